@@ -1,0 +1,1 @@
+//! Decoders for images, models and volumes.

@@ -1,0 +1,1 @@
+//! Project, effect and mesh files.

@@ -1,0 +1,1 @@
+//! Watcher, dependency graph, importers and server.

@@ -1,0 +1,126 @@
+//! Where a shader's uniforms, textures and buffers get their content.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Builtin, Channels, Compare, Factor, ImageId, Slot};
+
+/// Numbers as a flat list: arrays item by item, matrices column by column, bools as 0 and 1.
+pub type Numbers = Vec<f64>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Source {
+    Value(Numbers),
+    /// The numbers of one of [`Scene::params`](crate::Scene::params), after the first `skip`.
+    Param {
+        name: String,
+        skip: u32,
+    },
+    Builtin(Builtin),
+    /// A built-in as another pass sees it, by the pass's index: a shadow map's `view_projection`, say.
+    OfPass(Builtin, usize),
+    /// The size of the texture of this name, as in `u_tex0Resolution`.
+    TextureSize(String),
+    Factor(Factor),
+    UvSet(Slot),
+    UvTransform(Slot),
+}
+
+/// A source for `count` of a uniform's numbers, from `start`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    pub start: u32,
+    pub count: u32,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Filter {
+    #[default]
+    Linear,
+    Nearest,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Wrap {
+    #[default]
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+/// The corner at UV (0,0).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Origin {
+    TopLeft,
+    BottomLeft,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Sampling {
+    pub magnify: Filter,
+    pub minify: Filter,
+    /// The filter between mip levels; `None` for a texture without them.
+    pub mipmaps: Option<Filter>,
+    /// Along U and V. A volume's W follows U.
+    pub wrap: [Wrap; 2],
+    /// For a shadow sampler; `None` is less-equal.
+    pub compare: Option<Compare>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum TextureSource {
+    /// A 2D image or a volume.
+    Image(ImageId),
+    /// Six faces of a cube (+X −X +Y −Y +Z −Z), or the layers of an array.
+    Layers(Vec<ImageId>),
+    Target(String),
+    Depth(String),
+    /// From the primitive's material, which also gives its sampling and colour space.
+    Material(Slot),
+    /// [`Scene::environment`](crate::Scene::environment): linear, repeating along U and clamped along V.
+    Environment,
+    /// Shadertoy's 256×3 keyboard: held, just pressed, toggled.
+    Keyboard,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Texture {
+    pub source: TextureSource,
+    pub origin: Origin,
+    pub format: Channels,
+    pub srgb: bool,
+    pub sampling: Sampling,
+}
+
+impl Texture {
+    pub fn new(source: TextureSource, origin: Origin) -> Self {
+        Self { source, origin, format: Channels::Rgba, srgb: false, sampling: Sampling::default() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum BufferSource {
+    /// One of [`Scene::buffers`](crate::Scene::buffers).
+    Named(String),
+    /// `array<mat4x4f>`, as [`Builtin::Joints`].
+    Joints,
+    /// `array<f32>`.
+    MorphWeights,
+    /// `array<f32>`: for each target, for each vertex, the nine numbers of its position, normal and tangent deltas.
+    MorphDeltas,
+    /// An array of four `vec4f` a light, in world space: position and range (0: none); direction and kind
+    /// (0 directional, 1 point, 2 spot); colour times intensity; the cosines of the inner and outer half-angles.
+    Lights,
+}
+
+/// What the user's files set, by the names in the program's reflection. Whatever they leave out has the program's own
+/// default; a name that the program lacks is passed over.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Bindings {
+    /// Later parts overwrite earlier ones.
+    pub uniforms: BTreeMap<String, Vec<Part>>,
+    pub textures: BTreeMap<String, Texture>,
+    pub buffers: BTreeMap<String, BufferSource>,
+}

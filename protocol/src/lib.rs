@@ -1,0 +1,35 @@
+//! What Reglow's daemon and viewers say to each other.
+//!
+//! Everything that a viewer draws is in a [`Snapshot`]. Large data sits in [`Blob`]s, named by their content, so that
+//! it crosses the socket and reaches the GPU once.
+
+mod binding;
+mod blob;
+mod builtin;
+mod diagnostic;
+mod files;
+mod image;
+mod material;
+mod model;
+mod program;
+mod request;
+mod scene;
+mod snapshot;
+mod state;
+
+pub use binding::*;
+pub use blob::*;
+pub use builtin::*;
+pub use diagnostic::*;
+pub use files::*;
+pub use image::*;
+pub use material::*;
+pub use model::*;
+pub use program::*;
+pub use request::*;
+pub use scene::*;
+pub use snapshot::*;
+pub use state::*;
+
+/// The most bytes in one file or one decoded asset.
+pub const MAX_ASSET_BYTES: u64 = 2 << 30;

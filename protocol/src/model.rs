@@ -1,0 +1,202 @@
+//! Models. Importers check every index and length, so that a viewer can follow them blindly.
+
+use std::collections::BTreeMap;
+
+use glam::{Mat4, Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::{Blob, Lens, Material, Topology};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Semantic {
+    Position,
+    Normal,
+    /// With the sign in W.
+    Tangent,
+    /// Never stored: the viewer derives it from the normal and tangent.
+    Bitangent,
+    TexCoord(u32),
+    Color(u32),
+    Joints(u32),
+    Weights(u32),
+    PositionMorph(u32),
+    NormalMorph(u32),
+    TangentMorph(u32),
+}
+
+impl Semantic {
+    /// The semantic of a vertex input called `a_Position`, `a_Color1`, `a_Normal_Morph_0`…
+    pub fn from_name(name: &str) -> Option<Self> {
+        let name = name.strip_prefix("a_")?;
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let set = if stem == name { 0 } else { name[stem.len()..].parse().ok()? };
+        Some(match (stem, set) {
+            ("Position", 0) => Self::Position,
+            ("Normal", 0) => Self::Normal,
+            ("Tangent", 0) => Self::Tangent,
+            ("Bitangent", 0) => Self::Bitangent,
+            ("TextureCoordinate", _) => Self::TexCoord(set),
+            ("Color", _) => Self::Color(set),
+            ("Joints", _) => Self::Joints(set),
+            ("Weights", _) => Self::Weights(set),
+            ("Position_Morph_", _) => Self::PositionMorph(set),
+            ("Normal_Morph_", _) => Self::NormalMorph(set),
+            ("Tangent_Morph_", _) => Self::TangentMorph(set),
+            _ => return None,
+        })
+    }
+}
+
+/// One to four little-endian `f32` for each vertex, tightly packed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attribute {
+    pub components: u8,
+    pub data: Blob,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Indices {
+    U16(Blob),
+    U32(Blob),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Bounds {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Primitive {
+    /// A list; importers unroll strips, fans and loops.
+    pub topology: Topology,
+    pub vertex_count: u32,
+    /// Morph deltas have three components.
+    pub attributes: BTreeMap<Semantic, Attribute>,
+    pub indices: Option<Indices>,
+    /// An index into [`Model::materials`].
+    pub material: usize,
+    /// Of the positions, before morphing and skinning.
+    pub bounds: Bounds,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Mesh {
+    pub name: String,
+    pub primitives: Vec<Primitive>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Transform {
+    pub translation: Vec3,
+    pub rotation: Quat,
+    pub scale: Vec3,
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+    }
+}
+
+impl Transform {
+    pub fn matrix(&self) -> Mat4 {
+        Mat4::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ModelNode {
+    pub name: String,
+    /// An earlier node.
+    pub parent: Option<usize>,
+    pub transform: Transform,
+    /// A matrix that the file gives in place of `transform`. No animation moves such a node.
+    pub matrix: Option<Mat4>,
+    pub mesh: Option<usize>,
+    pub skin: Option<usize>,
+    /// One for each morph target of the mesh.
+    pub weights: Vec<f32>,
+    /// If there are any, the mesh is drawn at each of them, inside the node's own transform.
+    pub instances: Vec<Mat4>,
+    pub camera: Option<ModelCamera>,
+    pub light: Option<Light>,
+}
+
+/// It looks down its node's −Z.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelCamera {
+    pub lens: Lens,
+    pub near: f32,
+    pub far: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum LightKind {
+    Directional,
+    Point,
+    /// Half-angles in radians.
+    Spot {
+        inner: f32,
+        outer: f32,
+    },
+}
+
+/// It shines down its node's −Z.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Light {
+    pub kind: LightKind,
+    /// Linear colour times intensity.
+    pub color: Vec3,
+    pub range: Option<f32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Skin {
+    /// Each joint's node and inverse bind matrix.
+    pub joints: Vec<(usize, Mat4)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Property {
+    Translation,
+    Rotation,
+    Scale,
+    Weights,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Interpolation {
+    Step,
+    Linear,
+    /// Each key holds an in-tangent, a value and an out-tangent.
+    CubicSpline,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Channel {
+    pub node: usize,
+    pub property: Property,
+    pub interpolation: Interpolation,
+    /// At least one, in rising order.
+    pub times: Vec<f32>,
+    /// 3, 4 or as many numbers as the node has weights, for each value.
+    pub values: Vec<f32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Animation {
+    pub name: String,
+    pub duration: f32,
+    pub channels: Vec<Channel>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    /// In depth-first order. Nodes outside the shown scene have no mesh, camera or light.
+    pub nodes: Vec<ModelNode>,
+    pub meshes: Vec<Mesh>,
+    pub materials: Vec<Material>,
+    pub skins: Vec<Skin>,
+    pub animations: Vec<Animation>,
+}

@@ -1,0 +1,170 @@
+//! Checked, linked shaders and their reflection.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Blob, BufferSource, FileName, Numbers, Semantic, Source, Texture};
+
+/// Whose conventions a stage follows. Its module is already turned to WebGPU's, except for the projection matrix, the
+/// pointer's origin, and storage textures, whose row 0 is the bottom one in GLSL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Language {
+    Glsl,
+    Wgsl,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Scalar {
+    Float,
+    Int,
+    Uint,
+    /// Stored as a `u32`.
+    Bool,
+}
+
+/// A scalar, vector or matrix, or an array of one of them. Structs, arrays of structs and outer arrays are flattened.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Uniform {
+    /// The full name: `tint`, `u.tint`, `lamps[1].power`.
+    pub name: String,
+    pub scalar: Scalar,
+    /// Components of a vector, or of a matrix's column.
+    pub rows: u8,
+    /// 1 unless this is a matrix.
+    pub columns: u8,
+    /// The length, if this is an array.
+    pub items: Option<u32>,
+    /// In bytes, from the start of the block.
+    pub offset: u32,
+    pub column_stride: u32,
+    pub item_stride: u32,
+    /// What Reglow sets, or the initialiser as a [`Source::Value`]. With neither, the uniform is zero.
+    pub default: Option<Source>,
+    /// The ends of its slider, from a comment beside the declaration.
+    pub range: Option<[f64; 2]>,
+}
+
+impl Uniform {
+    /// How many [`Numbers`] fill it.
+    pub fn count(&self) -> u32 {
+        u32::from(self.rows) * u32::from(self.columns) * self.items.unwrap_or(1)
+    }
+
+    pub fn initialiser(&self) -> Option<&Numbers> {
+        match &self.default {
+            Some(Source::Value(numbers)) => Some(numbers),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Dimension {
+    D1,
+    D2,
+    D2Array,
+    D3,
+    Cube,
+    CubeArray,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum TextureClass {
+    Sampled { scalar: Scalar, multisampled: bool },
+    Depth { multisampled: bool },
+    Storage { format: naga::StorageFormat, read: bool, write: bool },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ResourceKind {
+    Block {
+        bytes: u32,
+        uniforms: Vec<Uniform>,
+    },
+    Texture {
+        dimension: Dimension,
+        class: TextureClass,
+        default: Option<Texture>,
+    },
+    /// It takes the settings of the texture called `texture`. `sampled` names every texture that it is used on.
+    Sampler {
+        texture: String,
+        sampled: Vec<String>,
+        comparison: bool,
+    },
+    Buffer {
+        min_bytes: u64,
+        writable: bool,
+        default: Option<BufferSource>,
+    },
+}
+
+/// Something that a stage uses. Its index in [`Stage::resources`] is its binding.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Resource {
+    pub name: String,
+    pub kind: ResourceKind,
+}
+
+/// One entry point. A vertex or compute stage binds group 0, and a fragment stage group 1.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stage {
+    pub file: FileName,
+    pub language: Language,
+    /// A valid, compacted module without overrides. Comments and unused code leave its digest as it was.
+    pub module: Blob,
+    pub resources: Vec<Resource>,
+}
+
+impl Stage {
+    pub fn encode_module(module: &naga::Module) -> Blob {
+        Blob::new(postcard::to_stdvec(module).expect("naga's arenas have known lengths"))
+    }
+
+    pub fn decode_module(&self) -> postcard::Result<naga::Module> {
+        postcard::from_bytes(self.module.bytes())
+    }
+
+    pub fn uniforms(&self) -> impl Iterator<Item = &Uniform> {
+        self.resources.iter().flat_map(|resource| match &resource.kind {
+            ResourceKind::Block { uniforms, .. } => uniforms.as_slice(),
+            _ => &[],
+        })
+    }
+}
+
+/// A vertex input that the shader reads, always as floats.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VertexInput {
+    pub name: String,
+    pub location: u32,
+    /// `None` for a name that no mesh has, which reads as zero.
+    pub semantic: Option<Semantic>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Program {
+    Render {
+        /// For a full-screen pass, a stage that covers the target with three vertices.
+        vertex: Stage,
+        fragment: Stage,
+        inputs: Vec<VertexInput>,
+        /// The locations of the colours that the fragment stage writes, each as four floats.
+        outputs: Vec<u32>,
+    },
+    Compute {
+        stage: Stage,
+        workgroup: [u32; 3],
+    },
+}
+
+impl Program {
+    /// In the order of their bind groups.
+    pub fn stages(&self) -> impl Iterator<Item = &Stage> {
+        match self {
+            Self::Render { vertex, fragment, .. } => [Some(vertex), Some(fragment)],
+            Self::Compute { stage, .. } => [Some(stage), None],
+        }
+        .into_iter()
+        .flatten()
+    }
+}

@@ -1,0 +1,56 @@
+//! What viewers, editors and commands tell the daemon.
+
+use std::path::PathBuf;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::{Diagnostic, Knob, Lens, Numbers, ProgramId};
+
+/// Where a camera is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Eye {
+    pub position: Vec3,
+    pub target: Vec3,
+    pub up: Vec3,
+    pub lens: Lens,
+    pub near: f32,
+    pub far: f32,
+}
+
+/// What a viewer needs in order to carry on where another one died.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bookmark {
+    pub eye: Eye,
+    pub time: f64,
+}
+
+/// The first frame that shows a revision.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Presented {
+    pub revision: u64,
+    pub pipelines_compiled: u32,
+    pub bytes_uploaded: u64,
+    pub latency_ms: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// Overrides a value in every viewer; `None` returns to the file's.
+    Set(Knob, Option<Numbers>),
+    /// Writes the overridden values into the project's files.
+    SaveKnobs,
+    /// An editor's unsaved text, until `None` or the end of the connection.
+    Overlay(PathBuf, Option<String>),
+    /// Shows these files in place of the project.
+    Open(Vec<PathBuf>),
+    /// The viewer is about to compile and run new versions of these programs, as of this revision. They are the
+    /// suspects if it dies or hangs before [`Request::Survived`].
+    Trying(u64, Vec<ProgramId>),
+    /// The GPU has finished a frame with everything up to this revision.
+    Survived(u64),
+    Presented(Presented),
+    /// Everything that this viewer's device currently refuses.
+    Refused(Vec<Diagnostic>),
+    Bookmark(Bookmark),
+}

@@ -1,0 +1,236 @@
+//! A project with every name resolved and every default filled in.
+
+use std::collections::BTreeMap;
+
+use glam::{Mat4, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::{Bindings, ImageId, ModelId, Numbers, Place, ProgramId, Scalar, State};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Lens {
+    /// The vertical field of view in degrees.
+    Perspective {
+        fov: f32,
+    },
+    Orthographic {
+        height: f32,
+    },
+}
+
+impl Default for Lens {
+    fn default() -> Self {
+        Self::Perspective { fov: 35.0 }
+    }
+}
+
+/// The viewer chooses whatever is absent so that the scene's bounds fit, looking from +Z.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Camera {
+    pub position: Option<Vec3>,
+    pub target: Option<Vec3>,
+    pub lens: Lens,
+    pub near: Option<f32>,
+    pub far: Option<f32>,
+}
+
+/// A parameter, or one member of a parameter that is a struct (`lamp.power`).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Param {
+    pub value: Numbers,
+    pub scalar: Scalar,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+}
+
+/// One use of a program, by a node, one of its materials, or a pass.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Effect {
+    /// Unique in the scene, shown in the panel, and kept across reloads: "fox", "fox/Eyes", "blur.frag".
+    pub label: String,
+    /// Where the project asks for it.
+    pub place: Place,
+    pub program: ProgramId,
+    /// `None`: as the primitive's material says.
+    pub state: Option<State>,
+    pub bindings: Bindings,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum AnimationChoice {
+    None,
+    /// If the model has that many.
+    Index(usize),
+    Name(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Geometry {
+    Model {
+        model: ModelId,
+        animation: AnimationChoice,
+    },
+    /// So many vertices, without attributes.
+    Vertices(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Drawable {
+    pub geometry: Geometry,
+    pub effect: Effect,
+    /// Effects that replace `effect` on the model's materials of these names.
+    pub materials: BTreeMap<String, Effect>,
+    pub instances: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Node {
+    /// Unique in the scene.
+    pub name: String,
+    /// An earlier node.
+    pub parent: Option<usize>,
+    pub transform: Mat4,
+    pub drawable: Option<Drawable>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Order {
+    /// Blended draws last, far to near.
+    #[default]
+    Sorted,
+    Scene,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Work {
+    Nodes {
+        /// Indices in rising order, with descendants listed too.
+        nodes: Vec<usize>,
+        /// Replaces every node's own, as for a shadow map.
+        effect: Option<Effect>,
+        camera: Option<Camera>,
+        order: Order,
+    },
+    FullScreen(Effect),
+    Compute {
+        effect: Effect,
+        /// Workgroups. `None`: enough to cover the first storage texture.
+        dispatch: Option<[u32; 3]>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pass {
+    pub label: String,
+    pub place: Place,
+    pub work: Work,
+    /// Keys of [`Scene::targets`], all of one size and sample count; none for the window. Depth goes with the first.
+    pub targets: Vec<String>,
+    /// The colour to clear to first, along with depth and stencil. The window starts each frame cleared.
+    pub clear: Option<[f32; 4]>,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum TargetFormat {
+    R8,
+    Rg8,
+    Rgba8,
+    R16f,
+    Rg16f,
+    Rgba16f,
+    R32f,
+    Rg32f,
+    Rgba32f,
+}
+
+impl TargetFormat {
+    /// How a shader declares a storage texture of this format.
+    pub fn storage(self) -> naga::StorageFormat {
+        use naga::StorageFormat::*;
+        match self {
+            Self::R8 => R8Unorm,
+            Self::Rg8 => Rg8Unorm,
+            Self::Rgba8 => Rgba8Unorm,
+            Self::R16f => R16Float,
+            Self::Rg16f => Rg16Float,
+            Self::Rgba16f => Rgba16Float,
+            Self::R32f => R32Float,
+            Self::Rg32f => Rg32Float,
+            Self::Rgba32f => Rgba32Float,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum TargetSize {
+    /// Of the window.
+    Scale(f32),
+    Pixels([u32; 2]),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    pub place: Place,
+    pub format: TargetFormat,
+    pub size: TargetSize,
+    pub samples: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Buffer {
+    pub place: Place,
+    pub bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Output {
+    /// Colours reach the screen as written.
+    #[default]
+    Raw,
+    /// Colours are linear, and encoded on the way.
+    Srgb,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scene {
+    pub background: [f32; 3],
+    pub output: Output,
+    /// Whether the window has four samples a pixel.
+    pub multisampled: bool,
+    pub camera: Camera,
+    /// The prefiltered image that `u_Environment` reads.
+    pub environment: Option<ImageId>,
+    pub params: BTreeMap<String, Param>,
+    /// In depth-first order.
+    pub nodes: Vec<Node>,
+    pub passes: Vec<Pass>,
+    /// Every target that a pass names, declared or not.
+    pub targets: BTreeMap<String, Target>,
+    pub buffers: BTreeMap<String, Buffer>,
+}
+
+impl Scene {
+    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
+        let drawables = self.nodes.iter().filter_map(|node| node.drawable.as_ref());
+        let of_passes = self.passes.iter().filter_map(|pass| match &pass.work {
+            Work::Nodes { effect, .. } => effect.as_ref(),
+            Work::FullScreen(effect) | Work::Compute { effect, .. } => Some(effect),
+        });
+        drawables
+            .flat_map(|drawable| std::iter::once(&drawable.effect).chain(drawable.materials.values()))
+            .chain(of_passes)
+    }
+}

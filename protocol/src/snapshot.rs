@@ -1,0 +1,71 @@
+//! The whole state of a project at one revision.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Diagnostic, FileName, Image, Model, Numbers, Program, Scene};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $name(pub Arc<str>);
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(&self.0)
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// Names a program across its versions: its effect's file, and how it is used.
+    ProgramId
+    /// Names an image across its versions: its file, or its place in a model.
+    ImageId
+    /// Names a model across its versions.
+    ModelId
+}
+
+/// A value that can be changed while the scene runs.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Knob {
+    Param(String),
+    /// A uniform of the effect with this label.
+    Uniform {
+        effect: String,
+        name: String,
+    },
+}
+
+/// What a revision was about.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub changed: Vec<FileName>,
+    pub rebuilt: Vec<FileName>,
+    /// Every current one.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Files that show an editor's unsaved text.
+    pub unsaved: Vec<FileName>,
+    /// When the daemon learnt of the change.
+    pub noticed: Option<SystemTime>,
+}
+
+/// A part that did not change keeps its `Arc` from one snapshot to the next. The scene may name a resource that is
+/// absent, because it is still loading or has never been good.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Snapshot {
+    /// From 1. A change of `knobs` alone is no new revision.
+    pub revision: u64,
+    pub report: Arc<Report>,
+    pub scene: Arc<Scene>,
+    pub programs: BTreeMap<ProgramId, Arc<Program>>,
+    pub images: BTreeMap<ImageId, Arc<Image>>,
+    pub models: BTreeMap<ModelId, Arc<Model>>,
+    /// Values that override the files'.
+    pub knobs: Arc<BTreeMap<Knob, Numbers>>,
+}

@@ -1,0 +1,1 @@
+//! Shader source to checked modules.

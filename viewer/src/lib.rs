@@ -1,0 +1,1 @@
+//! Window, GPU scene and panel.
