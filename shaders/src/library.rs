@@ -1,0 +1,44 @@
+//! The shader files inside the binary.
+
+use reglow_protocol::FileName;
+
+const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
+
+/// The folder that diagnostics show built-in files in.
+const FOLDER: &str = "<builtin>/";
+
+pub(crate) fn builtin_file(path: &str) -> FileName {
+    FileName::new(&format!("{FOLDER}{path}"))
+}
+
+/// Whether `file` would be inside the binary, and not on a disk.
+pub fn is_builtin(file: &FileName) -> bool {
+    file.as_str().starts_with(FOLDER)
+}
+
+pub fn builtin_text(file: &FileName) -> Option<&'static str> {
+    let path = file.as_str().strip_prefix(FOLDER)?;
+    FILES.iter().find(|(name, _)| *name == path).map(|(_, text)| *text)
+}
+
+/// The paths that `#include <…>` finds in the built-in library.
+pub fn library_paths() -> impl Iterator<Item = &'static str> {
+    FILES.iter().map(|(name, _)| *name).filter(|name| name.starts_with("reglow/"))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum BuiltinEffect {
+    /// A model's own glTF materials.
+    Material,
+    FirstHit,
+    Accumulate,
+    Mip,
+}
+
+impl BuiltinEffect {
+    /// For [`ProgramSpec::shader`](crate::ProgramSpec::shader).
+    pub fn file(self) -> FileName {
+        builtin_file(&format!("reglow/effects/{self}.wgsl"))
+    }
+}
