@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Mat4, Quat, Vec3};
+use glam::{Mat4, Quat, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use crate::{Blob, Lens, Material, Topology};
@@ -54,6 +54,19 @@ pub struct Attribute {
     pub data: Blob,
 }
 
+impl Attribute {
+    /// A vertex's value, filled up from (0, 0, 0, 1).
+    pub fn get(&self, vertex: usize) -> Option<Vec4> {
+        let stride = 4 * usize::from(self.components);
+        let floats = self.data.bytes().get(vertex * stride..(vertex + 1) * stride)?.as_chunks().0;
+        let mut value = Vec4::W;
+        for (component, bytes) in floats.iter().enumerate() {
+            value[component] = f32::from_le_bytes(*bytes);
+        }
+        Some(value)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Indices {
     U16(Blob),
@@ -78,6 +91,16 @@ pub struct Primitive {
     pub material: usize,
     /// Of the positions, before morphing and skinning.
     pub bounds: Bounds,
+}
+
+impl Primitive {
+    pub fn morph_targets(&self) -> u32 {
+        let count = |semantic: &Semantic| match *semantic {
+            Semantic::PositionMorph(target) | Semantic::NormalMorph(target) | Semantic::TangentMorph(target) => target + 1,
+            _ => 0,
+        };
+        self.attributes.keys().map(count).max().unwrap_or(0)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -120,8 +120,12 @@ impl Stage {
         Blob::new(postcard::to_stdvec(module).expect("naga's arenas have known lengths"))
     }
 
+    pub fn decode(module: &Blob) -> postcard::Result<naga::Module> {
+        postcard::from_bytes(module.bytes())
+    }
+
     pub fn decode_module(&self) -> postcard::Result<naga::Module> {
-        postcard::from_bytes(self.module.bytes())
+        Self::decode(&self.module)
     }
 
     pub fn uniforms(&self) -> impl Iterator<Item = &Uniform> {
