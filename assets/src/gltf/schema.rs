@@ -1,0 +1,211 @@
+//! The parts of glTF's JSON that Reglow reads.
+//!
+//! The `gltf` crate's own types refuse files that exporters write, such as a scene without nodes or an animation channel
+//! without one, and lack most of the extensions.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+/// JSON objects. Members that are not listed are passed over.
+macro_rules! objects {
+    ($($name:ident $(<$life:lifetime>)? { $($(#[$meta:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
+        #[derive(Default, Deserialize)]
+        #[serde(rename_all = "camelCase", expecting = "an object")]
+        pub struct $name $(<$life>)? { $($(#[$meta])* pub $field: $type),* }
+    )*};
+}
+
+macro_rules! keywords {
+    ($($name:ident $case:literal { $($(#[$meta:meta])* $variant:ident),* })*) => {$(
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+        #[serde(rename_all = $case)]
+        pub enum $name { $($(#[$meta])* $variant),* }
+    )*};
+}
+
+/// Accessors, or Draco's own attributes, by semantic.
+pub type Attributes = BTreeMap<String, usize>;
+
+/// Borrowed, since a `data:` URI may be most of the file.
+#[derive(Deserialize)]
+pub struct Uri<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
+keywords! {
+    Kind "UPPERCASE" { #[default] Scalar, Vec2, Vec3, Vec4, Mat2, Mat3, Mat4 }
+    AlphaMode "UPPERCASE" { #[default] Opaque, Mask, Blend }
+    Interpolation "UPPERCASE" { #[default] Linear, Step, CubicSpline }
+    Path "lowercase" { Translation, Rotation, Scale, Weights, #[default] #[serde(other)] Other }
+    LightKind "lowercase" { #[default] Directional, Point, Spot }
+    MeshoptMode "UPPERCASE" { #[default] Attributes, Triangles, Indices }
+    MeshoptFilter "UPPERCASE" { #[default] None, Octahedral, Quaternion, Exponential, Color }
+}
+
+objects! {
+    Document<'a> {
+        asset: Asset,
+        scene: Option<usize>,
+        #[serde(default)] extensions_used: Vec<String>,
+        #[serde(default)] extensions_required: Vec<String>,
+        #[serde(default)] extensions: DocumentExtensions,
+        #[serde(default, borrow)] buffers: Vec<Buffer<'a>>,
+        #[serde(default)] buffer_views: Vec<View>,
+        #[serde(default)] accessors: Vec<Accessor>,
+        #[serde(default, borrow)] images: Vec<Image<'a>>,
+        #[serde(default)] samplers: Vec<Sampler>,
+        #[serde(default)] textures: Vec<Texture>,
+        #[serde(default)] materials: Vec<Material>,
+        #[serde(default)] meshes: Vec<Mesh>,
+        #[serde(default)] cameras: Vec<Camera>,
+        #[serde(default)] skins: Vec<Skin>,
+        #[serde(default)] nodes: Vec<Node>,
+        #[serde(default)] scenes: Vec<Scene>,
+        #[serde(default)] animations: Vec<Animation>,
+    }
+    Asset { version: String }
+    DocumentExtensions { #[serde(default, rename = "KHR_lights_punctual")] punctual: Lights }
+
+    Buffer<'a> {
+        #[serde(borrow)] uri: Option<Uri<'a>>,
+        byte_length: usize,
+        #[serde(default)] extensions: BufferExtensions,
+    }
+    BufferExtensions {
+        #[serde(default, rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Fallback,
+    }
+    Fallback { #[serde(default)] fallback: bool }
+    View {
+        buffer: usize,
+        #[serde(default)] byte_offset: usize,
+        byte_length: usize,
+        #[serde(default)] byte_stride: usize,
+        #[serde(default)] extensions: ViewExtensions,
+    }
+    ViewExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Option<Meshopt>,
+    }
+    Meshopt {
+        buffer: usize,
+        #[serde(default)] byte_offset: usize,
+        byte_length: usize,
+        byte_stride: usize,
+        count: usize,
+        mode: MeshoptMode,
+        #[serde(default)] filter: MeshoptFilter,
+    }
+    Accessor {
+        buffer_view: Option<usize>,
+        #[serde(default)] byte_offset: usize,
+        component_type: u32,
+        #[serde(default)] normalized: bool,
+        count: usize,
+        #[serde(rename = "type")] kind: Kind,
+        sparse: Option<Sparse>,
+    }
+    Sparse { count: usize, indices: SparseIndices, values: SparseValues }
+    SparseIndices { buffer_view: usize, #[serde(default)] byte_offset: usize, component_type: u32 }
+    SparseValues { buffer_view: usize, #[serde(default)] byte_offset: usize }
+
+    Image<'a> { #[serde(borrow)] uri: Option<Uri<'a>>, buffer_view: Option<usize> }
+    Sampler { mag_filter: Option<u32>, min_filter: Option<u32>, wrap_s: Option<u32>, wrap_t: Option<u32> }
+    Texture { source: Option<usize>, sampler: Option<usize> }
+    TextureUse {
+        index: usize,
+        #[serde(default)] tex_coord: u32,
+        scale: Option<f32>,
+        strength: Option<f32>,
+        #[serde(default)] extensions: TextureExtensions,
+    }
+    TextureExtensions { #[serde(default, rename = "KHR_texture_transform")] transform: TextureTransform }
+    TextureTransform {
+        #[serde(default)] offset: [f32; 2],
+        #[serde(default)] rotation: f32,
+        scale: Option<[f32; 2]>,
+        tex_coord: Option<u32>,
+    }
+    Material {
+        name: Option<String>,
+        #[serde(default)] pbr_metallic_roughness: MetallicRoughness,
+        normal_texture: Option<TextureUse>,
+        occlusion_texture: Option<TextureUse>,
+        emissive_texture: Option<TextureUse>,
+        emissive_factor: Option<[f32; 3]>,
+        #[serde(default)] alpha_mode: AlphaMode,
+        alpha_cutoff: Option<f32>,
+        #[serde(default)] double_sided: bool,
+        #[serde(default)] extensions: MaterialExtensions,
+    }
+    MetallicRoughness {
+        base_color_factor: Option<[f32; 4]>,
+        base_color_texture: Option<TextureUse>,
+        metallic_factor: Option<f32>,
+        roughness_factor: Option<f32>,
+        metallic_roughness_texture: Option<TextureUse>,
+    }
+    MaterialExtensions {
+        #[serde(rename = "KHR_materials_unlit")] unlit: Option<Unlit>,
+        #[serde(default, rename = "KHR_materials_emissive_strength")] emissive: Emissive,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] specular_glossiness: Option<SpecularGlossiness>,
+    }
+    Unlit {}
+    Emissive { emissive_strength: Option<f32> }
+    SpecularGlossiness {
+        diffuse_factor: Option<[f32; 4]>,
+        diffuse_texture: Option<TextureUse>,
+        specular_factor: Option<[f32; 3]>,
+        glossiness_factor: Option<f32>,
+        specular_glossiness_texture: Option<TextureUse>,
+    }
+
+    Mesh { name: Option<String>, #[serde(default)] primitives: Vec<Primitive>, weights: Option<Vec<f32>> }
+    Primitive {
+        #[serde(default)] attributes: Attributes,
+        indices: Option<usize>,
+        material: Option<usize>,
+        mode: Option<u32>,
+        #[serde(default)] targets: Vec<Attributes>,
+        #[serde(default)] extensions: PrimitiveExtensions,
+    }
+    PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco> }
+    Draco { buffer_view: usize, attributes: Attributes }
+
+    Scene { #[serde(default)] nodes: Vec<usize> }
+    Node {
+        name: Option<String>,
+        #[serde(default)] children: Vec<usize>,
+        matrix: Option<[f32; 16]>,
+        translation: Option<[f32; 3]>,
+        rotation: Option<[f32; 4]>,
+        scale: Option<[f32; 3]>,
+        mesh: Option<usize>,
+        skin: Option<usize>,
+        camera: Option<usize>,
+        weights: Option<Vec<f32>>,
+        #[serde(default)] extensions: NodeExtensions,
+    }
+    NodeExtensions {
+        #[serde(rename = "KHR_lights_punctual")] punctual: Option<LightUse>,
+        #[serde(default, rename = "EXT_mesh_gpu_instancing")] instancing: Instancing,
+    }
+    Instancing { #[serde(default)] attributes: Attributes }
+    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
+    Camera { perspective: Option<Perspective>, orthographic: Option<Orthographic> }
+    Perspective { yfov: f32, znear: f32, zfar: Option<f32> }
+    Orthographic { ymag: f32, znear: f32, zfar: f32 }
+    LightUse { light: usize }
+    Lights { #[serde(default)] lights: Vec<Light> }
+    Light {
+        #[serde(rename = "type")] kind: LightKind,
+        color: Option<[f32; 3]>,
+        intensity: Option<f32>,
+        range: Option<f32>,
+        #[serde(default)] spot: Spot,
+    }
+    Spot { #[serde(default)] inner_cone_angle: f32, outer_cone_angle: Option<f32> }
+
+    Animation { name: Option<String>, #[serde(default)] channels: Vec<Channel>, #[serde(default)] samplers: Vec<Keys> }
+    Channel { sampler: usize, target: Target }
+    Target { node: Option<usize>, path: Path }
+    Keys { input: usize, output: usize, #[serde(default)] interpolation: Interpolation }
+}

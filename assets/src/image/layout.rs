@@ -1,0 +1,89 @@
+//! The size of an image, its limits, and how it is cut into bands.
+
+use std::ops::Range;
+
+use bytes::Bytes;
+use reglow_protocol::{Blob, Channels, Image, MAX_ASSET_BYTES, MAX_IMAGE_SIDE, Sample};
+
+use super::OnBand;
+use crate::parallel;
+
+/// A band fits the second-level cache, so it is hashed and sent while it is still there.
+const BAND_BYTES: usize = 256 << 10;
+/// A brush stroke on a narrow picture should also leave most bands as they were.
+const BAND_ROWS: usize = 32;
+
+/// An image that is within the limits, and has no bands yet.
+pub struct Layout(Image);
+
+impl Layout {
+    pub fn new(size: [u32; 3], channels: Channels, sample: Sample) -> Result<Self, String> {
+        let layout = Self(Image { size, channels, sample, bands: Vec::new() });
+        let problem = if size.contains(&0) {
+            "is empty".into()
+        } else if size.iter().any(|&side| side > MAX_IMAGE_SIDE) {
+            format!("is over the limit of {MAX_IMAGE_SIDE} pixels a side")
+        } else if layout.texels() * layout.0.texel_bytes() as u64 > MAX_ASSET_BYTES {
+            "decodes to more than the limit of 2 GiB".into()
+        } else {
+            return Ok(layout);
+        };
+        Err(format!("its size, {}, {problem}", layout.describe()))
+    }
+
+    pub fn describe(&self) -> String {
+        match self.0.size {
+            [width, height, 1] => format!("{width}×{height}"),
+            [width, height, depth] => format!("{width}×{height}×{depth}"),
+        }
+    }
+
+    pub fn texels(&self) -> u64 {
+        self.0.size.into_iter().map(u64::from).product()
+    }
+
+    pub fn row_bytes(&self) -> usize {
+        self.0.row_bytes()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.texels() as usize * self.0.texel_bytes()
+    }
+
+    /// Refuses a header that claims more than `most_texels`, before room is made for them.
+    pub fn check_room(&self, most_texels: usize) -> Result<(), String> {
+        if self.texels() <= most_texels as u64 {
+            return Ok(());
+        }
+        Err(format!("the file is too short for {} pixels", self.describe()))
+    }
+
+    /// The bytes of each band, as a range of the whole image's.
+    pub fn bands(&self) -> Vec<Range<usize>> {
+        let [_, height, depth] = self.0.size.map(|side| side as usize);
+        let most_rows = if depth == 1 { BAND_ROWS } else { height };
+        let band = (BAND_BYTES / self.row_bytes()).clamp(1, most_rows) * self.row_bytes();
+        let slice = height * self.row_bytes();
+        let cut = |end: usize| (end - slice..end).step_by(band).map(move |start| start..end.min(start + band));
+        (1..=depth).flat_map(|z| cut(z * slice)).collect()
+    }
+
+    /// Makes the bands side by side, each from its range.
+    pub fn fill(self, band: impl Fn(Range<usize>) -> Bytes + Sync, on_band: OnBand) -> Image {
+        let ranges = self.bands();
+        let bands = parallel::map(ranges.len(), self.bytes(), |index| {
+            let blob = Blob::new(band(ranges[index].clone()));
+            on_band(&blob);
+            blob
+        });
+        self.with_bands(bands)
+    }
+
+    pub fn cut(self, pixels: &Bytes, on_band: OnBand) -> Image {
+        self.fill(|range| pixels.slice(range), on_band)
+    }
+
+    pub fn with_bands(self, bands: Vec<Blob>) -> Image {
+        Image { bands, ..self.0 }
+    }
+}
