@@ -1,8 +1,19 @@
 //! The command line: parses, wires, prints.
 
+mod args;
+mod check;
+mod export;
+mod init;
+mod inspect;
+mod lsp;
+mod print;
+mod render;
+mod trace;
+mod view;
+
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -13,11 +24,52 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    trace: trace::TraceArgs,
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Opens a window on a daemon's scene
+    View(view::Args),
+    /// Draws to a PNG, without a display
+    Render(render::Args),
+    /// Builds everything and reports errors, without a GPU
+    Check(check::Args),
+    /// Shows what a shader, effect, model or texture holds
+    Inspect(inspect::Args),
+    /// Writes each effect's flattened shaders, reflection and state for another engine
+    Build(export::Args),
+    /// Runs the language server on standard input and output
+    Lsp(lsp::Args),
+    /// Writes a starter project
+    Init(init::Args),
+    /// Prints a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
 
 fn main() -> ExitCode {
-    match Cli::parse().command {}
+    run(Cli::parse()).unwrap_or_else(|error| {
+        print::note(format_args!("error: {error:#}"));
+        if error.is::<args::WrongCall>() { 2 } else { 1 }.into()
+    })
+}
+
+fn run(cli: Cli) -> anyhow::Result<ExitCode> {
+    let _trace = cli.trace.start()?;
+    match cli.command {
+        Command::View(args) => view::run(args),
+        Command::Render(args) => render::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Build(args) => export::run(args),
+        Command::Lsp(args) => lsp::run(args),
+        Command::Init(args) => init::run(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "reglow", &mut script);
+            print::line(String::from_utf8_lossy(&script));
+            Ok(ExitCode::SUCCESS)
+        }
+    }
 }

@@ -11,6 +11,7 @@ mod files;
 mod image;
 mod material;
 mod model;
+pub mod net;
 mod program;
 mod request;
 mod scene;

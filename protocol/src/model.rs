@@ -96,7 +96,9 @@ pub struct Primitive {
 impl Primitive {
     pub fn morph_targets(&self) -> u32 {
         let count = |semantic: &Semantic| match *semantic {
-            Semantic::PositionMorph(target) | Semantic::NormalMorph(target) | Semantic::TangentMorph(target) => target + 1,
+            Semantic::PositionMorph(target) | Semantic::NormalMorph(target) | Semantic::TangentMorph(target) => {
+                target + 1
+            }
             _ => 0,
         };
         self.attributes.keys().map(count).max().unwrap_or(0)

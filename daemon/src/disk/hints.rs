@@ -1,0 +1,67 @@
+//! What a file event says about which queries.
+
+use std::path::Path;
+
+use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind};
+use notify::{Event, EventKind, RecommendedWatcher, Watcher, WatcherKind};
+
+use super::{Disk, lock};
+use crate::graph::Query;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hint {
+    /// A writer has finished, or the name now leads to something else.
+    Ready,
+    /// A writer has the file open.
+    Writing,
+    /// Worth a look, unless a writer has the file open.
+    Touched,
+}
+
+impl Disk {
+    pub(super) fn hints(&self, event: &Event) -> Vec<(Query, Hint)> {
+        if event.need_rescan() {
+            return self.start_over();
+        }
+        let paths = event.paths.iter().filter(|path| !self.is_ignored(path));
+        paths.flat_map(|path| self.hints_at(event.kind, path)).collect()
+    }
+
+    /// For when events were lost: every folder is watched anew, and every file read.
+    pub(super) fn start_over(&self) -> Vec<(Query, Hint)> {
+        self.hints_at(EventKind::Other, Path::new(""))
+    }
+
+    fn hints_at(&self, kind: EventKind, path: &Path) -> Vec<(Query, Hint)> {
+        // Only inotify tells when a writer closes a file. Elsewhere we read at once, and errors wait for quiet.
+        let writing = if RecommendedWatcher::kind() == WatcherKind::Inotify { Hint::Writing } else { Hint::Ready };
+        let (hint, moves_names) = match kind {
+            EventKind::Access(AccessKind::Close(AccessMode::Write)) => (Hint::Ready, false),
+            EventKind::Access(_) => return Vec::new(),
+            EventKind::Create(CreateKind::File) if !path.is_symlink() => (writing, true),
+            EventKind::Modify(ModifyKind::Metadata(_)) => (Hint::Touched, false),
+            EventKind::Modify(ModifyKind::Name(_)) => (Hint::Ready, true),
+            EventKind::Modify(_) => (writing, false),
+            EventKind::Create(_) | EventKind::Remove(_) | EventKind::Any | EventKind::Other => (Hint::Ready, true),
+        };
+        let store = lock(&self.store);
+        let under = store.under(path);
+        let is_visible = path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."));
+        let in_folder = path.parent().filter(|_| is_visible && hint != Hint::Writing).map(|folder| store.at(folder));
+        drop(store);
+        let is_file = |query: &Query| matches!(query, Query::File(_));
+        if moves_names
+            && under.iter().any(|(query, stops_here)| !stops_here || !is_file(query))
+            && let Some(watches) = &self.watches
+        {
+            lock(watches).drop_under(path);
+        }
+        let direct = under.into_iter().filter_map(|(query, stops_here)| match stops_here && is_file(&query) {
+            true => Some((query, hint)),
+            false if moves_names => Some((query, Hint::Ready)),
+            false => (hint == Hint::Touched).then_some((query, hint)),
+        });
+        let listings = in_folder.into_iter().flatten().filter(|query| matches!(query, Query::Listing(_)));
+        direct.chain(listings.map(|query| (query, Hint::Ready))).collect()
+    }
+}

@@ -1,0 +1,95 @@
+//! Reading files and folders. Nothing is mapped or held open, so that editors can always save.
+
+use std::fs::{self, Metadata};
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use bytes::Bytes;
+use reglow_protocol::{Digest, FileName, MAX_ASSET_BYTES, ReadError};
+
+use crate::graph::{Answer, Entry};
+
+/// What the system says about a file. A change of it is a hint; only the content decides.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fingerprint {
+    pub bytes: u64,
+    modified: Option<SystemTime>,
+    /// The inode and the time of its last change, which no tool can set back.
+    #[cfg(unix)]
+    inode: (u64, i64, i64),
+}
+
+impl Fingerprint {
+    pub fn of(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().as_ref().map(Self::new)
+    }
+
+    fn new(metadata: &Metadata) -> Self {
+        #[cfg(unix)]
+        use std::os::unix::fs::MetadataExt;
+        Self {
+            bytes: metadata.len(),
+            modified: metadata.modified().ok(),
+            #[cfg(unix)]
+            inode: (metadata.ino(), metadata.ctime(), metadata.ctime_nsec()),
+        }
+    }
+
+    /// Whether another save could still fall into the same tick of the file system's clock.
+    pub fn is_fresh(&self) -> bool {
+        self.modified.is_some_and(|modified| {
+            let is_coarse = modified.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|time| time.subsec_nanos() == 0);
+            modified.elapsed().is_ok_and(|age| age < Duration::from_millis(if is_coarse { 2000 } else { 20 }))
+        })
+    }
+}
+
+pub fn read_file(path: &Path) -> Result<Bytes, ReadError> {
+    let metadata = fs::metadata(path).map_err(read_error)?;
+    if !metadata.is_file() {
+        let what = if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" };
+        return Err(ReadError::Other(what.into()));
+    }
+    if metadata.len() > MAX_ASSET_BYTES {
+        return Err(ReadError::TooLarge);
+    }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(metadata.len() as usize).map_err(|error| ReadError::Other(error.to_string()))?;
+    fs::File::open(path).and_then(|file| file.take(MAX_ASSET_BYTES).read_to_end(&mut bytes)).map_err(read_error)?;
+    Ok(bytes.into())
+}
+
+fn read_error(error: io::Error) -> ReadError {
+    match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => ReadError::Missing,
+        _ => ReadError::Other(error.to_string()),
+    }
+}
+
+/// Leaves out links to folders, which can form loops.
+pub fn list(name: &FileName, path: &Path, is_ignored: impl Fn(&Path) -> bool) -> Result<Vec<Entry>, ReadError> {
+    let entry = |entry: fs::DirEntry| {
+        let file_name = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
+        let modified = match entry.file_type().ok()?.is_dir() {
+            true => None,
+            false => Some(fs::metadata(entry.path()).ok().filter(Metadata::is_file)?.modified().ok()?),
+        };
+        (!is_ignored(&entry.path())).then(|| Entry { name: name.join(&file_name), modified })
+    };
+    let mut entries: Vec<_> = fs::read_dir(path).map_err(read_error)?.flatten().filter_map(entry).collect();
+    entries.sort_unstable();
+    Ok(entries)
+}
+
+pub fn digest(answer: &Answer) -> Digest {
+    match answer {
+        Answer::File(file) => Digest::of(&(Digest::of_bytes(&file.bytes), file.identity.to_string_lossy())),
+        Answer::Listing(entries) => Digest::of(&Vec::from_iter(entries.iter().map(|entry| {
+            // Serde refuses a time before 1970.
+            (&entry.name, entry.modified.map(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok()))
+        }))),
+        Answer::Target(name) => Digest::of(name),
+        Answer::Failure(error) => Digest::of(&error.to_string()),
+    }
+}

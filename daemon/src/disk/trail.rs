@@ -1,0 +1,78 @@
+//! The way from a name to a file, through any links.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use reglow_protocol::FileName;
+
+const MOST_LINKS: usize = 40;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Trail {
+    /// Where the name leads, whether or not anything is there.
+    pub end: PathBuf,
+    pub links: Vec<PathBuf>,
+    /// The folders in which a change could make the name lead elsewhere, or to other content.
+    pub folders: Vec<PathBuf>,
+}
+
+impl Trail {
+    /// Follows an absolute path. The folders above `project` are busy places such as the home folder, and are left
+    /// out unless they hold a link, the end, or the first thing that is missing.
+    pub fn follow(path: &Path, project: &Path) -> Self {
+        let (mut trail, mut rest, mut exists) = (Self::default(), path.to_path_buf(), true);
+        'path: loop {
+            let mut components = rest.components();
+            while let Some(component) = components.next() {
+                match component {
+                    Component::CurDir => {}
+                    Component::ParentDir => drop(trail.end.pop()),
+                    Component::Prefix(_) | Component::RootDir => trail.end.push(component),
+                    Component::Normal(name) if !exists => trail.end.push(name),
+                    Component::Normal(name) => {
+                        let next = trail.end.join(name);
+                        let kind = fs::symlink_metadata(&next).ok().map(|metadata| metadata.file_type());
+                        exists = kind.is_some_and(|kind| kind.is_dir() || kind.is_symlink());
+                        let is_above = project.starts_with(&trail.end) && project != trail.end;
+                        if !is_above || !kind.is_some_and(|kind| kind.is_dir()) {
+                            trail.folders.push(trail.end.clone());
+                        }
+                        if kind.is_some_and(|kind| kind.is_symlink())
+                            && trail.links.len() < MOST_LINKS
+                            && let Ok(target) = fs::read_link(&next)
+                        {
+                            trail.links.push(next);
+                            rest = dunce::simplified(&target).join(components.as_path());
+                            continue 'path;
+                        }
+                        trail.end = next;
+                    }
+                }
+            }
+            break;
+        }
+        if exists {
+            trail.folders.push(trail.end.clone());
+        }
+        trail.folders.sort_unstable();
+        trail.folders.dedup();
+        trail
+    }
+
+    /// The paths whose events concern this trail, as [`spelling`] gives them.
+    pub fn stops(&self) -> impl Iterator<Item = PathBuf> {
+        self.links.iter().chain([&self.end]).map(|path| spelling(path))
+    }
+}
+
+/// One form for the paths that the system takes as the same. Events spell a name as the disk does, and users may not.
+pub fn spelling(path: &Path) -> PathBuf {
+    if cfg!(any(windows, target_os = "macos")) { path.to_string_lossy().to_lowercase().into() } else { path.into() }
+}
+
+/// The name of an absolute path as seen from a folder.
+pub fn name_from(folder: &Path, path: &Path) -> FileName {
+    let up =
+        |(steps, above): (usize, &Path)| Some(Path::new(&"../".repeat(steps)).join(path.strip_prefix(above).ok()?));
+    FileName::new(&folder.ancestors().enumerate().find_map(up).unwrap_or_else(|| path.into()).to_string_lossy())
+}

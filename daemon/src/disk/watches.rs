@@ -1,0 +1,67 @@
+//! The folders that the system watches for us, each without its subfolders.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use rustc_hash::FxHashSet;
+
+use super::trail::spelling;
+use super::{Signal, Signals};
+
+pub struct Watches {
+    watcher: RecommendedWatcher,
+    /// With those that the system refused, so that it is asked once.
+    folders: BTreeSet<PathBuf>,
+    signals: Signals,
+}
+
+impl Watches {
+    pub fn new(signals: Signals) -> notify::Result<Self> {
+        // The default kinds include opening, so our own reads would come back as events.
+        let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let sink = signals.clone();
+        let watcher = RecommendedWatcher::new(move |event| sink(Signal::Event(event, SystemTime::now())), config)?;
+        Ok(Self { watcher, folders: BTreeSet::new(), signals })
+    }
+
+    /// Returns whether all were watched already. If not, what they held a moment ago proves nothing.
+    pub fn ensure(&mut self, folders: &[PathBuf]) -> bool {
+        let mut were_watched = true;
+        for folder in folders {
+            if self.folders.contains(folder) {
+                continue;
+            }
+            were_watched = false;
+            match self.watcher.watch(folder, RecursiveMode::NonRecursive).map_err(|error| error.kind) {
+                Ok(()) => {}
+                Err(_) if !folder.is_dir() => continue,
+                Err(ErrorKind::PathNotFound) => continue,
+                Err(ErrorKind::Io(error)) if error.kind() == std::io::ErrorKind::NotFound => continue,
+                Err(kind) => {
+                    let reason = format!("{} cannot be watched ({})", folder.display(), notify::Error::new(kind));
+                    (self.signals)(Signal::Unwatched(reason));
+                }
+            }
+            self.folders.insert(folder.clone());
+        }
+        were_watched
+    }
+
+    /// A watch follows a folder that is moved and ends with one that is deleted, so one of the same name needs a new one.
+    pub fn drop_under(&mut self, path: &Path) {
+        let path = spelling(path);
+        self.drop_if(|folder| spelling(folder).starts_with(&path));
+    }
+
+    pub fn keep_only(&mut self, wanted: &FxHashSet<PathBuf>) {
+        self.drop_if(|folder| !wanted.contains(folder));
+    }
+
+    fn drop_if(&mut self, is_unwanted: impl Fn(&PathBuf) -> bool) {
+        for folder in self.folders.extract_if(.., is_unwanted) {
+            let _ = self.watcher.unwatch(&folder);
+        }
+    }
+}

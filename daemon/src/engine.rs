@@ -1,0 +1,276 @@
+//! The one pipeline behind every command: file events in, revisions out.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use reglow_protocol::net::{Change, Part, PartId, Update};
+use reglow_protocol::{Blob, FileName, Report, Snapshot};
+use rustc_hash::FxHashMap;
+use tokio::sync::mpsc;
+
+use crate::disk::{Disk, Observation, Signal, Tracker};
+use crate::graph::{Changes, Done, Graph, Query, Rules};
+use crate::pool::Pool;
+
+/// Files that change together show together, unless one of them takes longer than this.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Watch {
+    /// Files are read once. Overlays still work.
+    Never,
+    /// The system's events, and polling where they fail.
+    #[default]
+    Events,
+    Polling,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub watch: Watch,
+    /// Files that Reglow itself writes.
+    pub ignored: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    /// A new revision, which is already part of [`Engine::snapshot`]. The first covers every asset.
+    Built(Update),
+    /// Only [`Report::unsaved`] has changed.
+    Amended(Arc<Report>),
+    /// The first build is taking a while.
+    Progress { done: usize, total: usize },
+    /// Part of a result that is still being made.
+    Blob(Blob),
+    /// Why the engine has begun to poll.
+    Polling(String),
+}
+
+enum Message<R: Rules> {
+    Signal(Signal),
+    Done(Done<R>),
+}
+
+/// Results that are gathered into one revision.
+#[derive(Clone, Copy)]
+struct Batch {
+    deadline: Instant,
+    has_edit: bool,
+}
+
+pub struct Engine<R: Rules> {
+    graph: Graph<R>,
+    disk: Arc<Disk>,
+    tracker: Tracker,
+    pool: Pool,
+    slots: usize,
+    sender: mpsc::UnboundedSender<Message<R>>,
+    messages: mpsc::UnboundedReceiver<Message<R>>,
+    snapshot: Snapshot,
+    parts: FxHashMap<R::Key, Vec<PartId>>,
+    batch: Option<Batch>,
+    /// Files whose change no revision has told of yet.
+    edits: BTreeMap<FileName, SystemTime>,
+    /// Whether the last revision left some of its edits' work for the next.
+    has_remainder: bool,
+    started: SystemTime,
+    /// When to try again to publish.
+    retry: Option<Instant>,
+}
+
+impl<R: Rules> Engine<R> {
+    /// Starts the first build.
+    pub fn new(rules: R, options: &Options) -> Self {
+        let (sender, messages) = mpsc::unbounded_channel();
+        let sink = sender.clone();
+        let signals = Arc::new(move |signal| drop(sink.send(Message::Signal(signal))));
+        let disk = Arc::new(Disk::new(rules.folder(), &options.ignored, options.watch == Watch::Events, signals));
+        let mut engine = Self {
+            graph: Graph::new(Arc::new(rules)),
+            tracker: Tracker::new(disk.clone(), options.watch != Watch::Never, options.watch == Watch::Polling),
+            disk,
+            pool: Pool::new(),
+            // One more than the cores, so that none idles while a result is handed over.
+            slots: std::thread::available_parallelism().map_or(1, usize::from) + 1,
+            sender,
+            messages,
+            snapshot: Snapshot::default(),
+            parts: FxHashMap::default(),
+            batch: None,
+            edits: BTreeMap::new(),
+            has_remainder: false,
+            started: SystemTime::now(),
+            retry: Some(Instant::now() + PATIENCE),
+        };
+        engine.start_jobs();
+        engine
+    }
+
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.snapshot
+    }
+
+    pub fn graph(&self) -> &Graph<R> {
+        &self.graph
+    }
+
+    /// Has `text` stand in for a file, under every name that leads to it, until `None`.
+    pub fn set_overlay(&mut self, path: &Path, text: Option<String>) {
+        self.tracker.set_overlay(path, text, Instant::now());
+    }
+
+    /// Works until there is something to tell. Nothing is lost if the future is dropped. It needs tokio's timer.
+    pub async fn next(&mut self) -> Step {
+        let mut first = None;
+        loop {
+            while let Some(message) = first.take().or_else(|| self.messages.try_recv().ok()) {
+                match message {
+                    Message::Signal(Signal::Offer(blob)) => return Step::Blob(blob),
+                    Message::Signal(signal) => self.tracker.handle(signal, Instant::now()),
+                    Message::Done(done) => self.graph.finish(done),
+                }
+            }
+            if let Some(step) = self.advance(Instant::now()) {
+                return step;
+            }
+            first = match self.tracker.deadline().into_iter().chain(self.retry).min() {
+                Some(deadline) => tokio::time::timeout_at(deadline.into(), self.messages.recv()).await.ok().flatten(),
+                None => self.messages.recv().await,
+            };
+        }
+    }
+
+    fn advance(&mut self, now: Instant) -> Option<Step> {
+        self.tracker.advance(now, &self.pool);
+        for Observation { query, digest, noticed } in std::mem::take(&mut self.tracker.observations) {
+            if !self.batch.is_some_and(|batch| batch.has_edit && now < batch.deadline)
+                && self.graph.is_news(&query, digest)
+            {
+                self.graph.begin_burst();
+                self.batch = Some(Batch { deadline: now + PATIENCE, has_edit: true });
+            }
+            if let (true, Query::File(name)) = (self.graph.observe(&query, digest), query) {
+                self.edits.insert(name, noticed);
+            }
+        }
+        self.start_jobs();
+        if let Some(reason) = self.tracker.complaint.take() {
+            return Some(Step::Polling(reason));
+        }
+        let step = if self.snapshot.revision == 0 { self.finish_first_build(now) } else { self.finish_batch(now) };
+        if step.is_none() && self.graph.is_at_rest() && !self.tracker.is_reading() {
+            self.tracker.tidy(&self.graph.take_unread());
+        }
+        step.or_else(|| self.amend())
+    }
+
+    fn start_jobs(&mut self) {
+        while let Some(job) = self.graph.next_job(self.slots) {
+            let (disk, sender) = (self.disk.clone(), self.sender.clone());
+            self.pool.spawn(move || job.run(&*disk), move |done| drop(sender.send(Message::Done(done))));
+        }
+    }
+
+    fn finish_first_build(&mut self, now: Instant) -> Option<Step> {
+        if self.graph.is_idle() {
+            (self.batch, self.retry) = (None, None);
+            self.edits.clear();
+            let changes = self.graph.take(false);
+            return self.publish(changes).map(Step::Built);
+        }
+        self.retry.take_if(|due| *due <= now)?;
+        self.retry = Some(now + PATIENCE);
+        let (done, total) = self.graph.progress();
+        Some(Step::Progress { done, total })
+    }
+
+    fn finish_batch(&mut self, now: Instant) -> Option<Step> {
+        self.retry = None;
+        if !self.graph.has_news() && self.edits.is_empty() {
+            self.batch.take_if(|_| self.graph.is_idle());
+            return None;
+        }
+        let deadline = self.batch.get_or_insert(Batch { deadline: now + PATIENCE, has_edit: false }).deadline;
+        let busy_until = self.graph.is_busy_with_burst().then_some(deadline);
+        let waits_until = busy_until.or_else(|| Some(self.tracker.unsettled_since()? + PATIENCE));
+        self.retry = waits_until.map(|until| until.min(deadline)).filter(|until| now < *until);
+        if self.retry.is_some() {
+            return None;
+        }
+        let quiet = self.tracker.quiet_from(now);
+        let hold_errors = quiet.is_none_or(|quiet| now < quiet) && self.graph.has_new_errors();
+        if hold_errors && now < deadline {
+            self.retry = Some(quiet.map_or(deadline, |quiet| quiet.min(deadline)));
+            return None;
+        }
+        let changes = self.graph.take(hold_errors);
+        self.retry = quiet.filter(|_| hold_errors);
+        self.batch = None;
+        self.publish(changes).map(Step::Built)
+    }
+
+    fn publish(&mut self, changes: Changes<R>) -> Option<Update> {
+        let _span = tracing::info_span!("publish").entered();
+        let graph = &self.graph;
+        let is_told = |name: &FileName, _: &mut SystemTime| graph.has_published(&Query::File(name.clone()));
+        let (mut changed, times): (Vec<_>, Vec<_>) = self.edits.extract_if(.., is_told).unzip();
+        let rebuilt = BTreeSet::from_iter(changes.ran.iter().filter_map(|(key, _)| graph.rules().asset(key)));
+        let mut gone: BTreeSet<_> = changes.removed.iter().filter_map(|key| self.parts.remove(key)).flatten().collect();
+        let mut put = Vec::new();
+        for (key, value) in changes.ran {
+            let Some(value) = value else { continue };
+            let parts = graph.rules().parts(&key, &value);
+            gone.extend(self.parts.insert(key, parts.iter().map(Part::id).collect()).into_iter().flatten());
+            put.extend(parts);
+        }
+        put.iter().for_each(|part| _ = gone.remove(&part.id()));
+        put.retain(|part| !self.snapshot.holds(part));
+        let last = &self.snapshot.report;
+        let diagnostics = if changes.has_other_diagnostics { graph.diagnostics() } else { last.diagnostics.clone() };
+        let is_same = put.is_empty() && gone.is_empty() && diagnostics == last.diagnostics;
+        if is_same && changed.is_empty() && self.snapshot.revision > 0 {
+            return None;
+        }
+        let mut noticed = times.into_iter().max();
+        if self.snapshot.revision == 0 {
+            noticed = Some(self.started);
+        } else if changed.is_empty() && self.has_remainder {
+            (changed, noticed) = (last.changed.clone(), last.noticed);
+        }
+        self.has_remainder = !graph.is_idle() || graph.has_news();
+        let (rebuilt, unsaved) = (rebuilt.into_iter().collect(), self.disk.unsaved());
+        let update = Update {
+            revision: self.snapshot.revision + 1,
+            report: Some(Arc::new(Report { changed, rebuilt, diagnostics, unsaved, noticed })),
+            knobs: None,
+            changes: gone.into_iter().map(Change::Remove).chain(put.into_iter().map(Change::Put)).collect(),
+        };
+        self.snapshot.apply(update.clone());
+        Some(update)
+    }
+
+    fn amend(&mut self) -> Option<Step> {
+        let is_settled = self.snapshot.revision > 0 && self.edits.is_empty();
+        let unsaved = is_settled.then(|| self.disk.unsaved()).filter(|it| *it != self.snapshot.report.unsaved)?;
+        Arc::make_mut(&mut self.snapshot.report).unsaved = unsaved;
+        Some(Step::Amended(self.snapshot.report.clone()))
+    }
+}
+
+/// Builds everything once. The engine that it returns holds the snapshot and the graph's values.
+pub fn build_once<R: Rules>(rules: R, mut on_progress: impl FnMut(usize, usize)) -> Engine<R> {
+    let mut engine = Engine::new(rules, &Options { watch: Watch::Never, ..Options::default() });
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    runtime.expect("a runtime without I/O needs no resources").block_on(async {
+        loop {
+            match engine.next().await {
+                Step::Built(_) => break,
+                Step::Progress { done, total } => on_progress(done, total),
+                _ => {}
+            }
+        }
+    });
+    engine
+}

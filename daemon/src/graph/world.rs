@@ -1,0 +1,45 @@
+//! What jobs can ask about the world outside the graph.
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use reglow_protocol::{Blob, Digest, File, FileName, ReadError};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Query {
+    File(FileName),
+    Listing(FileName),
+    /// Where a folder really is, behind any links.
+    Target(FileName),
+}
+
+impl Query {
+    pub fn name(&self) -> &FileName {
+        let (Self::File(name) | Self::Listing(name) | Self::Target(name)) = self;
+        name
+    }
+}
+
+/// An item of a folder.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Entry {
+    pub name: FileName,
+    /// When the file was last saved. `None` for a folder.
+    pub modified: Option<SystemTime>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Answer {
+    File(File),
+    Listing(Arc<[Entry]>),
+    Target(FileName),
+    Failure(ReadError),
+}
+
+pub trait World: Sync {
+    /// The answer, and a digest that changes whenever it does.
+    fn ask(&self, query: &Query) -> (Answer, Digest);
+
+    /// Takes a blob that will probably be part of a result.
+    fn offer(&self, blob: &Blob);
+}

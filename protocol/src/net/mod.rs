@@ -1,0 +1,21 @@
+//! The local socket between a daemon and its clients.
+//!
+//! ```no_run
+//! use reglow_protocol::net::{Address, Interest, connect};
+//!
+//! let (_requests, mut snapshots) = connect(&Address::of("my-project".as_ref()), Interest::Shaders)?;
+//! while let Ok(snapshot) = snapshots.next_snapshot() {
+//!     println!("revision {} has {} programs", snapshot.revision, snapshot.programs.len());
+//! }
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod address;
+mod client;
+mod update;
+mod wire;
+
+pub use address::Address;
+pub use client::{Receiver, Sender, connect};
+pub use update::{Change, Part, PartId, Update};
+pub use wire::{GREETING, Hello, Interest, Message, check_greeting, decode, frame, frame_length};

@@ -1,0 +1,22 @@
+//! `reglow check`.
+
+use std::process::ExitCode;
+
+use crate::args::{Messages, Paths, build};
+use crate::print::{count, tally};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    paths: Paths,
+    #[command(flatten)]
+    messages: Messages,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let engine = build(args.paths.input()?.with_every_file());
+    let (printer, report) = (args.messages.printer(), &engine.snapshot().report);
+    let code = printer.outcome(engine.snapshot());
+    printer.status(format_args!("checked {}{}", count(report.rebuilt.len(), "asset"), tally(&report.diagnostics)));
+    Ok(code)
+}

@@ -1,0 +1,10 @@
+//! `reglow init`.
+
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`reglow init` is not in this build")
+}
