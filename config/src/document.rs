@@ -1,0 +1,99 @@
+//! A parsed file, with the text that its spans point into.
+
+use std::sync::Arc;
+
+use reglow_protocol::{Diagnostic, File, FileName, Place};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use toml::de::{DeTable, DeValue};
+
+use crate::{Fault, Read, Span, Spanned, Value, Whole};
+
+/// The newest version of the formats that this release reads.
+const VERSION: u32 = 1;
+
+pub type Version = Whole<1, VERSION>;
+
+/// A line longer than this was written by a program. It is left out of places, of which it may hold thousands.
+const LONGEST_SNIPPET: usize = 4096;
+
+/// A file's name and text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Text {
+    pub name: FileName,
+    pub content: String,
+    line_starts: Vec<usize>,
+}
+
+impl Text {
+    pub fn new(name: FileName, content: String) -> Self {
+        let line_starts = std::iter::once(0).chain(content.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Self { name, content, line_starts }
+    }
+
+    pub fn place(&self, span: Span) -> Place {
+        let line = self.line_starts.partition_point(|&start| start <= span.start);
+        let start = self.line_starts[line - 1];
+        let text = &self.content[start..self.line_starts.get(line).map_or(self.content.len(), |&next| next)];
+        let within = span.start - start..span.end - start;
+        let place = if text.len() > LONGEST_SNIPPET {
+            let column = text[..text.floor_char_boundary(within.start)].chars().count() as u32 + 1;
+            Place { column, ..Place::file(&self.name) }
+        } else {
+            Place::new(&self.name, text.trim_end_matches('\n').trim_end_matches('\r'), within)
+        };
+        Place { line: line as u32, ..place }
+    }
+
+    pub fn error(&self, fault: Fault) -> Diagnostic {
+        Diagnostic::error(self.place(fault.span), fault.message)
+    }
+
+    pub fn warning(&self, fault: Fault) -> Diagnostic {
+        Diagnostic::warning(self.place(fault.span), fault.message)
+    }
+
+    pub(crate) fn parse(&self) -> Result<Spanned<Value>, Fault> {
+        let table = DeTable::parse(&self.content)
+            .map_err(|error| Span::from(error.span().unwrap_or_default()).fault(error.message()))?;
+        Spanned::from_toml(Span::default(), DeValue::Table(table.into_inner()))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Document<T> {
+    pub text: Arc<Text>,
+    pub value: T,
+}
+
+impl<T: Read> Document<T> {
+    pub fn parse(file: &File) -> Result<Self, Diagnostic> {
+        let text = Text::new(file.name.clone(), file.text().into_owned());
+        let value = text.parse().and_then(|root| check_version(&root).and_then(|()| T::read(&root)));
+        Ok(Self { value: value.map_err(|fault| text.error(fault))?, text: Arc::new(text) })
+    }
+}
+
+impl<T> Document<T> {
+    /// A document that stands for `name`, which is no TOML file: a shader given on the command line, say.
+    pub fn implied(name: &FileName, value: T) -> Self {
+        Self { text: Arc::new(Text::new(name.clone(), String::new())), value }
+    }
+}
+
+/// This comes before anything else, since a newer file's keys would be reported as slips.
+fn check_version(root: &Value) -> Result<(), Fault> {
+    match root.get("version") {
+        Some(&Spanned { span, value: Value::Integer(version) }) if version > VERSION.into() => {
+            Err(span
+                .fault(format!("this file has version {version}, and needs a newer Reglow; this one reads {VERSION}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The JSON Schema of a [`Project`](crate::Project), [`Effect`](crate::Effect) or [`Mesh`](crate::Mesh) file, in
+/// the draft that editors' TOML support understands.
+pub fn schema<T: JsonSchema>() -> serde_json::Value {
+    SchemaSettings::draft07().into_generator().into_root_schema_for::<T>().to_value()
+}

@@ -1,0 +1,110 @@
+//! `reglow.toml`.
+
+use glam::Vec3;
+use reglow_protocol::{self as protocol, Lens, Order, Output};
+
+use crate::read::tables;
+use crate::{
+    Buffer, Fault, Hierarchy, Keyword, Node, Params, Pass, Positive, Samples, Shadertoy, Span, Spanned, Table, Target,
+    Version,
+};
+
+pub const PROJECT_FILE: &str = "reglow.toml";
+
+tables! {
+    /// A Reglow project. A path is relative to this file.
+    #[derive(Default)]
+    pub struct Project checked by check {
+        /// Of this format. Default: 1.
+        pub version: Option<Version>,
+        /// Folders that `#include` searches.
+        #[schemars(default)]
+        pub include_dirs: Vec<Spanned<String>>,
+        /// Red, green and blue. Default: black.
+        pub background: Option<[f32; 3]>,
+        /// "raw" (the default): colours reach the screen as written. "srgb": they are linear, and encoded on the way.
+        pub output: Option<Keyword<Output>>,
+        /// "sorted" (the default): blended draws come last, far to near. "scene": everything is drawn depth first.
+        pub order: Option<Keyword<Order>>,
+        /// Samples a pixel in the window: 1 or 4. Default: 4 if the built-in material draws to the window.
+        pub samples: Option<Spanned<Samples>>,
+        /// An equirectangular image, such as a `.hdr` file, that lights the built-in material.
+        pub environment: Option<Spanned<String>>,
+        /// Default: it looks from +Z and fits the scene.
+        pub camera: Option<Camera>,
+        /// Values that uniforms link to, with `{ link = "name" }`.
+        #[schemars(default)]
+        pub params: Params,
+        /// The things in the scene.
+        #[schemars(default)]
+        pub node: Vec<Spanned<Node>>,
+        /// What is drawn, in order. Default: one pass that draws every node to the window.
+        #[schemars(default)]
+        pub pass: Vec<Spanned<Pass>>,
+        /// Settings of the textures that passes draw to, by name.
+        #[schemars(default)]
+        pub target: Table<Target>,
+        /// Storage buffers, by name.
+        #[schemars(default)]
+        pub buffer: Table<Buffer>,
+        /// The tabs of a Shadertoy shader. They run before any `[[pass]]`.
+        pub shadertoy: Option<Shadertoy>,
+    }
+
+    /// Whatever is left out is chosen so that the scene fits.
+    #[derive(Default)]
+    pub struct Camera checked by check {
+        /// Where it is.
+        pub position: Option<[f32; 3]>,
+        /// What it looks at.
+        pub target: Option<Spanned<[f32; 3]>>,
+        /// The vertical field of view in degrees. Default: 35.
+        pub fov: Option<Spanned<Positive>>,
+        /// The height of an orthographic view, in place of `fov`.
+        pub height: Option<Spanned<Positive>>,
+        /// The distance to the nearest thing drawn.
+        pub near: Option<Spanned<f32>>,
+        /// The distance to the farthest thing drawn.
+        pub far: Option<Spanned<f32>>,
+    }
+}
+
+impl Project {
+    fn check(&self, _: Span) -> Result<(), Fault> {
+        if let Some(samples) = self.samples.filter(|samples| ![1, 4].contains(&samples.0)) {
+            return Err(samples.span.fault("the window has 1 or 4 samples a pixel"));
+        }
+        let hierarchy = Hierarchy::new(&self.node)?;
+        self.pass.iter().filter_map(|pass| pass.nodes.as_ref()).try_for_each(|names| hierarchy.select(names).map(drop))
+    }
+}
+
+impl Camera {
+    fn check(&self, _: Span) -> Result<(), Fault> {
+        let (span, message) = match *self {
+            Self { fov: Some(_), height: Some(height), .. } => (height.span, "give either `fov` or `height`"),
+            Self { fov: Some(fov), .. } if fov.0 >= 180.0 => (fov.span, "`fov` must be below 180 degrees"),
+            Self { near: Some(near), height: None, .. } if *near <= 0.0 => (near.span, "`near` must be above 0"),
+            Self { near, far: Some(far), .. } if *far <= near.map_or(0.0, |near| *near) => {
+                (far.span, "`far` must be beyond `near`")
+            }
+            Self { position: Some(position), target: Some(target), .. } if position == *target => {
+                (target.span, "the camera's `target` must differ from its `position`")
+            }
+            _ => return Ok(()),
+        };
+        Err(span.fault(message))
+    }
+
+    pub fn resolve(&self) -> protocol::Camera {
+        let perspective = self.fov.map(|fov| Lens::Perspective { fov: fov.0 });
+        let orthographic = self.height.map(|height| Lens::Orthographic { height: height.0 });
+        protocol::Camera {
+            position: self.position.map(Vec3::from),
+            target: self.target.map(|target| target.value.into()),
+            lens: perspective.or(orthographic).unwrap_or_default(),
+            near: self.near.map(|near| near.value),
+            far: self.far.map(|far| far.value),
+        }
+    }
+}
