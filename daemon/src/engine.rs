@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use reglow_protocol::net::{Change, Part, PartId, Update};
-use reglow_protocol::{Blob, FileName, Report, Snapshot};
+use reglow_protocol::{Blob, Report, Snapshot};
 use rustc_hash::FxHashMap;
 use tokio::sync::mpsc;
 
@@ -72,7 +72,7 @@ pub struct Engine<R: Rules> {
     parts: FxHashMap<R::Key, Vec<PartId>>,
     batch: Option<Batch>,
     /// Files whose change no revision has told of yet.
-    edits: BTreeMap<FileName, SystemTime>,
+    edits: BTreeMap<Query, SystemTime>,
     /// Whether the last revision left some of its edits' work for the next.
     has_remainder: bool,
     started: SystemTime,
@@ -116,6 +116,11 @@ impl<R: Rules> Engine<R> {
         &self.graph
     }
 
+    /// Whether the snapshot holds the result of all work so far.
+    pub fn is_up_to_date(&self) -> bool {
+        self.graph.is_idle() && !self.graph.has_news()
+    }
+
     /// Has `text` stand in for a file, under every name that leads to it, until `None`.
     pub fn set_overlay(&mut self, path: &Path, text: Option<String>) {
         self.tracker.set_overlay(path, text, Instant::now());
@@ -151,8 +156,8 @@ impl<R: Rules> Engine<R> {
                 self.graph.begin_burst();
                 self.batch = Some(Batch { deadline: now + PATIENCE, has_edit: true });
             }
-            if let (true, Query::File(name)) = (self.graph.observe(&query, digest), query) {
-                self.edits.insert(name, noticed);
+            if self.graph.observe(&query, digest) && query.is_about_file() {
+                self.edits.insert(query, noticed);
             }
         }
         self.start_jobs();
@@ -214,8 +219,9 @@ impl<R: Rules> Engine<R> {
     fn publish(&mut self, changes: Changes<R>) -> Option<Update> {
         let _span = tracing::info_span!("publish").entered();
         let graph = &self.graph;
-        let is_told = |name: &FileName, _: &mut SystemTime| graph.has_published(&Query::File(name.clone()));
-        let (mut changed, times): (Vec<_>, Vec<_>) = self.edits.extract_if(.., is_told).unzip();
+        let told = self.edits.extract_if(.., |query, _| graph.has_published(query));
+        let told = BTreeMap::from_iter(told.map(|(query, noticed)| (query.name().clone(), noticed)));
+        let (mut changed, times): (Vec<_>, Vec<_>) = told.into_iter().unzip();
         let rebuilt = BTreeSet::from_iter(changes.ran.iter().filter_map(|(key, _)| graph.rules().asset(key)));
         let mut gone: BTreeSet<_> = changes.removed.iter().filter_map(|key| self.parts.remove(key)).flatten().collect();
         let mut put = Vec::new();
@@ -239,7 +245,7 @@ impl<R: Rules> Engine<R> {
         } else if changed.is_empty() && self.has_remainder {
             (changed, noticed) = (last.changed.clone(), last.noticed);
         }
-        self.has_remainder = !graph.is_idle() || graph.has_news();
+        self.has_remainder = !self.is_up_to_date();
         let (rebuilt, unsaved) = (rebuilt.into_iter().collect(), self.disk.unsaved());
         let update = Update {
             revision: self.snapshot.revision + 1,

@@ -2,11 +2,14 @@
 
 mod disk;
 mod engine;
+mod exec;
 pub mod graph;
 pub mod import;
 pub mod lsp;
 mod pool;
+pub mod server;
 
 pub use disk::name_of;
 pub use engine::{Engine, Options, Step, Watch, build_once};
+pub use exec::Exec;
 pub use import::Input;

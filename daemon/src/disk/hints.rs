@@ -49,14 +49,13 @@ impl Disk {
         let is_visible = path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."));
         let in_folder = path.parent().filter(|_| is_visible && hint != Hint::Writing).map(|folder| store.at(folder));
         drop(store);
-        let is_file = |query: &Query| matches!(query, Query::File(_));
         if moves_names
-            && under.iter().any(|(query, stops_here)| !stops_here || !is_file(query))
+            && under.iter().any(|(query, stops_here)| !stops_here || !query.is_about_file())
             && let Some(watches) = &self.watches
         {
             lock(watches).drop_under(path);
         }
-        let direct = under.into_iter().filter_map(|(query, stops_here)| match stops_here && is_file(&query) {
+        let direct = under.into_iter().filter_map(|(query, stops_here)| match stops_here && query.is_about_file() {
             true => Some((query, hint)),
             false if moves_names => Some((query, Hint::Ready)),
             false => (hint == Hint::Touched).then_some((query, hint)),

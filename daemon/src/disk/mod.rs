@@ -7,11 +7,12 @@ mod tracker;
 mod trail;
 mod watches;
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use reglow_protocol::{Blob, Digest, File, FileName};
+use reglow_protocol::{Blob, Digest, File, FileName, ReadError};
 
 use crate::graph::{Answer, Query, World};
 use reading::Fingerprint;
@@ -74,7 +75,7 @@ impl Disk {
     }
 
     pub fn unsaved(&self) -> Vec<FileName> {
-        lock(&self.store).unsaved.iter().cloned().collect()
+        lock(&self.store).unsaved.iter().map(|query| query.name().clone()).collect()
     }
 
     fn is_ignored(&self, path: &Path) -> bool {
@@ -120,6 +121,11 @@ impl Disk {
                     bytes = Ok(overlay.clone());
                 }
                 bytes.map(|bytes| Answer::File(File { name: name.clone(), identity: spelling(path).into(), bytes }))
+            }
+            Query::Presence(_) => {
+                let is_missing = !path.try_exists().unwrap_or_else(|error| error.kind() != ErrorKind::NotADirectory);
+                let is_missing = is_missing && !lock(&self.store).overlays.contains_key(&spelling(path));
+                if is_missing { Err(ReadError::Missing) } else { Ok(Answer::Present) }
             }
             Query::Listing(name) => {
                 reading::list(name, path, |path| self.is_ignored(path)).map(|entries| Answer::Listing(entries.into()))

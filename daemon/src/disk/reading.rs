@@ -89,6 +89,7 @@ pub fn digest(answer: &Answer) -> Digest {
             // Serde refuses a time before 1970.
             (&entry.name, entry.modified.map(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok()))
         }))),
+        Answer::Present => Digest::default(),
         Answer::Target(name) => Digest::of(name),
         Answer::Failure(error) => Digest::of(&error.to_string()),
     }

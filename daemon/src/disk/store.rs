@@ -5,7 +5,7 @@ use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use reglow_protocol::{Digest, FileName};
+use reglow_protocol::Digest;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reading::Fingerprint;
@@ -43,7 +43,7 @@ pub struct Store {
     over_budget: Vec<Query>,
     /// By the [`spelling`] of a trail's end.
     pub overlays: FxHashMap<PathBuf, Bytes>,
-    pub unsaved: BTreeSet<FileName>,
+    pub unsaved: BTreeSet<Query>,
     may_watch_too_much: bool,
 }
 
@@ -65,8 +65,8 @@ impl Store {
         self.answers.insert(query.clone(), reading.answer);
         self.stamps.insert(query.clone(), reading.stamp);
         match reading.is_unsaved {
-            true => self.unsaved.insert(query.name().clone()),
-            false => self.unsaved.remove(query.name()),
+            true => self.unsaved.insert(query.clone()),
+            false => self.unsaved.remove(query),
         };
     }
 
@@ -102,7 +102,7 @@ impl Store {
             self.drop_answer(query);
             self.drop_trail(query);
             self.stamps.remove(query);
-            self.unsaved.remove(query.name());
+            self.unsaved.remove(query);
         }
         std::mem::take(&mut self.over_budget).iter().for_each(|query| self.drop_answer(query));
         let folders = || self.trails.values().flat_map(|trail| &trail.folders).cloned().collect();

@@ -138,7 +138,8 @@ impl Tracker {
         let is_due =
             |(query, it): (&Query, &Unsettled)| self.due(query, it).filter(|&due| due <= now).map(|_| query.clone());
         for query in Vec::from_iter(self.unsettled.iter().filter_map(is_due)) {
-            if Fingerprint::of(&self.disk.path(&query)).is_none_or(|it| it.bytes <= SMALL_FILE) {
+            let is_large = |it: Fingerprint| it.bytes > SMALL_FILE;
+            if !matches!(query, Query::File(_)) || !Fingerprint::of(&self.disk.path(&query)).is_some_and(is_large) {
                 let reading = self.disk.read(&query);
                 self.judge(query, reading, now);
                 continue;
@@ -164,7 +165,7 @@ impl Tracker {
 
     /// When the latest file that is still changing began to.
     pub fn unsettled_since(&self) -> Option<Instant> {
-        let is_changing = |query: &Query, it: &Unsettled| matches!(query, Query::File(_)) && it.reason != Reason::Sweep;
+        let is_changing = |query: &Query, it: &Unsettled| query.is_about_file() && it.reason != Reason::Sweep;
         self.unsettled.iter().filter(|(query, it)| is_changing(query, it)).map(|(_, it)| it.since).max()
     }
 
@@ -208,7 +209,7 @@ impl Tracker {
     }
 
     fn take_hint(&mut self, query: Query, hint: Hint, noticed: SystemTime, now: Instant) {
-        if matches!(query, Query::File(_)) {
+        if query.is_about_file() {
             self.last_hint = Some(now);
         }
         let due = match hint {
@@ -248,7 +249,7 @@ impl Tracker {
             store.accept(&query, reading);
         }
         drop(store);
-        if reason == Reason::Sweep && is_news && matches!(query, Query::File(_)) {
+        if reason == Reason::Sweep && is_news && query.is_about_file() {
             self.last_hint = Some(now);
             if !self.is_polling {
                 // The watches may have left with a folder above the project.

@@ -50,6 +50,11 @@ impl<R: Rules> Context<'_, R> {
         self.job.previous.as_deref()
     }
 
+    /// Whether reading a file would find something, without depending on its content.
+    pub fn exists(&self, name: &FileName) -> bool {
+        matches!(self.ask(Query::Presence(name.clone())), Answer::Present)
+    }
+
     /// A folder's files and folders by name, without hidden ones and Reglow's own output. Empty if it cannot be read.
     pub fn list(&self, folder: &FileName) -> Arc<[Entry]> {
         match self.ask(Query::Listing(folder.clone())) {
@@ -89,7 +94,7 @@ impl<R: Rules> Files for Context<'_, R> {
         match self.ask(Query::File(name.clone())) {
             Answer::File(file) => Ok(file),
             Answer::Failure(error) => Err(error),
-            Answer::Listing(_) | Answer::Target(_) => Err(ReadError::Missing),
+            Answer::Present | Answer::Listing(_) | Answer::Target(_) => Err(ReadError::Missing),
         }
     }
 

@@ -40,7 +40,7 @@ impl<R: Rules> Graph<R> {
     pub fn take(&mut self, hold_errors: bool) -> Changes<R> {
         self.collect_garbage();
         let all = self.is_idle() && !hold_errors;
-        let mut verdicts = FxHashMap::default();
+        let mut verdicts = self.outdated().into_iter().map(|id| (id, false)).collect();
         let unpublished = self.unpublished.keys().copied();
         let ready: Vec<Id> = unpublished.filter(|&id| all || self.is_ready(id, hold_errors, &mut verdicts)).collect();
         let mut changes = Changes { ran: Vec::new(), removed: Vec::new(), has_other_diagnostics: false };
@@ -100,6 +100,15 @@ impl<R: Rules> Graph<R> {
         let errors = self.nodes[&id].diagnostics.iter().filter(|it| it.is_error());
         let known: FxHashSet<_> = published.iter().collect();
         errors.into_iter().any(|error| !known.contains(error))
+    }
+
+    /// The unpublished nodes that will run again as soon as a light job of this burst ends.
+    fn outdated(&self) -> Vec<Id> {
+        let (mut stack, mut seen) = (self.light_jobs_of_burst(), FxHashSet::default());
+        while let Some(id) = stack.pop() {
+            stack.extend(self.nodes[&id].dependents.iter().filter(|&&dependent| seen.insert(dependent)));
+        }
+        seen.into_iter().filter(|id| self.unpublished.contains_key(id)).collect()
     }
 
     fn is_ready(&self, id: Id, hold_errors: bool, verdicts: &mut FxHashMap<Id, bool>) -> bool {

@@ -78,6 +78,12 @@ impl<R: Rules> Graph<R> {
         (self.nodes.len().saturating_sub(left), self.nodes.len())
     }
 
+    pub(super) fn light_jobs_of_burst(&self) -> Vec<Id> {
+        let queued = self.queues[0].iter().take_while(|ticket| ticket.epoch.0 == self.epoch).map(|ticket| ticket.id);
+        let running = self.runs.values().filter(|run| run.queue == 0 && run.epoch == self.epoch && run.is_current());
+        queued.chain(running.map(|run| run.id)).collect()
+    }
+
     fn is_busy_since(&self, epoch: Epoch) -> bool {
         self.queues.iter().filter_map(|queue| queue.first()).any(|ticket| ticket.epoch.0 >= epoch)
             || self.runs.values().any(|run| run.epoch >= epoch && run.is_current())

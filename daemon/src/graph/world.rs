@@ -8,6 +8,8 @@ use reglow_protocol::{Blob, Digest, File, FileName, ReadError};
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Query {
     File(FileName),
+    /// Whether anything is there.
+    Presence(FileName),
     Listing(FileName),
     /// Where a folder really is, behind any links.
     Target(FileName),
@@ -15,8 +17,12 @@ pub enum Query {
 
 impl Query {
     pub fn name(&self) -> &FileName {
-        let (Self::File(name) | Self::Listing(name) | Self::Target(name)) = self;
+        let (Self::File(name) | Self::Presence(name) | Self::Listing(name) | Self::Target(name)) = self;
         name
+    }
+
+    pub fn is_about_file(&self) -> bool {
+        matches!(self, Self::File(_) | Self::Presence(_))
     }
 }
 
@@ -31,6 +37,7 @@ pub struct Entry {
 #[derive(Clone, Debug)]
 pub enum Answer {
     File(File),
+    Present,
     Listing(Arc<[Entry]>),
     Target(FileName),
     Failure(ReadError),

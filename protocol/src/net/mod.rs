@@ -12,10 +12,13 @@
 
 mod address;
 mod client;
+mod encoder;
 mod update;
 mod wire;
 
 pub use address::Address;
 pub use client::{Receiver, Sender, connect};
+pub use encoder::Encoder;
 pub use update::{Change, Part, PartId, Update};
-pub use wire::{GREETING, Hello, Interest, Message, check_greeting, decode, frame, frame_length};
+pub use wire::{GREETING, Hello, Interest, check_greeting, decode, frame, frame_length};
+use wire::Message;

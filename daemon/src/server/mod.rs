@@ -1,0 +1,279 @@
+//! An engine with clients. What they send back (values, unsaved text, GPU errors) is one more kind of event.
+
+mod connection;
+mod knobs;
+mod listener;
+mod outbox;
+mod quarantine;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use reglow_protocol::net::{Change, Update};
+use reglow_protocol::{Bookmark, Diagnostic, FileName, Place, Presented, Report, Request, Snapshot};
+use tokio::sync::mpsc;
+
+use crate::graph::Rules;
+use crate::import::{Importer, Input, Scope, save_knobs};
+use crate::{Engine, Options, Step};
+use connection::{ClientId, Event};
+use knobs::Knobs;
+pub use listener::Listener;
+use outbox::{Outbox, Parcel};
+use quarantine::Quarantine;
+
+/// What the user may want to hear of.
+#[derive(Clone, Debug)]
+pub enum Notice {
+    Built(u64, Arc<Report>),
+    Progress { done: usize, total: usize },
+    Polling(String),
+    /// By the supervised viewer.
+    Presented(Presented),
+    /// The supervised viewer has not finished a frame in time.
+    Hung,
+}
+
+struct Client {
+    process: u32,
+    outbox: Arc<Outbox>,
+    overlays: BTreeMap<PathBuf, String>,
+    refused: Vec<Diagnostic>,
+}
+
+pub struct Server {
+    engine: Engine<Importer>,
+    options: Options,
+    listener: Listener,
+    sender: mpsc::Sender<(ClientId, Event)>,
+    events: mpsc::Receiver<(ClientId, Event)>,
+    connections: ClientId,
+    clients: BTreeMap<ClientId, Client>,
+    /// What clients see: the engine's snapshot with knobs, and without fatal programs.
+    snapshot: Snapshot,
+    knobs: Knobs,
+    quarantine: Quarantine,
+    /// The supervised viewer's process, and how long it may take over one program.
+    viewer: Option<(u32, Duration)>,
+    bookmark: Option<Bookmark>,
+    /// Why the last request failed, until the next edit.
+    failure: Option<Diagnostic>,
+    notices: VecDeque<Notice>,
+}
+
+impl Server {
+    pub fn new(input: Input, options: Options, listener: Listener) -> Self {
+        let (sender, events) = mpsc::channel(64);
+        Self {
+            engine: Engine::new(Importer::new(input, Scope::Shown), &options),
+            options,
+            listener,
+            sender,
+            events,
+            connections: 0,
+            clients: BTreeMap::new(),
+            snapshot: Snapshot::default(),
+            knobs: Knobs::default(),
+            quarantine: Quarantine::default(),
+            viewer: None,
+            bookmark: None,
+            failure: None,
+            notices: VecDeque::new(),
+        }
+    }
+
+    /// The folder that the names in reports are relative to.
+    pub fn folder(&self) -> &Path {
+        self.engine.graph().rules().folder()
+    }
+
+    /// Makes the client with this process id the one whose fate is followed.
+    pub fn supervise(&mut self, process: u32, patience: Duration) {
+        self.viewer = Some((process, patience));
+    }
+
+    /// Withdraws the programs that the supervised viewer was trying, and returns whether there were any. `fate`
+    /// completes "the viewer…".
+    pub fn blame_viewer(&mut self, fate: &str) -> bool {
+        self.viewer = None;
+        let changes = self.quarantine.blame(fate, &self.snapshot);
+        let has_suspects = !changes.is_empty();
+        self.revise(changes);
+        has_suspects
+    }
+
+    /// Serves until there is something to tell. Nothing is lost if the future is dropped.
+    pub async fn next(&mut self) -> Notice {
+        loop {
+            if !self.notices.is_empty() {
+                // Viewers come before the terminal.
+                tokio::task::yield_now().await;
+            }
+            if let Some(notice) = self.notices.pop_front() {
+                return notice;
+            }
+            let deadline = self.viewer.and_then(|(_, patience)| self.quarantine.deadline(patience));
+            tokio::select! {
+                step = self.engine.next() => self.take_step(step),
+                Some((id, event)) = self.events.recv() => self.take_event(id, event),
+                stream = self.listener.accept() => {
+                    self.connections += 1;
+                    tokio::spawn(connection::serve(self.connections, stream, self.sender.clone()));
+                }
+                Some(()) = async { Some(tokio::time::sleep_until(deadline?.into()).await) } => {
+                    self.quarantine.stop_clock();
+                    return Notice::Hung;
+                }
+            }
+        }
+    }
+
+    fn take_step(&mut self, step: Step) {
+        match step {
+            Step::Built(Update { revision, mut changes, .. }) => {
+                if revision == 1 {
+                    // Whatever is left of the project that was open before.
+                    let ids = BTreeSet::from_iter(changes.iter().map(Change::id));
+                    let old = self.snapshot.parts().map(|part| part.id()).filter(|id| !ids.contains(id));
+                    changes.extend(old.map(Change::Remove));
+                }
+                self.failure = None;
+                changes.retain(|change| self.quarantine.admits(change, &self.snapshot));
+                self.publish(Report::clone(&self.engine.snapshot().report), changes);
+            }
+            Step::Amended(report) => {
+                let report = Report { unsaved: report.unsaved.clone(), ..Report::clone(&self.snapshot.report) };
+                self.amend(Update { report: Some(report.into()), ..Update::default() });
+            }
+            Step::Progress { done, total } => self.notices.push_back(Notice::Progress { done, total }),
+            Step::Blob(blob) => self.broadcast(&Parcel::Early(blob)),
+            Step::Polling(reason) => self.notices.push_back(Notice::Polling(reason)),
+        }
+    }
+
+    fn take_event(&mut self, id: ClientId, event: Event) {
+        match event {
+            Event::Joined(hello, outbox) => {
+                if let Some(bookmark) = self.bookmark.filter(|_| self.is_viewer(hello.process)) {
+                    outbox.put(&Parcel::Resume(bookmark));
+                }
+                let Snapshot { revision, report, knobs, .. } = &self.snapshot;
+                if *revision > 0 {
+                    let changes = self.snapshot.parts().map(Change::Put).collect();
+                    let (report, knobs) = (Some(report.clone()), Some(knobs.clone()));
+                    outbox.put(&Parcel::Update(Update { revision: *revision, report, knobs, changes }, false));
+                }
+                let client = Client { process: hello.process, outbox, overlays: BTreeMap::new(), refused: Vec::new() };
+                self.clients.insert(id, client);
+            }
+            Event::Asked(request) => self.answer(id, request),
+            Event::Left => {
+                let Some(client) = self.clients.remove(&id) else { return };
+                client.overlays.keys().for_each(|path| self.fall_back(path));
+                self.revise(Vec::new());
+            }
+        }
+    }
+
+    fn answer(&mut self, id: ClientId, request: Request) {
+        let is_viewer = self.is_viewer(self.clients[&id].process);
+        let client = self.clients.get_mut(&id).expect("a client joins before it asks");
+        match request {
+            Request::Set(knob, numbers) => {
+                let knobs = Some(self.knobs.set(knob, numbers, &self.snapshot));
+                self.amend(Update { knobs, ..Update::default() });
+            }
+            Request::SaveKnobs => {
+                self.failure = save_knobs(self.engine.graph(), &self.snapshot.knobs).err();
+                self.revise(Vec::new());
+            }
+            Request::Overlay(path, Some(text)) => {
+                self.engine.set_overlay(&path, Some(text.clone()));
+                client.overlays.insert(path, text);
+            }
+            Request::Overlay(path, None) => {
+                client.overlays.remove(&path);
+                self.fall_back(&path);
+            }
+            Request::Open(paths) => self.open(&paths),
+            Request::Refused(diagnostics) => {
+                client.refused = diagnostics;
+                self.revise(Vec::new());
+            }
+            _ if !is_viewer => {}
+            Request::Trying(revision, programs) => self.quarantine.trying(revision, programs),
+            Request::Survived(revision) => {
+                let mut changes = self.quarantine.survived(revision, &self.snapshot);
+                changes.retain(|change| self.quarantine.admits(change, &self.snapshot));
+                if !changes.is_empty() {
+                    self.revise(changes);
+                }
+            }
+            Request::Presented(presented) => self.notices.push_back(Notice::Presented(presented)),
+            Request::Bookmark(bookmark) => self.bookmark = Some(bookmark),
+        }
+    }
+
+    fn is_viewer(&self, process: u32) -> bool {
+        self.viewer.is_some_and(|(viewer, _)| viewer == process)
+    }
+
+    /// Returns a file to another editor's text, or to the disk's.
+    fn fall_back(&mut self, path: &Path) {
+        self.engine.set_overlay(path, self.clients.values().find_map(|client| client.overlays.get(path)).cloned());
+    }
+
+    fn open(&mut self, paths: &[PathBuf]) {
+        match Input::new(paths) {
+            Ok(input) => {
+                self.engine = Engine::new(Importer::new(input, Scope::Shown), &self.options);
+                for (path, text) in self.clients.values().flat_map(|client| &client.overlays) {
+                    self.engine.set_overlay(path, Some(text.clone()));
+                }
+            }
+            Err(error) => {
+                let file = paths.first().map_or_else(FileName::default, |path| crate::name_of(self.folder(), path));
+                self.failure = Some(Diagnostic::error(Place::file(&file), error.to_string()));
+                self.revise(Vec::new());
+            }
+        }
+    }
+
+    fn diagnostics(&self) -> Vec<Diagnostic> {
+        let refused = self.clients.values().flat_map(|client| &client.refused);
+        let own = BTreeSet::from_iter(self.quarantine.diagnostics().chain(&self.failure).chain(refused));
+        own.into_iter().chain(&self.engine.snapshot().report.diagnostics).cloned().collect()
+    }
+
+    /// Makes a revision that no edit caused, if it would differ from the last.
+    fn revise(&mut self, changes: Vec<Change>) {
+        let last = &self.snapshot.report;
+        if self.snapshot.revision > 0 && (!changes.is_empty() || self.diagnostics() != last.diagnostics) {
+            self.publish(Report { unsaved: last.unsaved.clone(), ..Report::default() }, changes);
+        }
+    }
+
+    fn publish(&mut self, report: Report, changes: Vec<Change>) {
+        let report = Arc::new(Report { diagnostics: self.diagnostics(), ..report });
+        let mut update = Update { revision: self.snapshot.revision + 1, report: Some(report.clone()), knobs: None, changes };
+        self.snapshot.apply(update.clone());
+        update.knobs = self.knobs.drop_edited(&self.snapshot).inspect(|left| self.snapshot.knobs = left.clone());
+        self.notices.push_back(Notice::Built(update.revision, report));
+        self.broadcast(&Parcel::Update(update, self.engine.is_up_to_date()));
+    }
+
+    /// Tells clients of a change that is no new revision.
+    fn amend(&mut self, update: Update) {
+        if self.snapshot.revision > 0 {
+            let update = Update { revision: self.snapshot.revision, ..update };
+            self.snapshot.apply(update.clone());
+            self.broadcast(&Parcel::Update(update, self.engine.is_up_to_date()));
+        }
+    }
+
+    fn broadcast(&self, parcel: &Parcel) {
+        self.clients.values().for_each(|client| client.outbox.put(parcel));
+    }
+}

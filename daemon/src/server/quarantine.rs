@@ -1,0 +1,119 @@
+//! Keeps a program that killed or hung the viewer away from its successor.
+//!
+//! If the viewer was trying several, all are withdrawn and then brought back in halves until one stands alone.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use reglow_protocol::net::{Change, Part, PartId};
+use reglow_protocol::{Diagnostic, Place, Program, ProgramId, Snapshot};
+
+/// How many fatal versions are remembered, so that an undo does not bring one back.
+const MEMORY: usize = 64;
+
+/// A program that has changed since the viewer last survived a frame.
+struct Untried {
+    revision: u64,
+    /// The version from before.
+    fallback: Option<Arc<Program>>,
+}
+
+#[derive(Default)]
+pub struct Quarantine {
+    untried: BTreeMap<ProgramId, Untried>,
+    /// What the viewer is trying, each as of a revision, and since when it has not been heard of.
+    suspects: BTreeMap<ProgramId, u64>,
+    since: Option<Instant>,
+    withdrawn: BTreeMap<ProgramId, Arc<Program>>,
+    /// How many of those go back at a time, once the viewer has survived this revision.
+    probation: (usize, u64),
+    fatal: VecDeque<(Arc<Program>, Diagnostic)>,
+    banned: BTreeMap<ProgramId, Diagnostic>,
+}
+
+impl Quarantine {
+    /// Whether a change may follow `snapshot`.
+    pub fn admits(&mut self, change: &Change, snapshot: &Snapshot) -> bool {
+        let PartId::Program(id) = change.id() else { return true };
+        self.banned.remove(&id);
+        self.withdrawn.remove(&id);
+        let Change::Put(Part::Program(_, program)) = change else {
+            self.untried.remove(&id);
+            self.suspects.remove(&id);
+            return true;
+        };
+        if let Some((_, diagnostic)) = self.fatal.iter().find(|(fatal, _)| fatal == program) {
+            self.banned.insert(id, diagnostic.clone());
+            return false;
+        }
+        let fallback = snapshot.programs.get(&id).cloned();
+        self.untried.entry(id).or_insert(Untried { revision: 0, fallback }).revision = snapshot.revision + 1;
+        true
+    }
+
+    pub fn trying(&mut self, revision: u64, programs: Vec<ProgramId>) {
+        self.suspects.extend(programs.into_iter().map(|id| (id, revision)));
+        self.since.get_or_insert_with(Instant::now);
+    }
+
+    /// Returns the withdrawn programs whose turn it is.
+    pub fn survived(&mut self, revision: u64, snapshot: &Snapshot) -> Vec<Change> {
+        self.untried.retain(|_, untried| untried.revision > revision);
+        self.suspects.retain(|_, tried| *tried > revision);
+        self.since = Some(Instant::now()).filter(|_| !self.suspects.is_empty());
+        let (count, due) = self.probation;
+        if revision < due {
+            return Vec::new();
+        }
+        let turn = std::iter::from_fn(|| self.withdrawn.pop_first()).take(count);
+        self.probation.1 = snapshot.revision + 1;
+        turn.map(|(id, program)| Change::Put(Part::Program(id, program))).collect()
+    }
+
+    /// When the viewer counts as hung. That is sooner if a later save has replaced what it is stuck on.
+    pub fn deadline(&self, patience: Duration) -> Option<Instant> {
+        let since = self.since.filter(|_| !self.suspects.is_empty())?;
+        let current = self.suspects.iter().filter(|(id, tried)| self.is_current(id, **tried)).count() as u32;
+        since.checked_add(if current == 0 { patience / 2 } else { patience.saturating_add(patience / 10 * (current - 1)) })
+    }
+
+    pub fn stop_clock(&mut self) {
+        self.since = None;
+    }
+
+    /// Withdraws what the dead viewer was trying. `fate` completes "the viewer…".
+    pub fn blame(&mut self, fate: &str, snapshot: &Snapshot) -> Vec<Change> {
+        self.since = None;
+        let suspects = std::mem::take(&mut self.suspects).into_iter().filter(|(id, tried)| self.is_current(id, *tried));
+        let suspects = Vec::from_iter(suspects.filter_map(|(id, _)| Some((snapshot.programs.get(&id)?.clone(), id))));
+        // A new viewer tries everything, but what an earlier one survived is the less likely cause.
+        let has_untried = suspects.iter().any(|(_, id)| self.untried.contains_key(id));
+        let suspects = Vec::from_iter(suspects.into_iter().filter(|(_, id)| !has_untried || self.untried.contains_key(id)));
+        if let [(program, id)] = &suspects[..] {
+            let file = program.stages().last().map(|stage| stage.file.clone()).unwrap_or_default();
+            let error = Diagnostic::error(Place::file(&file), format!("the viewer {fate} on `{id}`, so it is left out"))
+                .with_hint("look for a loop that never ends; the shader is tried again when its code changes");
+            self.banned.insert(id.clone(), error.clone());
+            self.fatal.push_front((program.clone(), error));
+            self.fatal.truncate(MEMORY);
+            self.probation = (self.withdrawn.len(), snapshot.revision + 1);
+        } else if !suspects.is_empty() {
+            self.withdrawn.extend(suspects.iter().map(|(program, id)| (id.clone(), program.clone())));
+            self.probation = (suspects.len() / 2, snapshot.revision + 1);
+        }
+        let withdraw = |(_, id): (_, ProgramId)| match self.untried.remove(&id).and_then(|untried| untried.fallback) {
+            Some(fallback) => Change::Put(Part::Program(id, fallback)),
+            None => Change::Remove(PartId::Program(id)),
+        };
+        suspects.into_iter().map(withdraw).collect()
+    }
+
+    pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.banned.values()
+    }
+
+    fn is_current(&self, id: &ProgramId, tried: u64) -> bool {
+        self.untried.get(id).is_none_or(|untried| untried.revision <= tried)
+    }
+}

@@ -1,0 +1,139 @@
+//! `reglow daemon`, and the part of it that `watch` shares.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use anyhow::Context;
+use reglow_daemon::server::{Listener, Notice, Server};
+use reglow_daemon::{Exec, Input, Options, Watch};
+use reglow_protocol::net::Address;
+
+use crate::args::{Messages, Paths, Socket};
+use crate::print::{self, Printer, Progress};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    pub paths: Paths,
+    /// Runs this shell command after each good build, with the changed paths in $REGLOW_CHANGED, one a line
+    #[arg(long, value_name = "COMMAND")]
+    exec: Option<OsString>,
+    /// Looks at the files ten times a second in place of waiting for the system's events
+    #[arg(long)]
+    poll: bool,
+    #[command(flatten)]
+    pub socket: Socket,
+    #[command(flatten)]
+    messages: Messages,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let input = args.paths.input()?;
+    until_stopped(async {
+        let listener = listen(&args.socket.address(args.paths.first()), &input)?;
+        let mut session = Session::new(&args, input, listener, Vec::new());
+        loop {
+            session.until_hung().await;
+        }
+    })
+}
+
+pub fn listen(address: &Address, input: &Input) -> anyhow::Result<Listener> {
+    Listener::bind(address, input.folder()).with_context(|| format!("cannot listen at {address}"))
+}
+
+/// Runs the event loop until `work` ends or the user stops it. Either way, everything that `work` holds is dropped.
+pub fn until_stopped(work: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        tokio::select! {
+            biased;
+            stopped = stop_signal() => Ok(stopped.map(|()| ExitCode::SUCCESS)?),
+            result = work => result,
+        }
+    })
+}
+
+#[cfg(unix)]
+async fn stop_signal() -> std::io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    tokio::select! {
+        _ = interrupt.recv() => Ok(()),
+        _ = terminate.recv() => Ok(()),
+    }
+}
+
+#[cfg(not(unix))]
+use tokio::signal::ctrl_c as stop_signal;
+
+/// A server, its output and its `--exec`.
+pub struct Session {
+    pub server: Server,
+    exec: Option<Exec>,
+    /// To a thread of its own, so that a slow or paused terminal delays no reload.
+    notices: Option<mpsc::SyncSender<Notice>>,
+    printed: mpsc::Receiver<()>,
+}
+
+impl Session {
+    pub fn new(args: &Args, input: Input, listener: Listener, ignored: Vec<PathBuf>) -> Self {
+        let watch = if args.poll { Watch::Polling } else { Watch::Events };
+        let server = Server::new(input, Options { watch, ignored }, listener);
+        let ((notices, queue), (done, printed)) = (mpsc::sync_channel(4096), mpsc::channel());
+        let printer = args.messages.printer();
+        std::thread::spawn(move || {
+            print_all(queue, printer);
+            drop(done);
+        });
+        let exec = args.exec.clone().map(|command| Exec::new(command, args.messages.json));
+        Self { server, exec, notices: Some(notices), printed }
+    }
+
+    /// Serves until the supervised viewer hangs. Nothing is lost if the future is dropped.
+    pub async fn until_hung(&mut self) {
+        loop {
+            tokio::select! {
+                notice = self.server.next() => {
+                    match (&notice, &mut self.exec) {
+                        (Notice::Hung, _) => return,
+                        (Notice::Built(revision, report), Some(exec)) => exec.built(*revision, report, self.server.folder()),
+                        _ => {}
+                    }
+                    // If nobody has read thousands of lines, reloading matters more than another.
+                    self.notices.iter().for_each(|notices| _ = notices.try_send(notice.clone()));
+                }
+                Some(result) = async { Some(self.exec.as_mut()?.next().await) } => match result {
+                    Ok(status) if status.success() => {}
+                    Ok(status) => print::note(format_args!("the --exec command failed ({status})")),
+                    Err(error) => print::note(format_args!("cannot run the --exec command: {error}")),
+                },
+            }
+        }
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.notices = None;
+        let _ = self.printed.recv_timeout(Duration::from_millis(200));
+    }
+}
+
+fn print_all(notices: mpsc::Receiver<Notice>, mut printer: Printer) {
+    let mut progress = Progress::default();
+    for notice in notices {
+        match notice {
+            Notice::Progress { done, total } => progress.show(done, total),
+            Notice::Built(revision, report) => {
+                progress = Progress::default();
+                printer.reload(revision, &report);
+            }
+            Notice::Presented(presented) => printer.presented(&presented),
+            Notice::Polling(reason) => print::note(format_args!("polling for changes, because {reason}")),
+            Notice::Hung => {}
+        }
+    }
+}
