@@ -1,0 +1,1 @@
+//! GLSL, compared with what OpenGL draws.

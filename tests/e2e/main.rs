@@ -1,0 +1,15 @@
+//! The `reglow` binary as users run it: real files, the real socket, and a real window under Xvfb.
+
+mod commands;
+mod editor;
+mod examples;
+mod glsl;
+mod harness;
+mod passes;
+mod processes;
+mod project;
+mod reloading;
+mod render;
+mod shaders;
+mod soak;
+mod window;

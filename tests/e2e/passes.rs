@@ -1,0 +1,1 @@
+//! Passes, targets and buffers.

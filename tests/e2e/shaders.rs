@@ -1,0 +1,1 @@
+//! Shaders and their includes.
