@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use reglow_daemon::import::{Importer, Scope};
 use reglow_daemon::{Engine, Input};
 use reglow_protocol::net::Address;
 
@@ -29,7 +30,7 @@ pub struct Paths {
 
 impl Paths {
     pub fn input(&self) -> anyhow::Result<Input> {
-        Ok(Input::new(&self.paths).map_err(WrongCall)?)
+        Ok(Input::new(&self.paths).map_err(|error| WrongCall(error.into()))?)
     }
 
     /// The path that names the project to viewers.
@@ -38,10 +39,19 @@ impl Paths {
     }
 }
 
-/// Builds everything once, with a progress bar if that takes long.
-pub fn build(input: Input) -> Engine<Input> {
+/// Builds what a viewer would show, once.
+pub fn build(input: Input) -> Engine<Importer> {
+    build_with_progress(Importer::new(input, Scope::Shown))
+}
+
+/// The same, except that every file counts in a folder without a project file.
+pub fn build_all(input: Input) -> Engine<Importer> {
+    build_with_progress(Importer::new(input, Scope::Everything))
+}
+
+fn build_with_progress(importer: Importer) -> Engine<Importer> {
     let mut progress = Progress::default();
-    reglow_daemon::build_once(input, |done, total| progress.show(done, total))
+    reglow_daemon::build_once(importer, |done, total| progress.show(done, total))
 }
 
 #[derive(clap::Args)]

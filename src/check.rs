@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use crate::args::{Messages, Paths, build};
+use crate::args::{Messages, Paths, build_all};
 use crate::print::{count, tally};
 
 #[derive(clap::Args)]
@@ -14,7 +14,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let engine = build(args.paths.input()?.with_every_file());
+    let engine = build_all(args.paths.input()?);
     let (printer, report) = (args.messages.printer(), &engine.snapshot().report);
     let code = printer.outcome(engine.snapshot());
     printer.status(format_args!("checked {}{}", count(report.rebuilt.len(), "asset"), tally(&report.diagnostics)));

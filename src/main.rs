@@ -2,14 +2,19 @@
 
 mod args;
 mod check;
+mod daemon;
 mod export;
+mod graph;
 mod init;
 mod inspect;
 mod lsp;
 mod print;
 mod render;
+mod set;
 mod trace;
 mod view;
+mod watch;
+mod why;
 
 use std::process::ExitCode;
 
@@ -30,16 +35,26 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Opens a window that shows each save
+    Watch(watch::Args),
+    /// Watches and builds for any number of viewers
+    Daemon(daemon::Args),
     /// Opens a window on a daemon's scene
     View(view::Args),
     /// Draws to a PNG, without a display
     Render(render::Args),
     /// Builds everything and reports errors, without a GPU
     Check(check::Args),
+    /// Prints the dependency graph
+    Graph(graph::Args),
+    /// Lists what an edit of a file rebuilds
+    Why(why::Args),
     /// Shows what a shader, effect, model or texture holds
     Inspect(inspect::Args),
     /// Writes each effect's flattened shaders, reflection and state for another engine
     Build(export::Args),
+    /// Sets a parameter or uniform in the running scene
+    Set(set::Args),
     /// Runs the language server on standard input and output
     Lsp(lsp::Args),
     /// Writes a starter project
@@ -58,11 +73,16 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     let _trace = cli.trace.start()?;
     match cli.command {
+        Command::Watch(args) => watch::run(args, cli.trace.trace.as_deref()),
+        Command::Daemon(args) => daemon::run(args),
         Command::View(args) => view::run(args),
         Command::Render(args) => render::run(args),
         Command::Check(args) => check::run(args),
+        Command::Graph(args) => graph::run(args),
+        Command::Why(args) => why::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Build(args) => export::run(args),
+        Command::Set(args) => set::run(args),
         Command::Lsp(args) => lsp::run(args),
         Command::Init(args) => init::run(args),
         Command::Completions { shell } => {

@@ -94,7 +94,9 @@ fn parse(text: &str) -> anyhow::Result<Numbers> {
     if let Some(digits) = text.strip_prefix('#') {
         let channel = |at: usize| Some(f64::from(u8::from_str_radix(digits.get(at..at + 2)?, 16).ok()?) / 255.0);
         let channels = (0..digits.len()).step_by(2).map(channel).collect::<Option<Numbers>>();
-        return channels.filter(|it| matches!(it.len(), 3 | 4)).with_context(|| format!("`{text}` is not #rrggbb or #rrggbbaa"));
+        return channels
+            .filter(|it| matches!(it.len(), 3 | 4))
+            .with_context(|| format!("`{text}` is not #rrggbb or #rrggbbaa"));
     }
     let number = |word: &str| match word {
         "true" => Ok(1.0),

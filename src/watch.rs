@@ -35,6 +35,8 @@ pub struct Args {
 
 pub fn run(args: Args, trace: Option<&Path>) -> anyhow::Result<ExitCode> {
     let input = args.daemon.paths.input()?;
+    // Asked once: after an upgrade has replaced the file, the answer names nothing.
+    let program = std::env::current_exe()?;
     until_stopped(async {
         let (listener, _folder) = listen(&args.daemon, &input)?;
         let mut arguments: Vec<OsString> = vec!["view".into(), "--supervised".into(), "--socket".into()];
@@ -43,12 +45,14 @@ pub fn run(args: Args, trace: Option<&Path>) -> anyhow::Result<ExitCode> {
         arguments.extend(trace.into_iter().flat_map(|path| ["--continue-trace".into(), "--trace".into(), path.into()]));
         arguments.extend(["--".into(), args.daemon.paths.first().into()]);
         // First, so that the GPU starts up during the first build.
-        let mut viewer = Viewer::start(&arguments)?;
+        let mut viewer = Viewer::start(&program, &arguments)?;
         let ignored = args.window.output.as_deref().into_iter().chain(trace).map(Path::to_path_buf).collect();
         let mut session = Session::new(&args.daemon, input, listener, ignored);
         let mut pause = PAUSE;
         loop {
-            session.server.supervise(viewer.process.id().unwrap_or_default(), Duration::from_secs(args.hang_timeout.into()));
+            session
+                .server
+                .supervise(viewer.process.id().unwrap_or_default(), Duration::from_secs(args.hang_timeout.into()));
             let fate = tokio::select! {
                 status = viewer.process.wait() => match status? {
                     status if status.success() => return Ok(ExitCode::SUCCESS),
@@ -64,7 +68,7 @@ pub fn run(args: Args, trace: Option<&Path>) -> anyhow::Result<ExitCode> {
             let _ = tokio::time::timeout(pause, session.until_hung()).await;
             pause = if session.server.blame_viewer(&fate) { PAUSE } else { (pause * 2).min(LONGEST_PAUSE) };
             print::note(format_args!("the viewer {fate}; starting another"));
-            viewer = Viewer::start(&arguments)?;
+            viewer = Viewer::start(&program, &arguments)?;
         }
     })
 }
@@ -102,8 +106,8 @@ struct Viewer {
 }
 
 impl Viewer {
-    fn start(arguments: &[OsString]) -> anyhow::Result<Self> {
-        let mut command = Command::new(std::env::current_exe()?);
+    fn start(program: &Path, arguments: &[OsString]) -> anyhow::Result<Self> {
+        let mut command = Command::new(program);
         let command = command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::null()).kill_on_drop(true);
         let mut process = command.spawn().context("cannot start the viewer")?;
         Ok(Self { _lifeline: process.stdin.take(), process, started: Instant::now() })

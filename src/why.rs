@@ -28,7 +28,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let folder = input.folder().to_owned();
     let file = name_of(&folder, &if args.file.exists() { args.file } else { folder.join(args.file) });
     let vertices = build_all(input).graph().vertices();
-    let is_file = |query: &Query| matches!(query, Query::File(it) if name_of(&folder, &folder.join(it.as_str())) == file);
+    let is_file =
+        |query: &Query| matches!(query, Query::File(it) if name_of(&folder, &folder.join(it.as_str())) == file);
     let readers = Vec::from_iter((0..vertices.len()).filter(|&index| vertices[index].reads.iter().any(is_file)));
     let assets = first_assets(&vertices, readers.clone());
     if args.json {

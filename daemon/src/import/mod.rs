@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use reglow_protocol::net::Part;
 use reglow_protocol::{Diagnostic, FileName, Outcome};
 
-use crate::Engine;
-use crate::graph::{Context, Pending, Rules};
+use crate::graph::{Context, Graph, Pending, Rules};
 
 /// What the command line's paths ask for.
 #[derive(Clone, Debug)]
@@ -20,18 +19,30 @@ impl Input {
         Ok(Self { folder: std::path::absolute(paths.first().map_or(Path::new("."), |path| path))? })
     }
 
-    /// For a folder without a project file: builds every file in it, not just the one saved last.
-    pub fn with_every_file(self) -> Self {
-        self
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 }
 
-impl Rules for Input {
+pub enum Scope {
+    Shown,
+    Everything,
+}
+
+pub struct Importer(Input);
+
+impl Importer {
+    pub fn new(input: Input, _: Scope) -> Self {
+        Self(input)
+    }
+}
+
+impl Rules for Importer {
     type Key = FileName;
     type Value = ();
 
     fn folder(&self) -> &Path {
-        &self.folder
+        self.0.folder()
     }
 
     fn root(&self) -> FileName {
@@ -57,7 +68,7 @@ impl Rules for Input {
 
 /// Writes the overridden values into the project's files.
 pub fn save_knobs(
-    _engine: &Engine<Input>,
+    _graph: &Graph<Importer>,
     _knobs: &std::collections::BTreeMap<reglow_protocol::Knob, reglow_protocol::Numbers>,
 ) -> Result<(), Diagnostic> {
     Ok(())

@@ -66,7 +66,9 @@ async fn write(mut stream: &Stream, outbox: &Outbox) -> io::Result<()> {
     loop {
         match outbox.take().await {
             Parcel::Resume(bookmark) => encoder.resume(bookmark),
-            Parcel::Update(update, is_last) => tracing::info_span!("encode").in_scope(|| encoder.update(update, is_last)),
+            Parcel::Update(update, is_last) => {
+                tracing::info_span!("encode").in_scope(|| encoder.update(update, is_last))
+            }
             Parcel::Early(blob) => encoder.blob(&blob),
         }
         for chunk in encoder.take() {

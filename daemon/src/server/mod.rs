@@ -9,7 +9,7 @@ mod quarantine;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use reglow_protocol::net::{Change, Update};
 use reglow_protocol::{Bookmark, Diagnostic, FileName, Place, Presented, Report, Request, Snapshot};
@@ -28,7 +28,10 @@ use quarantine::Quarantine;
 #[derive(Clone, Debug)]
 pub enum Notice {
     Built(u64, Arc<Report>),
-    Progress { done: usize, total: usize },
+    Progress {
+        done: usize,
+        total: usize,
+    },
     Polling(String),
     /// By the supervised viewer.
     Presented(Presented),
@@ -122,7 +125,7 @@ impl Server {
                     self.connections += 1;
                     tokio::spawn(connection::serve(self.connections, stream, self.sender.clone()));
                 }
-                Some(()) = async { Some(tokio::time::sleep_until(deadline?.into()).await) } => {
+                () = tokio::time::sleep_until(deadline.unwrap_or_else(Instant::now).into()), if deadline.is_some() => {
                     self.quarantine.stop_clock();
                     return Notice::Hung;
                 }
@@ -257,7 +260,8 @@ impl Server {
 
     fn publish(&mut self, report: Report, changes: Vec<Change>) {
         let report = Arc::new(Report { diagnostics: self.diagnostics(), ..report });
-        let mut update = Update { revision: self.snapshot.revision + 1, report: Some(report.clone()), knobs: None, changes };
+        let mut update =
+            Update { revision: self.snapshot.revision + 1, report: Some(report.clone()), knobs: None, changes };
         self.snapshot.apply(update.clone());
         update.knobs = self.knobs.drop_edited(&self.snapshot).inspect(|left| self.snapshot.knobs = left.clone());
         self.notices.push_back(Notice::Built(update.revision, report));

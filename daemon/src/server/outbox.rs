@@ -45,14 +45,17 @@ impl Outbox {
             Parcel::Update(update, is_last) => {
                 let (older, _) = waiting.update.take().unwrap_or_default();
                 let (report, knobs) = (update.report.clone().or(older.report), update.knobs.clone().or(older.knobs));
-                waiting.update = Some((Update { revision: update.revision, report, knobs, changes: Vec::new() }, *is_last));
+                waiting.update =
+                    Some((Update { revision: update.revision, report, knobs, changes: Vec::new() }, *is_last));
                 let changes = update.changes.iter().map(|change| (change.id(), change.clone()));
                 waiting.changes.extend(changes.filter(|(id, _)| self.interest.covers(id)));
                 if *is_last {
                     (waiting.early, waiting.early_bytes) = (VecDeque::new(), 0);
                 }
             }
-            Parcel::Early(_) if self.interest != Interest::Everything || waiting.early_bytes > MOST_EARLY_BYTES => return,
+            Parcel::Early(_) if self.interest != Interest::Everything || waiting.early_bytes > MOST_EARLY_BYTES => {
+                return;
+            }
             Parcel::Early(blob) => {
                 waiting.early_bytes += blob.bytes().len();
                 waiting.early.push_back(blob.clone());

@@ -75,7 +75,11 @@ impl Quarantine {
     pub fn deadline(&self, patience: Duration) -> Option<Instant> {
         let since = self.since.filter(|_| !self.suspects.is_empty())?;
         let current = self.suspects.iter().filter(|(id, tried)| self.is_current(id, **tried)).count() as u32;
-        since.checked_add(if current == 0 { patience / 2 } else { patience.saturating_add(patience / 10 * (current - 1)) })
+        since.checked_add(if current == 0 {
+            patience / 2
+        } else {
+            patience.saturating_add(patience / 10 * (current - 1))
+        })
     }
 
     pub fn stop_clock(&mut self) {
@@ -89,11 +93,13 @@ impl Quarantine {
         let suspects = Vec::from_iter(suspects.filter_map(|(id, _)| Some((snapshot.programs.get(&id)?.clone(), id))));
         // A new viewer tries everything, but what an earlier one survived is the less likely cause.
         let has_untried = suspects.iter().any(|(_, id)| self.untried.contains_key(id));
-        let suspects = Vec::from_iter(suspects.into_iter().filter(|(_, id)| !has_untried || self.untried.contains_key(id)));
+        let suspects =
+            Vec::from_iter(suspects.into_iter().filter(|(_, id)| !has_untried || self.untried.contains_key(id)));
         if let [(program, id)] = &suspects[..] {
             let file = program.stages().last().map(|stage| stage.file.clone()).unwrap_or_default();
-            let error = Diagnostic::error(Place::file(&file), format!("the viewer {fate} on `{id}`, so it is left out"))
-                .with_hint("look for a loop that never ends; the shader is tried again when its code changes");
+            let error =
+                Diagnostic::error(Place::file(&file), format!("the viewer {fate} on `{id}`, so it is left out"))
+                    .with_hint("look for a loop that never ends; the shader is tried again when its code changes");
             self.banned.insert(id.clone(), error.clone());
             self.fatal.push_front((program.clone(), error));
             self.fatal.truncate(MEMORY);

@@ -20,5 +20,5 @@ pub use address::Address;
 pub use client::{Receiver, Sender, connect};
 pub use encoder::Encoder;
 pub use update::{Change, Part, PartId, Update};
-pub use wire::{GREETING, Hello, Interest, check_greeting, decode, frame, frame_length};
 use wire::Message;
+pub use wire::{GREETING, Hello, Interest, check_greeting, decode, frame, frame_length};

@@ -92,7 +92,8 @@ impl Process {
     #[track_caller]
     pub fn presented(&mut self) -> Event {
         let built = self.built();
-        let Event { pipelines_compiled, bytes_uploaded, .. } = self.next("presented", |it| it.revision >= built.revision);
+        let Event { pipelines_compiled, bytes_uploaded, .. } =
+            self.next("presented", |it| it.revision >= built.revision);
         Event { pipelines_compiled, bytes_uploaded, ..built }
     }
 
@@ -103,7 +104,9 @@ impl Process {
     /// Waits for some text on standard error.
     #[track_caller]
     pub fn says(&self, text: &str) {
-        eventually(|| self.stderr().contains(text).then_some(()).ok_or_else(|| format!("no {text:?} in {}", self.stderr())));
+        eventually(|| {
+            self.stderr().contains(text).then_some(()).ok_or_else(|| format!("no {text:?} in {}", self.stderr()))
+        });
     }
 
     #[track_caller]

@@ -6,7 +6,9 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::{COLOUR_FILE, Event, Picture, Problem, Process, Rgb, SIZE, Screen, Window, colour_function, shader_including};
+use super::{
+    COLOUR_FILE, Event, Picture, Problem, Process, Rgb, SIZE, Screen, Window, colour_function, shader_including,
+};
 
 pub struct Output {
     pub code: i32,
