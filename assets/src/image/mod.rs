@@ -1,7 +1,7 @@
 //! PNG, JPEG and Radiance HDR files.
 
-mod inflate;
 mod layout;
+mod pipe;
 mod png;
 
 use image::ImageDecoder;

@@ -9,12 +9,12 @@ use std::thread;
 use png::{BitDepth, ColorType, DecodeOptions, Decoder, Limits, Transformations};
 use reglow_protocol::{Blob, Channels, Sample};
 
-use super::inflate::{Pipe, inflate};
+use super::pipe::{Pipe, inflate};
 use super::{Decoded, Layout, OnBand};
 
 const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// How far the inflating thread may run ahead.
-const QUEUED_PIECES: usize = 16;
+const QUEUED_PIECES: usize = 64;
 
 /// The chunks that decide the pixels.
 struct Chunks<'a> {

@@ -3,16 +3,12 @@
 use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom};
 use std::sync::mpsc::{Receiver, SyncSender};
 
-use fdeflate::{DecompressionError, Decompressor};
-
 use super::Decoded;
+use crate::zlib;
 
-/// How far back a match may reach.
-const WINDOW: usize = 32 << 10;
 const LONGEST_STORED_BLOCK: usize = u16::MAX as usize;
-const PIECE: usize = 2 * LONGEST_STORED_BLOCK;
 /// Some encoders leave data after the last row, which readers pass over. Much of it is damage.
-const SPARE_PIECES: usize = 64;
+const SPARE_PIECES: usize = 128;
 
 /// A PNG chunk. Its checksum is left as zero, for a reader that is told to ignore it.
 fn chunk(name: &[u8; 4], parts: &[&[u8]]) -> Vec<u8> {
@@ -20,13 +16,9 @@ fn chunk(name: &[u8; 4], parts: &[&[u8]]) -> Vec<u8> {
     [&[&length[..], name], parts, &[&[0; 4]]].concat().concat()
 }
 
-fn stored(data: &[u8]) -> Vec<u8> {
-    let header = |block: &[u8]| {
-        let [low, high] = (block.len() as u16).to_le_bytes();
-        [0, low, high, !low, !high]
-    };
-    let (first, second) = data.split_at(data.len().min(LONGEST_STORED_BLOCK));
-    chunk(b"IDAT", &[&header(first), first, &header(second), second])
+fn stored(block: &[u8]) -> Vec<u8> {
+    let [low, high] = (block.len() as u16).to_le_bytes();
+    chunk(b"IDAT", &[&[0, low, high, !low, !high], block])
 }
 
 /// Sends the rest of the file after its head. It stops early, without an error, when nobody listens.
@@ -38,38 +30,9 @@ pub fn inflate(compressed: &[&[u8]], pieces: SyncSender<Vec<u8>>) -> Decoded<()>
 
     let send = |piece| pieces.send(piece).is_ok();
     send(chunk(b"IDAT", &[ZLIB_HEADER]));
-    let mut decompressor = Decompressor::new();
-    let mut buffer = vec![0; PIECE];
-    // `buffer[start..end]` is yet to be sent, and follows the window.
-    let (mut start, mut end) = (0, 0);
-    let mut chunks = compressed.iter().copied();
-    let mut input: &[u8] = &[];
-    while !decompressor.is_done() {
-        if input.is_empty() {
-            input = chunks.next().unwrap_or_default();
-        }
-        let (read, written) = decompressor.read(input, &mut buffer, end, chunks.len() == 0).map_err(explain)?;
-        input = &input[read..];
-        end += written;
-        if end == buffer.len() {
-            if !send(stored(&buffer[start..])) {
-                return Ok(());
-            }
-            buffer.copy_within(end - WINDOW.., 0);
-            (start, end) = (WINDOW, WINDOW);
-        }
-    }
-    send(stored(&buffer[start..end]));
+    zlib::inflate(compressed, &mut |data| data.chunks(LONGEST_STORED_BLOCK).all(|block| send(stored(block))))?;
     send([chunk(b"IDAT", &[EMPTY_LAST_BLOCK, IGNORED_CHECKSUM]), chunk(b"IEND", &[])].concat());
     Ok(())
-}
-
-fn explain(error: DecompressionError) -> &'static str {
-    match error {
-        DecompressionError::WrongChecksum => "its pixels have a bad checksum",
-        DecompressionError::InsufficientInput => "its pixels end too soon",
-        _ => "its compressed pixels are damaged",
-    }
 }
 
 /// The pieces, read as one file.
