@@ -1,0 +1,200 @@
+//! glslang's errors in plain words, with GLSL's own names for types.
+
+use std::ops::Range;
+
+use reglow_protocol::Severity;
+use serde::{Deserialize, Serialize};
+
+use super::log::{Error, NO_FUNCTION, UNDECLARED};
+use super::lower::Unsupported;
+use super::source::{Shader, Source};
+use super::words::Word;
+
+/// A diagnostic about bytes of the preprocessed text.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Message {
+    pub severity: Severity,
+    /// `None` for the file as a whole.
+    pub range: Option<Range<usize>>,
+    pub text: String,
+    pub hint: Option<String>,
+    pub note: Option<(String, Range<usize>)>,
+}
+
+const OTHER_STAGES: [(&str, &str); 7] = [
+    ("EmitVertex", "geometry"),
+    ("max_vertices", "geometry"),
+    ("gl_TessCoord", "tessellation"),
+    ("gl_TessLevelInner", "tessellation"),
+    ("gl_TessLevelOuter", "tessellation"),
+    ("gl_PatchVerticesIn", "tessellation"),
+    ("gl_out", "tessellation"),
+];
+
+impl Message {
+    pub fn error(word: Option<&Word>, text: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, range: word.map(Word::range), text: text.into(), hint: None, note: None }
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+}
+
+impl Shader<'_> {
+    pub fn find(&self, name: &str) -> Option<&Word<'_>> {
+        self.words.iter().find(|word| word.text == name)
+    }
+
+    pub fn explain(&self, errors: &[Error]) -> Vec<Message> {
+        if let Some((word, stage)) = OTHER_STAGES.iter().find_map(|&(name, stage)| Some((self.find(name)?, stage))) {
+            let text = format!("this is a {stage} shader, and WebGPU has no geometry or tessellation stage");
+            return vec![Message::error(Some(word), text).hint("make the vertices with instances or a compute pass")];
+        }
+        errors.iter().map(|error| self.explain_one(error)).collect()
+    }
+
+    pub fn unsupported(&self, fault: Unsupported, source: &Source) -> Message {
+        let on_line = fault.line.map(|line| source.original(line as usize, 1));
+        let on_line = on_line.and_then(|start| self.words.iter().find(|word| word.start >= start));
+        let word = on_line.or_else(|| self.find(&fault.word?));
+        let message = Message::error(word, format!("{} is not supported on WebGPU", fault.what));
+        Message { hint: fault.hint.map(Into::into), ..message }
+    }
+
+    fn explain_one(&self, error: &Error) -> Message {
+        let (token, reason, at) = (error.token.as_str(), error.reason.as_str(), self.words.get(error.word));
+        let error_here = |text: String| Message::error(at, text);
+        let quoted: Vec<_> = reason.split('\'').skip(1).step_by(2).map(type_name).collect();
+        let first = self.find(token).filter(|first| at.is_none_or(|at| first.start < at.start));
+        let mut message = match (reason, &quoted[..]) {
+            (NO_FUNCTION, _) if at.is_none() && token == "mainImage" => {
+                Message::error(first, "`mainImage` must take `(out vec4 color, in vec2 position)`")
+            }
+            (UNDECLARED, _) => self.suggest(error_here(format!("cannot find `{token}` in this scope")), token),
+            (NO_FUNCTION, _) => match self.declaration(token) {
+                Some(name) if at.is_some_and(|at| at.start < name.start) => Message {
+                    note: Some(("it is declared further down".into(), name.range())),
+                    ..error_here(format!("the function `{token}` is called before it is declared"))
+                },
+                Some(name) => Message {
+                    note: Some(("declared here".into(), name.range())),
+                    ..error_here(format!("no function `{token}` takes these arguments"))
+                },
+                None => self.suggest(error_here(format!("no function `{token}` takes these arguments")), token),
+            },
+            ("redefinition" | "function already has a body", _) => Message {
+                note: first.map(|first| ("first named here".into(), first.range())),
+                ..error_here(format!("`{token}` is defined twice"))
+            },
+            ("Reserved word.", _) => error_here(format!("`{token}` is a reserved word in this version of GLSL")),
+            ("Recursion detected", _) => error_here(format!("`{token}` leads to a call of itself, which GLSL forbids")),
+            ("No function definition (body) found", _) => error_here(format!("`{token}` is called but never defined")),
+            _ if reason.starts_with("Missing entry point") => error_here("there is no `main` or `mainImage`".into()),
+            _ if reason.starts_with("syntax error") => self.syntax_error(error),
+            (_, [from, to]) if reason.starts_with("cannot convert from") => {
+                error_here(format!("mismatched types: expected `{to}`, found `{from}`"))
+            }
+            (_, [_, left, right]) if reason.starts_with("wrong operand types") => {
+                error_here(format!("cannot apply `{token}` to `{left}` and `{right}`"))
+            }
+            _ => {
+                let parts = reason.split('\'').enumerate();
+                let reason: String = parts
+                    .map(|(index, part)| if index % 2 == 1 { format!("`{}`", type_name(part)) } else { part.into() })
+                    .collect();
+                error_here(if token.is_empty() { reason } else { format!("`{token}`: {reason}") })
+            }
+        };
+        if at.is_some_and(|at| at.is_name() && at.text != token) && message.note.is_none() {
+            let written = self.words.iter().find(|word| word.directive == Some("define") && word.text == token);
+            message.note = written.filter(|word| word.is_name()).map(|word| ("in this macro".into(), word.range()));
+        }
+        message
+    }
+
+    /// Where the user declares a function.
+    fn declaration(&self, name: &str) -> Option<&Word<'_>> {
+        let declares = |three: &&[Word]| {
+            three[0].is_name()
+                && !matches!(three[0].text, "return" | "else")
+                && three[1].text == name
+                && three[2].text == "("
+        };
+        self.words.windows(3).filter(|three| three[0].directive.is_none()).find(declares).map(|three| &three[1])
+    }
+
+    fn suggest(&self, message: Message, name: &str) -> Message {
+        let others = self.words.iter().filter(|word| word.is_name() && word.text != name);
+        let distances = others.map(|word| (strsim::osa_distance(word.text, name), word.text));
+        match distances.min().filter(|&(distance, _)| distance * 3 <= name.len()) {
+            Some((_, similar)) => message.hint(format!("did you mean `{similar}`?")),
+            None => message,
+        }
+    }
+
+    /// Reads `syntax error, unexpected FLOAT, expecting COMMA or SEMICOLON`.
+    fn syntax_error(&self, error: &Error) -> Message {
+        let expected = error.reason.split_once("expecting ").map(|(_, names)| names.split(" or ").map(token_name));
+        let expected = expected.map(|names| names.collect::<Vec<_>>().join(" or "));
+        let Some(found) = self.words.get(error.word).filter(|_| !error.reason.contains("unexpected end of file"))
+        else {
+            return Message::error(self.words.last(), "the file ends too early").hint("a `}` or a `;` may be missing");
+        };
+        let before = self.words[..error.word].iter().rfind(|word| word.directive.is_none());
+        let starts_statement = self.statement(error.word).start + 1 == error.word;
+        match (before, expected) {
+            (Some(ty), _)
+                if ty.is_name() && found.is_name() && starts_statement && error.reason.contains("IDENTIFIER,") =>
+            {
+                self.suggest(Message::error(Some(ty), format!("cannot find the type `{}`", ty.text)), ty.text)
+            }
+            // A missing semicolon belongs to the line before.
+            (Some(before), Some(expected))
+                if expected.contains(';') && self.text[before.start..found.start].contains('\n') =>
+            {
+                Message::error(Some(before), format!("expected `;` after this, found `{}`", found.text))
+            }
+            (_, Some(expected)) => Message::error(Some(found), format!("expected {expected}, found `{}`", found.text)),
+            (_, None) => Message::error(Some(found), format!("unexpected `{}`", found.text)),
+        }
+    }
+}
+
+fn token_name(name: &str) -> String {
+    let mark = match name {
+        "IDENTIFIER" => return "a name".into(),
+        "end of file" => return "a declaration".into(),
+        "SEMICOLON" => ";",
+        "COMMA" => ",",
+        "COLON" => ":",
+        "LEFT_PAREN" => "(",
+        "RIGHT_PAREN" => ")",
+        "LEFT_BRACE" => "{",
+        "RIGHT_BRACE" => "}",
+        "LEFT_BRACKET" => "[",
+        "RIGHT_BRACKET" => "]",
+        _ => name,
+    };
+    format!("`{}`", mark.to_lowercase())
+}
+
+/// `vec3[2]` for ` temp highp 2-element array of 3-component vector of float`.
+fn type_name(description: &str) -> String {
+    if description.contains('{') {
+        return "struct".into();
+    }
+    let words: Vec<_> = description.split_whitespace().collect();
+    let size = |suffix| words.iter().filter_map(move |word| word.strip_suffix(suffix));
+    let matrix = words.iter().position(|&word| word == "matrix").and_then(|at| words[..at].last()?.split_once('X'));
+    // A built-in's own name follows its type.
+    let scalar = words.iter().rfind(|word| word.starts_with(char::is_lowercase)).unwrap_or(&description);
+    let prefix = if *scalar == "float" { "" } else { scalar.get(..1).unwrap_or_default() };
+    let item = match (size("-component").next(), matrix) {
+        (Some(size), _) => format!("{prefix}vec{size}"),
+        (_, Some((columns, rows))) if columns == rows => format!("{prefix}mat{columns}"),
+        (_, Some((columns, rows))) => format!("{prefix}mat{columns}x{rows}"),
+        _ => (*scalar).into(),
+    };
+    size("-element").fold(item, |item, length| format!("{item}[{length}]"))
+}

@@ -1,0 +1,71 @@
+//! glslang's SPIR-V to a naga module in WebGPU's conventions.
+//!
+//! glslang is run under OpenGL's rules, so its output has what Vulkan's SPIR-V, and so naga's own reader, does not:
+//! loose uniforms with initialisers, bools in memory, combined samplers inside structs and arguments, and varyings
+//! without locations. In return it is unoptimised, and mirrors the structure of the source.
+//!
+//! Only what `main` reaches is lowered, in the order that it is reached, and each use of a constant is a literal of its
+//! own. So unused code leaves no trace in the module, and editing a number changes nothing else.
+
+mod arithmetic;
+mod atomics;
+mod calls;
+mod flow;
+mod images;
+mod interface;
+mod math;
+mod memory;
+mod module;
+mod sampling;
+mod spirv;
+mod ty;
+mod uniforms;
+mod writer;
+
+use naga::ShaderStage;
+
+use self::module::Shared;
+use self::spirv::Spirv;
+use crate::Unit;
+
+/// Valid GLSL that WebGPU has no way to run.
+#[derive(Debug, Default)]
+pub struct Unsupported {
+    /// Such as "an atomic counter".
+    pub what: String,
+    pub hint: Option<&'static str>,
+    pub line: Option<u32>,
+    /// A word of the source to point at.
+    pub word: Option<String>,
+}
+
+impl Unsupported {
+    fn new(what: impl Into<String>) -> Self {
+        Self { what: what.into(), ..Self::default() }
+    }
+
+    fn at(self, word: impl Into<String>) -> Self {
+        Self { word: Some(word.into()), ..self }
+    }
+
+    fn hint(self, hint: &'static str) -> Self {
+        Self { hint: Some(hint), ..self }
+    }
+}
+
+type Result<T> = std::result::Result<T, Unsupported>;
+
+pub struct Lowered {
+    pub unit: Unit,
+    /// Whether `double`s were computed as `float`s.
+    pub narrowed: bool,
+}
+
+/// `source` is what `words` were compiled from, and gives the order of declarations.
+pub fn lower(words: &[u32], stage: ShaderStage, source: &str) -> Result<Lowered> {
+    let spirv = Spirv::parse(words)?;
+    let shared = Shared::new(&spirv, stage);
+    let main = shared.function(spirv.entry, Vec::new())?;
+    shared.add_entry_point(main, source)?;
+    Ok(Lowered { unit: shared.finish(), narrowed: spirv.has_doubles })
+}

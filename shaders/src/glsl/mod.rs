@@ -1,0 +1,72 @@
+//! OpenGL's GLSL to naga: glslang compiles it, in a worker process, and [`lower`] rebuilds the result for WebGPU.
+
+mod dialect;
+mod explain;
+mod glslang;
+mod log;
+mod lower;
+mod repair;
+mod source;
+mod words;
+mod worker;
+
+use naga::ShaderStage;
+use reglow_protocol::{Diagnostic, Outcome, Place, Severity};
+use serde::{Deserialize, Serialize};
+
+pub use self::dialect::{implied, predefined, stage};
+use self::explain::Message;
+use self::source::Shader;
+pub use self::worker::serve_if_worker;
+use crate::{Expanded, Unit, Version};
+
+pub fn compile(expanded: &Expanded, stage: ShaderStage) -> Outcome<Unit> {
+    let _span = tracing::info_span!("glsl", file = %expanded.file()).entered();
+    let job = Job { text: expanded.text.clone(), version: expanded.version, stage };
+    let Reply { unit, messages } = worker::run(&job).unwrap_or_else(|fate| {
+        let message = Message::error(None, format!("the GLSL compiler {fate}"));
+        Reply { unit: None, messages: vec![message.hint("look at what you changed last")] }
+    });
+    let diagnostic = |Message { severity, range, text, hint, note }| {
+        let mut diagnostic = match range {
+            Some(range) => expanded.error(range, text),
+            None => Diagnostic::error(Place::file(expanded.file()), text),
+        };
+        diagnostic.trace.extend(note.map(|(label, range)| (label, expanded.place(range))));
+        Diagnostic { severity, hint, ..diagnostic }
+    };
+    Outcome { value: unit, diagnostics: messages.into_iter().map(diagnostic).collect() }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Job {
+    text: String,
+    version: Option<Version>,
+    stage: ShaderStage,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Reply {
+    unit: Option<Unit>,
+    messages: Vec<Message>,
+}
+
+impl Job {
+    fn run(&self) -> Reply {
+        let shader = Shader::new(&self.text, self.version, self.stage);
+        let lowered = repair::compile(&shader).map_err(|errors| shader.explain(&errors)).and_then(|(words, source)| {
+            lower::lower(&words, self.stage, shader.text).map_err(|fault| vec![shader.unsupported(fault, &source)])
+        });
+        match lowered {
+            Ok(lower::Lowered { unit, narrowed }) => {
+                let messages = narrowed.then(|| {
+                    let word = ["double", "dvec2", "dvec3", "dvec4"].into_iter().find_map(|name| shader.find(name));
+                    let message = Message::error(word, "WebGPU has no `double`, so this is computed as `float`");
+                    Message { severity: Severity::Warning, ..message }
+                });
+                Reply { unit: Some(Unit { shadertoy: shader.shadertoy, ..unit }), messages: Vec::from_iter(messages) }
+            }
+            Err(messages) => Reply { unit: None, messages },
+        }
+    }
+}

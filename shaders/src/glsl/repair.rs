@@ -1,0 +1,139 @@
+//! Finds a reading of a shader that glslang accepts.
+//!
+//! Drivers differ in the names that they keep for themselves, and glslang keeps the most. Rather than parse GLSL to
+//! find the user's declarations, its first error decides what to rename, and it tries again.
+
+use super::dialect::Dialect;
+use super::glslang;
+use super::log::{self, Error, NO_FUNCTION, UNDECLARED};
+use super::source::{Reading, SUFFIX, Shader, Source};
+use super::words::Word;
+
+/// Keywords that earlier versions leave free, and that people do use as names.
+const LATER_KEYWORDS: [&str; 27] = [
+    "active",
+    "atomic_uint",
+    "buffer",
+    "centroid",
+    "coherent",
+    "common",
+    "demote",
+    "filter",
+    "flat",
+    "image1D",
+    "image2D",
+    "image3D",
+    "imageBuffer",
+    "imageCube",
+    "invariant",
+    "layout",
+    "noperspective",
+    "partition",
+    "patch",
+    "precise",
+    "readonly",
+    "resource",
+    "restrict",
+    "sample",
+    "shared",
+    "smooth",
+    "subroutine",
+];
+
+const NAME_CLASHES: [&str; 4] =
+    ["redefinition", "function name is redeclaration", "overloaded functions must have", "function already has a body"];
+
+pub type Compiled = (Vec<u32>, Source);
+
+/// On failure, gives the errors of the dialect that got the furthest.
+pub fn compile(shader: &Shader) -> Result<Compiled, Vec<Error>> {
+    let mut best: Vec<Error> = Vec::new();
+    for dialect in Dialect::candidates(shader.text, shader.version, shader.stage, shader.shadertoy) {
+        let errors = match compile_as(shader, dialect) {
+            Ok(compiled) => return Ok(compiled),
+            Err(errors) => errors,
+        };
+        // No dialect has a variable of this name, so a half-typed line costs one attempt.
+        let hopeless =
+            errors[0].reason == UNDECLARED && !errors[0].token.starts_with("gl_") && !is_type(&errors[0].token);
+        if best.first().is_none_or(|best| errors[0].word > best.word) {
+            best = errors;
+        }
+        if hopeless {
+            break;
+        }
+    }
+    Err(best)
+}
+
+fn is_type(name: &str) -> bool {
+    ["uint", "double", "uvec", "dvec", "dmat", "mat", "sampler", "isampler", "usampler", "image", "texture"]
+        .iter()
+        .any(|start| name.starts_with(start))
+}
+
+fn compile_as(shader: &Shader, dialect: Dialect) -> Result<Compiled, Vec<Error>> {
+    let attempt = |reading: &Reading| {
+        let source = shader.source(reading);
+        let _span = tracing::info_span!("glslang").entered();
+        match glslang::compile(&source.text, shader.stage, dialect.vulkan) {
+            Ok(words) => Ok((words, source)),
+            Err(log) => Err(log::errors(&log, shader, &source)),
+        }
+    };
+    let mut reading = Reading { dialect, replacements: Default::default(), cubes: Default::default() };
+    let mut result = attempt(&reading);
+    while let Err(errors) = &result {
+        let Some(repaired) = repair(shader, &reading, &errors[0]).filter(|repaired| *repaired != reading) else {
+            break;
+        };
+        let retry = attempt(&repaired);
+        if retry.as_ref().is_err_and(|after| after[0].word <= errors[0].word) {
+            break;
+        }
+        (reading, result) = (repaired, retry);
+    }
+    result
+}
+
+fn repair<'a>(shader: &Shader<'a>, reading: &Reading<'a>, error: &Error) -> Option<Reading<'a>> {
+    let mut reading = reading.clone();
+    let (at, statement) = (shader.words.get(error.word)?, &shader.words[shader.statement(error.word)]);
+    let quoted = shader.words.iter().find(|word| word.text == error.token);
+    if error.reason == NO_FUNCTION || error.reason == UNDECLARED {
+        match modern_name(&error.token).filter(|_| reading.dialect.is_modern() || !error.token.starts_with("texture")) {
+            Some(modern) => _ = reading.replacements.insert(quoted?.text, (0, modern)),
+            None => {
+                let is_channel = |name: &&str| name.starts_with("iChannel") && name.len() == "iChannel0".len();
+                let call = shader.words[error.word..].iter().take_while(|word| word.text != ";");
+                reading.cubes.insert(call.map(|word| word.text).find(is_channel)?);
+            }
+        }
+        return Some(reading);
+    }
+    let name =
+        if NAME_CLASHES.iter().any(|clash| error.reason.contains(clash)) || error.token.starts_with("redefinition") {
+            let function = statement.windows(2).find(|pair| pair[1].text == "(" && pair[0].directive.is_none());
+            Some(at).filter(|at| at.text == error.token && at.text != "in").or(function.map(|pair| &pair[0]))?
+        } else {
+            Some(at).filter(|at| LATER_KEYWORDS.contains(&at.text))?
+        };
+    // Its first declaration is renamed too, so that a name that the user did declare twice stays an error.
+    let declares = |pair: &&[Word]| pair[1].text == name.text && pair[0].is_name() && pair[0].text != "return";
+    let from = shader.words.windows(2).find(declares).map_or(name.start, |pair| pair[1].start.min(name.start));
+    reading.replacements.entry(name.text).or_insert((from, format!("{}{SUFFIX}", name.text)));
+    Some(reading)
+}
+
+/// Today's name for `texture2DLodEXT` and the like.
+fn modern_name(name: &str) -> Option<String> {
+    let plain = name.trim_end_matches("EXT").trim_end_matches("ARB");
+    if name.starts_with("gl_") {
+        return (plain != name).then(|| plain.into());
+    }
+    let rest = plain.strip_prefix("texture").or(plain.strip_prefix("shadow"))?;
+    ["1DArray", "2DArray", "2DRect", "1D", "2D", "3D", "Cube"]
+        .iter()
+        .find_map(|dimension| rest.strip_prefix(dimension))
+        .map(|kind| format!("texture{kind}"))
+}

@@ -1,0 +1,160 @@
+//! The text that glslang is given, and the way back from it to the preprocessor's.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use naga::ShaderStage;
+
+use super::dialect::{Dialect, predefined};
+use super::words::{Word, globals, mentions, words};
+use crate::Version;
+
+/// Added to a name of the user's that the dialect has taken.
+pub const SUFFIX: &str = "_reglow";
+
+/// Each with its type, and what follows its name.
+const SHADERTOY_UNIFORMS: [(&str, &str, &str); 15] = [
+    ("vec3", "iResolution", ""),
+    ("float", "iTime", ""),
+    ("float", "iGlobalTime", ""),
+    ("float", "iTimeDelta", ""),
+    ("float", "iFrameRate", ""),
+    ("int", "iFrame", ""),
+    ("float", "iChannelTime", "[4]"),
+    ("vec3", "iChannelResolution", "[4]"),
+    ("vec4", "iMouse", ""),
+    ("vec4", "iDate", ""),
+    ("float", "iSampleRate", ""),
+    ("sampler2D", "iChannel0", ""),
+    ("sampler2D", "iChannel1", ""),
+    ("sampler2D", "iChannel2", ""),
+    ("sampler2D", "iChannel3", ""),
+];
+
+/// Undoes the renaming in a name or a message.
+pub fn own_names(text: &str) -> String {
+    text.replace(SUFFIX, "")
+}
+
+/// A preprocessed shader.
+pub struct Shader<'a> {
+    pub text: &'a str,
+    pub words: Vec<Word<'a>>,
+    pub version: Option<Version>,
+    pub stage: ShaderStage,
+    /// Whether it has a `mainImage`.
+    pub shadertoy: bool,
+}
+
+/// One way to read a shader.
+#[derive(Clone, PartialEq)]
+pub struct Reading<'a> {
+    pub dialect: Dialect,
+    /// What to write for a word from an offset on, and in macros.
+    pub replacements: BTreeMap<&'a str, (usize, String)>,
+    /// The Shadertoy channels that are cube maps.
+    pub cubes: BTreeSet<&'a str>,
+}
+
+pub struct Source {
+    pub text: String,
+    /// Offsets in `text` from which it is a copy, each with that of the original.
+    copies: Vec<(usize, usize)>,
+}
+
+impl<'a> Shader<'a> {
+    pub fn new(text: &'a str, version: Option<Version>, stage: ShaderStage) -> Self {
+        let shadertoy = stage == ShaderStage::Fragment && mentions(text, "mainImage");
+        Self { text, words: words(text).collect(), version, stage, shadertoy }
+    }
+
+    /// The index of the word at an offset, or else of the one before.
+    pub fn word_at(&self, offset: usize) -> usize {
+        self.words.partition_point(|word| word.start <= offset).saturating_sub(1)
+    }
+
+    pub fn source(&self, reading: &Reading) -> Source {
+        let mut text = reading.dialect.directive();
+        if !reading.dialect.es && self.stage == ShaderStage::Vertex {
+            text += "#define ftransform() (gl_ModelViewProjectionMatrix * gl_Vertex)\n";
+        }
+        let ending = if self.shadertoy { self.write_shadertoy(reading, &mut text) } else { "" };
+
+        let version = self.version.or(super::implied(self.text).filter(|_| self.shadertoy));
+        let number = predefined(version, "__VERSION__").unwrap_or_default().to_string();
+        let has_precision = reading.dialect.es || reading.dialect.is_modern();
+        let (mut copies, mut in_precision) = (vec![(text.len(), 0)], false);
+        let mut copied = 0;
+        for (index, word) in self.words.iter().enumerate() {
+            in_precision |= word.text == "precision" && !has_precision && self.is_precision_statement(index);
+            let replacement = match (word.text, word.directive) {
+                _ if in_precision => {
+                    in_precision = word.text != ";";
+                    ""
+                }
+                // None changes a picture, and glslang refuses some that other tools write.
+                (_, Some("pragma")) => "",
+                // Whether glslang knows an extension by name matters less than whether it has what the code uses.
+                ("require", Some("extension")) => "enable",
+                ("lowp" | "mediump" | "highp", None) if !has_precision => "",
+                ("__VERSION__", _) => &number,
+                ("samplerExternalOES", _) => "sampler2D",
+                ("\0", _) => "@",
+                _ => match reading.replacements.get(word.text) {
+                    Some((from, replacement)) if word.start >= *from || word.directive == Some("define") => replacement,
+                    _ => continue,
+                },
+            };
+            text += &self.text[copied..word.start];
+            text += replacement;
+            copied = word.range().end;
+            copies.push((text.len(), copied));
+        }
+        text.extend([&self.text[copied..], "\n", ending]);
+        Source { text, copies }
+    }
+
+    fn is_precision_statement(&self, index: usize) -> bool {
+        let text = |ahead: usize| self.words.get(index + ahead).map(|word| word.text);
+        matches!(text(2), Some("float" | "int" | "sampler2D" | "samplerCube" | "sampler3D")) && text(3) == Some(";")
+    }
+
+    /// Declares what Shadertoy does and the shader does not. Gives what is to follow the shader.
+    fn write_shadertoy(&self, reading: &Reading, text: &mut String) -> &'static str {
+        let declared: BTreeSet<_> = globals(&self.words).collect();
+        if reading.dialect.es {
+            *text += "precision highp float; precision highp int;\n";
+        }
+        for (ty, name, length) in SHADERTOY_UNIFORMS.into_iter().filter(|(_, name, _)| !declared.contains(name)) {
+            let ty = if reading.cubes.contains(name) { "samplerCube" } else { ty };
+            _ = writeln!(text, "uniform {ty} {name}{length};");
+        }
+        if declared.contains("main") {
+            return "";
+        }
+        // All that can be is declared above the shader, out of the reach of its macros.
+        if !self.words.windows(2).any(|pair| pair[0].text == "define" && pair[1].text == "HW_PERFORMANCE") {
+            *text += "#define HW_PERFORMANCE 1\n";
+        }
+        *text += "vec4 reglow_color;\n";
+        if reading.dialect.is_modern() {
+            *text += "out vec4 reglow_output;\n";
+            "void main() { vec2 reglow_at = gl_FragCoord.xy; mainImage(reglow_color, reglow_at); reglow_output = reglow_color; }"
+        } else {
+            "void main() { vec2 reglow_at = gl_FragCoord.xy; mainImage(reglow_color, reglow_at); gl_FragColor = reglow_color; }"
+        }
+    }
+}
+
+impl Source {
+    /// The offset in the original of a line and a column, both from 1. It is past the end for what was added there.
+    pub fn original(&self, line: usize, column: usize) -> usize {
+        let mut lines = self.text.split_inclusive('\n');
+        let start: usize = lines.by_ref().take(line.saturating_sub(1)).map(str::len).sum();
+        let offset = start + column.saturating_sub(1).min(lines.next().map_or(0, |line| line.trim_end().len()));
+        let next = self.copies.partition_point(|&(start, _)| start <= offset);
+        let Some(&(start, original)) = self.copies[..next].last() else { return 0 };
+        let limit = self.copies.get(next).map_or(usize::MAX, |&(_, end)| end - 1);
+        (original + offset - start).min(limit)
+    }
+}
