@@ -126,7 +126,8 @@ impl Shader<'_> {
 
     fn suggest(&self, message: Message, name: &str) -> Message {
         let others = self.words.iter().filter(|word| word.is_name() && word.text != name);
-        let distances = others.map(|word| (strsim::osa_distance(word.text, name), word.text));
+        let distances =
+            others.map(|word| (if word.text.eq_ignore_ascii_case(name) { 0 } else { name.len() }, word.text));
         match distances.min().filter(|&(distance, _)| distance * 3 <= name.len()) {
             Some((_, similar)) => message.hint(format!("did you mean `{similar}`?")),
             None => message,

@@ -1,6 +1,6 @@
 //! Functions. One that takes samplers is written anew for each set of them, so textures are never arguments.
 
-use naga::{AddressSpace, Expression, FunctionArgument, FunctionResult, Handle, Span, Statement, TypeInner};
+use naga::{AddressSpace, Expression, FunctionResult, Handle, Span, Statement, TypeInner};
 
 use super::Result;
 use super::flow::Exits;
@@ -55,13 +55,6 @@ impl<'a> Shared<'a> {
 }
 
 impl Writer<'_> {
-    pub fn argument(&self, name: &str, ty: Handle<naga::Type>, binding: Option<naga::Binding>) -> Expr {
-        let index = self.function.borrow().arguments.len() as u32;
-        let name = (!name.is_empty()).then(|| name.into());
-        self.function.borrow_mut().arguments.push(FunctionArgument { name, ty, binding });
-        self.add(Expression::FunctionArgument(index))
-    }
-
     pub fn call(&self, callee: Id, operands: &[Id], ty: &Ty) -> Result<Option<Expr>> {
         let (mut arguments, mut textures) = (Vec::new(), Vec::new());
         for (&operand, (_, type_id)) in operands.iter().zip(&self.spirv.functions[&callee].parameters) {

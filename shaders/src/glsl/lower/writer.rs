@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 
 use naga::{
-    BinaryOperator, Block, Expression, Handle, Literal, LocalVariable, MathFunction, ScalarKind, Span, Statement,
-    UnaryOperator,
+    BinaryOperator, Binding, Block, Expression, FunctionArgument, Handle, Literal, LocalVariable, MathFunction,
+    ScalarKind, Span, Statement, UnaryOperator,
 };
+use reglow_ir::Builder;
 use rustc_hash::FxHashMap;
 
 use super::memory::Place;
@@ -18,59 +19,62 @@ pub type Expr = Handle<Expression>;
 pub struct Writer<'a> {
     pub shared: &'a Shared<'a>,
     pub spirv: &'a Spirv<'a>,
-    pub function: RefCell<naga::Function>,
     /// SPIR-V's results: data in `values`, pointers and textures in `places`.
     pub values: RefCell<FxHashMap<Id, (Expr, Ty)>>,
     pub places: RefCell<FxHashMap<Id, Place>>,
-    block: RefCell<Block>,
+    builder: RefCell<Builder>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(shared: &'a Shared<'a>) -> Self {
-        let (function, values, places, block) = Default::default();
-        Self { shared, spirv: shared.spirv, function, values, places, block }
+        let (values, places) = Default::default();
+        Self {
+            shared,
+            spirv: shared.spirv,
+            values,
+            places,
+            builder: RefCell::new(Builder::new(naga::Function::default())),
+        }
     }
 
     pub fn finish(self) -> naga::Function {
-        naga::Function { body: self.block.into_inner(), ..self.function.into_inner() }
+        self.builder.into_inner().finish()
     }
 
     pub fn push(&self, statement: Statement) {
-        self.block.borrow_mut().push(statement, Span::UNDEFINED);
+        self.builder.borrow_mut().push(statement);
     }
 
     pub fn has_returned(&self) -> bool {
-        matches!(self.block.borrow().last(), Some(Statement::Return { .. }))
+        matches!(self.builder.borrow().function.body.last(), Some(Statement::Return { .. }))
     }
 
     /// Collects the statements that `write` pushes.
     pub fn nested<T>(&self, write: impl FnOnce() -> T) -> (Block, T) {
-        let outer = self.block.take();
+        let outer = self.builder.borrow_mut().swap(Block::new());
         let result = write();
-        (self.block.replace(outer), result)
+        (self.builder.borrow_mut().swap(outer), result)
     }
 
     pub fn add(&self, expression: Expression) -> Expr {
-        use Expression::{AtomicResult, CallResult};
-        let emit = !expression.needs_pre_emit() && !matches!(expression, CallResult(_) | AtomicResult { .. });
-        let handle = self.function.borrow_mut().expressions.append(expression, Span::UNDEFINED);
-        if emit {
-            let mut block = self.block.borrow_mut();
-            match block.last_mut() {
-                Some(Statement::Emit(range)) if range.index_range().end as usize == handle.index() => {
-                    let first = range.first_and_last().map_or(handle, |(first, _)| first);
-                    *range = naga::Range::new_from_bounds(first, handle);
-                }
-                _ => block.push(Statement::Emit(naga::Range::new_from_bounds(handle, handle)), Span::UNDEFINED),
-            }
-        }
-        handle
+        self.builder.borrow_mut().add(expression)
+    }
+
+    pub fn argument(&self, name: &str, ty: Handle<naga::Type>, binding: Option<Binding>) -> Expr {
+        let mut builder = self.builder.borrow_mut();
+        let index = builder.function.arguments.len() as u32;
+        builder.function.arguments.push(FunctionArgument {
+            name: (!name.is_empty()).then(|| name.into()),
+            ty,
+            binding,
+        });
+        builder.add(Expression::FunctionArgument(index))
     }
 
     /// A pointer to a new variable, which starts as zero.
     pub fn local(&self, name: Option<&str>, ty: &Ty) -> Expr {
         let variable = LocalVariable { name: name.map(Into::into), ty: self.shared.naga_type(ty), init: None };
-        let variable = self.function.borrow_mut().local_variables.append(variable, Span::UNDEFINED);
+        let variable = self.builder.borrow_mut().function.local_variables.append(variable, Span::UNDEFINED);
         self.add(Expression::LocalVariable(variable))
     }
 
