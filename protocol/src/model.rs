@@ -79,6 +79,31 @@ pub struct Bounds {
     pub max: Vec3,
 }
 
+impl Bounds {
+    /// The smallest box around the finite ones of `points`.
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
+        let boxes = points.into_iter().filter(|point| point.is_finite()).map(|point| Self { min: point, max: point });
+        boxes.reduce(|a, b| Self { min: a.min.min(b.min), max: a.max.max(b.max) })
+    }
+
+    pub fn center(&self) -> Vec3 {
+        self.min.midpoint(self.max)
+    }
+
+    pub fn corners(&self) -> [Vec3; 8] {
+        std::array::from_fn(|corner| {
+            Vec3::select(glam::BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0), self.max, self.min)
+        })
+    }
+
+    /// False if `to_clip` takes the whole box past one edge of the picture.
+    pub fn may_show(&self, to_clip: Mat4) -> bool {
+        let corners = self.corners().map(|corner| to_clip * corner.extend(1.0));
+        let edges = [Vec4::X, Vec4::NEG_X, Vec4::Y, Vec4::NEG_Y];
+        edges.iter().all(|edge| corners.iter().any(|corner| corner.dot(*edge) <= corner.w))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Primitive {
     /// A list; importers unroll strips, fans and loops.

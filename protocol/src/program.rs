@@ -171,4 +171,12 @@ impl Program {
         .into_iter()
         .flatten()
     }
+
+    pub fn stages_mut(&mut self) -> impl Iterator<Item = &mut Stage> {
+        let (first, second) = match self {
+            Self::Render { vertex, fragment, .. } => (vertex, Some(fragment)),
+            Self::Compute { stage, .. } => (stage, None),
+        };
+        std::iter::once(first).chain(second)
+    }
 }

@@ -141,6 +141,7 @@ pub struct Pass {
     Deserialize,
     strum::Display,
     strum::EnumString,
+    strum::EnumIter,
     strum::VariantNames,
 )]
 #[strum(serialize_all = "lowercase")]
@@ -222,15 +223,35 @@ pub struct Scene {
     pub buffers: BTreeMap<String, Buffer>,
 }
 
+impl Drawable {
+    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
+        std::iter::once(&self.effect).chain(self.materials.values())
+    }
+}
+
+impl Pass {
+    /// The effect that the pass itself names.
+    pub fn effect(&self) -> Option<&Effect> {
+        match &self.work {
+            Work::Nodes { effect, .. } => effect.as_ref(),
+            Work::FullScreen(effect) | Work::Compute { effect, .. } => Some(effect),
+        }
+    }
+}
+
 impl Scene {
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
         let drawables = self.nodes.iter().filter_map(|node| node.drawable.as_ref());
-        let of_passes = self.passes.iter().filter_map(|pass| match &pass.work {
-            Work::Nodes { effect, .. } => effect.as_ref(),
-            Work::FullScreen(effect) | Work::Compute { effect, .. } => Some(effect),
-        });
-        drawables
-            .flat_map(|drawable| std::iter::once(&drawable.effect).chain(drawable.materials.values()))
-            .chain(of_passes)
+        drawables.flat_map(Drawable::effects).chain(self.passes.iter().filter_map(Pass::effect))
+    }
+
+    /// The effects that a pass draws with.
+    pub fn effects_of<'a>(&'a self, pass: &'a Pass) -> impl Iterator<Item = &'a Effect> {
+        let nodes = match &pass.work {
+            Work::Nodes { nodes, effect: None, .. } => nodes.as_slice(),
+            _ => &[],
+        };
+        let drawables = nodes.iter().filter_map(|&node| self.nodes[node].drawable.as_ref());
+        drawables.flat_map(Drawable::effects).chain(pass.effect())
     }
 }
