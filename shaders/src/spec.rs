@@ -7,10 +7,10 @@ use reglow_protocol::{FileName, Place, Program, Semantic};
 /// What a program is drawn on, which decides the vertex stage that a lone fragment shader gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Usage {
-    /// Compute if the files hold only that, a mesh if they hold a vertex stage, and otherwise full screen.
+    /// Compute if the files hold only that, a mesh if their vertex stage reads attributes, and otherwise full screen.
     #[default]
     Any,
-    /// A vertex stage that reads attributes is replaced by the built-in one.
+    /// Or compute, if the files hold only that.
     FullScreen,
     Mesh,
     /// Vertices without attributes, which need a vertex stage of the user's own.

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use reglow_protocol::{Diagnostic, FileName, Place};
+use reglow_protocol::{Diagnostic, FileName, Lines, Place};
+use rustc_hash::FxHashMap;
 
 /// A GLSL `#version`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -45,12 +46,36 @@ pub struct Expanded {
     /// The first is the shader's own file.
     pub(super) inclusions: Vec<Inclusion>,
     pub(super) segments: Vec<Segment>,
+    /// Each `#include` that was followed: its inclusion, its path there, and the file that it led to.
+    pub(super) includes: Vec<(usize, Range<usize>, FileName)>,
+    /// Whether the shader's own file asks about `VERTEX`, as one that holds two GLSL stages does.
+    pub(crate) has_halves: bool,
 }
 
 impl Expanded {
     /// The shader's own file.
     pub fn file(&self) -> &FileName {
         &self.inclusions[0].file
+    }
+
+    /// The path of each `#include` that was followed, and the file that it led to.
+    pub fn includes(&self) -> impl Iterator<Item = (Place, &FileName)> {
+        let mut places = Places::new(self);
+        self.includes.iter().map(move |(inclusion, range, file)| (places.within(*inclusion, range.clone()), file))
+    }
+
+    /// `text` for people and other compilers: with its comments, and with its `#version` on top.
+    pub fn flattened(&self) -> String {
+        let mut flat = self.version.map_or_else(String::new, |Version { number, es, compatibility }| {
+            let profile = if es && number > 100 { " es" } else if compatibility { " compatibility" } else { "" };
+            format!("#version {number}{profile}\n")
+        });
+        let ends = self.segments.iter().skip(1).map(|next| next.start).chain([self.text.len()]);
+        for (segment, end) in self.segments.iter().zip(ends) {
+            let source = &self.inclusions[segment.inclusion].text[segment.source.clone()];
+            flat += if segment.copied { source } else { &self.text[segment.start..end] };
+        }
+        flat.replace("\r\n", "\n")
     }
 
     /// The byte of `text` at a line and a column in bytes, both from 1. A column past the line's end stands for the end.
@@ -98,5 +123,27 @@ impl Expanded {
             inclusion = *parent;
         }
         error
+    }
+}
+
+/// Finds many places, counting each file's lines once.
+pub(crate) struct Places<'a> {
+    expanded: &'a Expanded,
+    lines: FxHashMap<&'a FileName, Lines<'a>>,
+}
+
+impl<'a> Places<'a> {
+    pub fn new(expanded: &'a Expanded) -> Self {
+        Self { expanded, lines: FxHashMap::default() }
+    }
+
+    pub fn of(&mut self, range: Range<usize>) -> Place {
+        let (inclusion, range) = self.expanded.source(range);
+        self.within(inclusion, range)
+    }
+
+    fn within(&mut self, inclusion: usize, range: Range<usize>) -> Place {
+        let Inclusion { file, text, .. } = &self.expanded.inclusions[inclusion];
+        self.lines.entry(file).or_insert_with(|| Lines::new(text)).place(file, range)
     }
 }

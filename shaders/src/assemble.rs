@@ -1,0 +1,158 @@
+//! From chosen stages to a program.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use naga::ShaderStage;
+use reglow_protocol::{Diagnostic, Digest, Files, Language, Place, Program, ResourceKind, Severity, Stage};
+
+use crate::entry::Fault;
+use crate::library::builtin_file;
+use crate::link::{Feed, Interface, Plan, supplied_name};
+use crate::preprocess::{Job, Places};
+use crate::reflect::{Declarations, bind, default_source, slider_range};
+use crate::select::{Part, Parts, entry, select};
+use crate::{Compiled, Compiler, ProgramSpec, Usage};
+
+pub(crate) struct Assembly<'a> {
+    pub compiler: &'a Compiler,
+    pub files: &'a dyn Files,
+    pub spec: &'a ProgramSpec,
+    pub diagnostics: &'a mut Vec<Diagnostic>,
+    pub declarations: BTreeMap<String, Place>,
+}
+
+impl Assembly<'_> {
+    pub fn run(mut self) -> Option<Compiled> {
+        let parts = select(&self.compiler.front, self.files, self.spec, self.diagnostics)?;
+        let (program, usage, own) = match &parts {
+            Parts::Compute(part) => {
+                let workgroup = part.prepared().module.entry_points[0].workgroup_size;
+                let program = Program::Compute { stage: self.stage(part, None, &[])?, workgroup };
+                (program, Usage::Compute, [None, Some(part)])
+            }
+            Parts::Render { vertex, fragment } => {
+                let (program, usage) = self.render(vertex.as_ref(), fragment.as_ref())?;
+                (program, usage, [vertex.as_ref(), fragment.as_ref()])
+            }
+        };
+        let own_stages = || own.iter().flatten().map(|part| part.prepared());
+        let declared: BTreeSet<_> = own_stages().flat_map(|stage| &stage.declared).collect();
+        Some(Compiled {
+            program,
+            usage,
+            shadertoy: own_stages().any(|stage| stage.shadertoy),
+            own_vertex: own[0].is_some(),
+            unused: declared.into_iter().filter(|name| !self.declarations.contains_key(*name)).cloned().collect(),
+            declarations: self.declarations,
+        })
+    }
+
+    fn render(&mut self, vertex: Option<&Part>, fragment: Option<&Part>) -> Option<(Program, Usage)> {
+        let inputs = vertex.iter().flat_map(|vertex| &vertex.prepared().ports.inputs);
+        let attribute = inputs.into_iter().find(|port| port.is_read && port.located.is_some());
+        let usage = match self.spec.usage {
+            Usage::Any if attribute.is_some() => Usage::Mesh,
+            Usage::Any => Usage::FullScreen,
+            usage => usage,
+        };
+        if let Some((vertex, port)) = vertex.zip(attribute).filter(|_| usage == Usage::FullScreen) {
+            let fault = Fault::at(&port.name, format!("a full-screen pass has no mesh to read `{}` from", port.name));
+            let hint = "leave the vertex stage out, or draw the effect on a node with `mesh = \"quad\"`";
+            self.diagnostics.push(vertex.loaded.locate(&fault).with_hint(hint));
+            return None;
+        }
+
+        let fragment = match fragment {
+            Some(fragment) => fragment,
+            None => &self.builtin("white", ShaderStage::Fragment, Vec::new())?,
+        };
+        let (vertex, feed) = match vertex {
+            Some(vertex) => (vertex, Feed::Own(vertex.language())),
+            None if usage == Usage::FullScreen => {
+                let defines = Vec::from_iter((fragment.language() == Language::Glsl).then(|| "GLSL_FRAGMENT".into()));
+                (&self.builtin("screen", ShaderStage::Vertex, defines)?, Feed::Screen)
+            }
+            None => {
+                let read = fragment.prepared().ports.inputs.iter().filter(|port| port.is_read);
+                let names = read.filter_map(|port| supplied_name(fragment.prepared(), fragment.language(), port, Feed::Mesh));
+                let defines = names.map(|name| format!("READS_{name}")).collect();
+                (&self.builtin("mesh", ShaderStage::Vertex, defines)?, Feed::Mesh)
+            }
+        };
+
+        let plan = Plan::new((vertex.prepared(), feed), (fragment.prepared(), fragment.language()), &self.spec.attributes);
+        let locate = |faults: Vec<Fault>| self.diagnostics.extend(faults.iter().map(|it| fragment.loaded.locate(it)));
+        let Plan { vertex: outer, fragment: inner, inputs, outputs } = plan.map_err(locate).ok()?;
+        for input in inputs.iter().filter(|input| input.semantic.is_none()) {
+            let message = format!("no mesh has an attribute called `{}`, so it is zero", input.name);
+            let warning = Diagnostic { severity: Severity::Warning, ..vertex.loaded.locate(&Fault::at(&input.name, message)) };
+            self.diagnostics.push(warning.with_hint("use a name like `a_Position`, or list it in the effect's `[attributes]`"));
+        }
+        let names: Vec<_> = inputs.iter().map(|input| input.name.as_str()).collect();
+        // The fragment stage is more often the user's own, so its places are the ones to keep.
+        let (vertex, fragment) = (self.stage(vertex, Some(&outer), &names), self.stage(fragment, Some(&inner), &[]));
+        Some((Program::Render { vertex: vertex?, fragment: fragment?, inputs, outputs }, usage))
+    }
+
+    fn builtin(&mut self, name: &str, stage: ShaderStage, defines: Vec<String>) -> Option<Part> {
+        let spec = ProgramSpec { defines: defines.into_iter().map(|name| (name, "1".into())).collect(), ..Default::default() };
+        let job = Job { files: self.files, file: &builtin_file(&format!("stages/{name}.wgsl")), spec: &spec, half: None };
+        let loaded: Vec<_> = self.compiler.front.load(job, None, self.diagnostics)?.into_iter().map(Rc::new).collect();
+        entry(&loaded, stage, None).map_err(|error| self.diagnostics.push(error)).ok()?
+    }
+
+    /// Also notes where its resources, and `inputs`, are declared.
+    fn stage(&mut self, part: &Part, interface: Option<&Interface>, inputs: &[&str]) -> Option<Stage> {
+        let prepared = part.prepared();
+        let key = Digest::of(&(prepared.digest, interface));
+        let bound = match self.compiler.stages.get(&key) {
+            Some(bound) => bound,
+            None => {
+                let bound = bind(prepared, interface).map_err(|fault| self.diagnostics.push(part.loaded.locate(&fault)));
+                let bound = Arc::new(bound.ok()?);
+                let uniforms: usize = prepared.blocks.iter().map(|block| block.uniforms.len()).sum();
+                self.compiler.stages.insert(key, bound.clone(), bound.module.bytes().len() + 256 * (uniforms + 4));
+                bound
+            }
+        };
+
+        let (declarations, mut places) = (Declarations::of(&part.loaded.source), Places::new(&part.loaded.source));
+        let mut note = |name: &str| {
+            let range = declarations.find(name);
+            let place = range.clone().map_or_else(|| Place::file(part.file()), |range| places.of(range));
+            let slider = slider_range(&place.text);
+            self.declarations.insert(name.into(), place);
+            (range.map(|range| range.start), slider)
+        };
+        let mut resources = bound.resources.clone();
+        for resource in &mut resources {
+            match &mut resource.kind {
+                ResourceKind::Block { uniforms, .. } => {
+                    let mut ordered = Vec::new();
+                    for mut uniform in uniforms.drain(..) {
+                        // Reglow's value wins over an initialiser.
+                        if uniform.default.is_none() || uniform.initialiser().is_some() {
+                            let named = default_source(&uniform.name, |texture| prepared.declared.contains(texture));
+                            uniform.default = named.or(uniform.default);
+                        }
+                        let at;
+                        (at, uniform.range) = note(&uniform.name);
+                        // The panel lists them as they are declared, with an array's items together.
+                        let mut parts = uniform.name.split(['[', ']']);
+                        let array = parts.next().and_then(|array| declarations.find(array)).map(|range| range.start);
+                        let item = parts.next().and_then(|item| item.parse::<u32>().ok());
+                        ordered.push(((array, item, at), uniform));
+                    }
+                    ordered.sort_by_key(|(at, _)| *at);
+                    uniforms.extend(ordered.into_iter().map(|(_, uniform)| uniform));
+                }
+                ResourceKind::Sampler { .. } => {}
+                _ => _ = note(&resource.name),
+            }
+        }
+        inputs.iter().for_each(|name| _ = note(name));
+        Some(Stage { file: part.file().clone(), language: part.language(), module: bound.module.clone(), resources })
+    }
+}

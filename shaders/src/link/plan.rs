@@ -1,0 +1,162 @@
+//! Deciding what feeds each input of a pair of stages.
+
+use std::collections::BTreeMap;
+
+use naga::{Binding, Scalar, VectorSize};
+use reglow_protocol::{Language, Semantic, VertexInput};
+
+use super::interface::{Interface, Wire};
+use super::ports::{Port, Shape};
+use crate::entry::{Fault, Prepared};
+
+/// The kind of vertex stage.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Feed {
+    Own(Language),
+    Screen,
+    Mesh,
+}
+
+pub(crate) struct Plan {
+    pub vertex: Interface,
+    pub fragment: Interface,
+    pub inputs: Vec<VertexInput>,
+    pub outputs: Vec<u32>,
+}
+
+impl Plan {
+    /// The faults are all in the fragment stage.
+    pub fn new(
+        (vertex, feed): (&Prepared, Feed),
+        (fragment, language): (&Prepared, Language),
+        renamed: &BTreeMap<String, Semantic>,
+    ) -> Result<Self, Vec<Fault>> {
+        let mut plan = Self {
+            vertex: Interface::of_builtins(&vertex.ports),
+            fragment: Interface::of_builtins(&fragment.ports),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+        };
+        for (location, (index, port, _, shape)) in (0..).zip(located(&vertex.ports.inputs)) {
+            let semantic = renamed.get(&port.name).copied().or_else(|| semantic(&port.name));
+            plan.inputs.push(VertexInput { name: port.name.clone(), location, semantic });
+            let shape = Some(Shape { scalar: Scalar::F32, ..shape });
+            plan.vertex.inputs.push(Wire { port: index, binding: plain(location, None), shape });
+        }
+
+        let mut faults = Vec::new();
+        for (location, (index, port, _, shape)) in (0..).zip(located(&fragment.ports.inputs)) {
+            match writer((vertex, feed), (fragment, language), port, shape) {
+                // The fragment stage's interpolation holds for both, as in OpenGL.
+                Ok(output) => {
+                    let mut binding = port.binding.clone();
+                    if let Binding::Location { location: own, .. } = &mut binding {
+                        *own = location;
+                    }
+                    plan.vertex.outputs.push(Wire { port: output, binding: binding.clone(), shape: Some(shape) });
+                    plan.fragment.inputs.push(Wire { port: index, binding, shape: None });
+                }
+                Err(message) => faults.push(Fault::at(&port.name, message)),
+            }
+        }
+
+        for (index, port, location, _) in located(&fragment.ports.outputs) {
+            let Binding::Location { blend_src, .. } = port.binding else { continue };
+            let shape = Some(Shape { size: Some(VectorSize::Quad), scalar: Scalar::F32 });
+            plan.fragment.outputs.push(Wire { port: index, binding: plain(location, blend_src), shape });
+            plan.outputs.push(location);
+        }
+        plan.outputs.sort_unstable();
+        plan.outputs.dedup();
+        if faults.is_empty() { Ok(plan) } else { Err(faults) }
+    }
+}
+
+/// The ports that count and are not built-ins, with their indices, locations and shapes.
+fn located(ports: &[Port]) -> impl Iterator<Item = (usize, &Port, u32, Shape)> {
+    let read = ports.iter().enumerate().filter(|(_, port)| port.is_read);
+    read.filter_map(|(index, port)| port.located.map(|(location, shape)| (index, port, location, shape)))
+}
+
+fn plain(location: u32, blend_src: Option<u32>) -> Binding {
+    let interpolation = Some(naga::Interpolation::Perspective);
+    Binding::Location { location, interpolation, sampling: None, blend_src, per_primitive: false }
+}
+
+/// The location that the user gave a port.
+fn written_location(stage: &Prepared, language: Language, port: &Port) -> Option<u32> {
+    match language {
+        Language::Wgsl => port.located.map(|(location, _)| location),
+        Language::Glsl => stage.locations.get(&port.name).copied(),
+    }
+}
+
+/// The index of the vertex stage's output that feeds `input`.
+fn writer(
+    (vertex, feed): (&Prepared, Feed),
+    (fragment, language): (&Prepared, Language),
+    input: &Port,
+    wanted: Shape,
+) -> Result<usize, String> {
+    let name = input.name.as_str();
+    let location = written_location(fragment, language, input);
+    let outputs = || located(&vertex.ports.outputs);
+    let named = |name| outputs().find(|(_, port, ..)| port.name == name);
+    let Feed::Own(own) = feed else {
+        let supplied = supplied_name(fragment, language, input, feed).and_then(named);
+        return supplied.map(|(index, ..)| index).ok_or_else(|| {
+            let names: Vec<_> = outputs().map(|(_, port, ..)| format!("`{}`", port.name)).collect();
+            format!("no vertex stage writes `{name}`; the built-in one supplies {}", names.join(", "))
+        });
+    };
+
+    let placed = outputs().find(|(_, port, ..)| location.is_some() && written_location(vertex, own, port) == location);
+    let found = match (own, language) {
+        (Language::Wgsl, Language::Wgsl) => placed,
+        (Language::Glsl, Language::Glsl) => placed.or_else(|| named(name)),
+        _ => named(name).or(placed),
+    };
+    let (index, .., given) = found.ok_or_else(|| match location {
+        Some(location) => format!("the vertex stage does not write `{name}`, at location {location}"),
+        None => format!("the vertex stage does not write `{name}`"),
+    })?;
+    if given.scalar.kind != wanted.scalar.kind || given.components() < wanted.components() {
+        return Err(format!("`{name}` is read as {wanted}, but the vertex stage writes {given}"));
+    }
+    Ok(index)
+}
+
+/// The output of a built-in vertex stage that `input` asks for.
+pub(crate) fn supplied_name(fragment: &Prepared, language: Language, input: &Port, feed: Feed) -> Option<&'static str> {
+    let (_, shape) = input.located?;
+    let is_first = written_location(fragment, language, input) == Some(0);
+    let name = match (input.name.as_str(), language) {
+        ("gl_TexCoord[0]", _) => "texcoord",
+        ("gl_Color", _) => "color",
+        (name, Language::Glsl) => name.strip_prefix("v_").unwrap_or_default(),
+        (name, Language::Wgsl) => name.trim_start_matches("v_").trim_start_matches("world_"),
+    };
+    Some(match name {
+        _ if is_first && feed == Feed::Screen && shape.components() == 2 => "v_texcoord",
+        "position" => "v_position",
+        "normal" => "v_normal",
+        "tangent" => "v_tangent",
+        "color" => "v_color",
+        "texcoord" | "uv" => "v_texcoord",
+        "texcoord1" | "uv1" => "v_texcoord1",
+        _ if is_first && shape.components() == 2 => "v_texcoord",
+        _ => return None,
+    })
+}
+
+/// Beside Reglow's own names, those that glslViewer and most WGSL use.
+fn semantic(name: &str) -> Option<Semantic> {
+    Semantic::from_name(name).or(match name.strip_prefix("a_").unwrap_or(name) {
+        "position" => Some(Semantic::Position),
+        "normal" => Some(Semantic::Normal),
+        "tangent" => Some(Semantic::Tangent),
+        "color" => Some(Semantic::Color(0)),
+        "texcoord" | "uv" => Some(Semantic::TexCoord(0)),
+        _ => None,
+    })
+}

@@ -1,0 +1,114 @@
+//! The last step for a stage: its final form, its bindings, and what each of them is.
+
+use naga::valid::FunctionInfo;
+use naga::{
+    AddressSpace, GlobalVariable, Handle, ImageClass, ImageDimension, Module, ResourceBinding, ScalarKind, ShaderStage,
+    StorageAccess, TypeInner,
+};
+use reglow_protocol::{Blob, BufferSource, Dimension, Resource, ResourceKind, Scalar, Stage, Texture, TextureClass};
+
+use super::Block;
+use crate::entry::{Fault, Prepared};
+use crate::link::Interface;
+use crate::wgsl;
+
+/// A [`Stage`] but for what depends on places and comments.
+pub(crate) struct Bound {
+    pub module: Blob,
+    pub resources: Vec<Resource>,
+}
+
+pub(crate) fn bind(prepared: &Prepared, interface: Option<&Interface>) -> Result<Bound, Fault> {
+    let _span = tracing::debug_span!("bind").entered();
+    let mut module = prepared.module.clone();
+    if let Some(interface) = interface {
+        interface.wrap(&mut module, &prepared.ports);
+    }
+    let (mut module, origins) = reglow_ir::canonical(&module, &module.entry_points[0]);
+    module.entry_points[0].name = "main".into();
+
+    let group = u32::from(module.entry_points[0].stage == ShaderStage::Fragment);
+    let mut bound = Vec::new();
+    for (handle, global) in module.global_variables.iter_mut().filter(|(_, global)| global.binding.is_some()) {
+        global.binding = Some(ResourceBinding { group, binding: bound.len() as u32 });
+        bound.push(handle);
+    }
+    let info = wgsl::validate(&module)
+        .map_err(|error| Fault::whole(format!("WebGPU cannot run this shader: {}", wgsl::cause(error.as_inner()))))?;
+
+    let resource = |handle: Handle<GlobalVariable>| {
+        let name = name(&module, handle).to_owned();
+        let kind = match prepared.blocks.iter().find(|block| block.global == origins[handle.index()]) {
+            Some(Block { bytes, uniforms, .. }) => ResourceKind::Block { bytes: *bytes, uniforms: uniforms.clone() },
+            None => kind(&module, info.get_entry_point(0), handle)
+                .ok_or_else(|| Fault::at(&name, format!("Reglow cannot bind anything to the type of `{name}`")))?,
+        };
+        Ok(Resource { name, kind })
+    };
+    let resources = bound.into_iter().map(resource).collect::<Result<_, _>>()?;
+    Ok(Bound { module: Stage::encode_module(&module), resources })
+}
+
+fn name(module: &Module, global: Handle<GlobalVariable>) -> &str {
+    module.global_variables[global].name.as_deref().unwrap_or_default()
+}
+
+fn kind(module: &Module, info: &FunctionInfo, handle: Handle<GlobalVariable>) -> Option<ResourceKind> {
+    let (global, own_name) = (&module.global_variables[handle], name(module, handle));
+    let inner = &module.types[global.ty].inner;
+    Some(match (global.space, inner) {
+        (AddressSpace::Storage { access }, _) => ResourceKind::Buffer {
+            min_bytes: inner.size(module.to_ctx()).into(),
+            writable: access.contains(StorageAccess::STORE),
+            default: BufferSource::for_name(own_name),
+        },
+        (_, &TypeInner::Image { dim, arrayed, class }) => ResourceKind::Texture {
+            dimension: dimension(dim, arrayed)?,
+            class: texture_class(class)?,
+            default: Texture::for_name(own_name),
+        },
+        (_, &TypeInner::Sampler { comparison }) => {
+            let pairs = info.sampling_set.iter().filter(|pair| pair.sampler == handle);
+            let mut images: Vec<_> = pairs.map(|pair| pair.image).collect();
+            images.sort();
+            let sampled: Vec<_> = images.into_iter().map(|image| name(module, image).to_owned()).collect();
+            // A sampler under any other name follows the first texture that it is used on.
+            let named = own_name.strip_suffix("_sampler").filter(|texture| sampled.iter().any(|used| used == texture));
+            let texture = named.or(sampled.first().map(String::as_str)).unwrap_or(own_name).to_owned();
+            ResourceKind::Sampler { texture, sampled, comparison }
+        }
+        _ => return None,
+    })
+}
+
+fn dimension(dimension: ImageDimension, arrayed: bool) -> Option<Dimension> {
+    Some(match (dimension, arrayed) {
+        (ImageDimension::D1, false) => Dimension::D1,
+        (ImageDimension::D2, false) => Dimension::D2,
+        (ImageDimension::D2, true) => Dimension::D2Array,
+        (ImageDimension::D3, false) => Dimension::D3,
+        (ImageDimension::Cube, false) => Dimension::Cube,
+        (ImageDimension::Cube, true) => Dimension::CubeArray,
+        (ImageDimension::D1 | ImageDimension::D3, true) => return None,
+    })
+}
+
+fn texture_class(class: ImageClass) -> Option<TextureClass> {
+    Some(match class {
+        ImageClass::Sampled { kind, multi } => {
+            let scalar = match kind {
+                ScalarKind::Sint => Scalar::Int,
+                ScalarKind::Uint => Scalar::Uint,
+                _ => Scalar::Float,
+            };
+            TextureClass::Sampled { scalar, multisampled: multi }
+        }
+        ImageClass::Depth { multi } => TextureClass::Depth { multisampled: multi },
+        ImageClass::Storage { format, access } => TextureClass::Storage {
+            format,
+            read: access.contains(StorageAccess::LOAD),
+            write: access.contains(StorageAccess::STORE),
+        },
+        ImageClass::External => return None,
+    })
+}

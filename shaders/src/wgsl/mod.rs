@@ -1,0 +1,92 @@
+//! WGSL, through naga.
+
+mod errors;
+mod limits;
+mod uniforms;
+
+use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
+use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
+use naga::{AddressSpace, Module, ResourceBinding, WithSpan};
+use reglow_protocol::{Diagnostic, Uniform};
+
+use crate::entry::{Entry, Fault, Prepared};
+use crate::{Expanded, Unit};
+
+/// Accepts what some device may run and Reglow can bind. The viewer reports what its own device lacks.
+pub(crate) fn validate(module: &Module) -> Result<ModuleInfo, Box<WithSpan<ValidationError>>> {
+    let unbound = Capabilities::IMMEDIATES
+        | Capabilities::TEXTURE_AND_SAMPLER_BINDING_ARRAY
+        | Capabilities::BUFFER_BINDING_ARRAY
+        | Capabilities::STORAGE_TEXTURE_BINDING_ARRAY
+        | Capabilities::STORAGE_BUFFER_BINDING_ARRAY
+        | Capabilities::TEXTURE_EXTERNAL
+        | Capabilities::RAY_QUERY
+        | Capabilities::RAY_TRACING_PIPELINE
+        | Capabilities::MESH_SHADER;
+    Ok(Validator::new(ValidationFlags::all(), unbound.complement()).validate(module)?)
+}
+
+/// Checks the whole file, used or not, and prepares each of its entry points.
+pub(crate) fn compile(source: &Expanded) -> Result<Vec<Entry>, Diagnostic> {
+    let _span = tracing::info_span!("wgsl", file = source.file().as_str()).entered();
+    let mut module = parse(source)?;
+    // The user's own may clash or be missing, and are replaced later in any case.
+    for (binding, (_, global)) in (0..).zip(module.global_variables.iter_mut()) {
+        if matches!(global.space, AddressSpace::Uniform | AddressSpace::Storage { .. } | AddressSpace::Handle) {
+            global.binding = Some(ResourceBinding { group: 0, binding });
+        }
+    }
+    let info = validate(&module).map_err(|error| errors::invalid(source, &module, &error))?;
+
+    let unit = |module| Unit { uniforms: uniforms::of_module(&module), module, ..Unit::default() };
+    let whole = unit(module);
+    let entry = |point: &naga::EntryPoint| {
+        let prepared = if whole.module.overrides.is_empty() {
+            Prepared::new(&whole, point)
+        } else {
+            let resolved = process_overrides(&whole.module, &info, Some((point.stage, &point.name)), &Default::default());
+            resolved.map_err(override_fault).and_then(|(module, _)| {
+                let unit = Unit { unused: whole.declared(), ..unit(module.into_owned()) };
+                Prepared::new(&unit, &unit.module.entry_points[0])
+            })
+        };
+        Entry { stage: point.stage, name: point.name.clone(), prepared }
+    };
+    Ok(whole.module.entry_points.iter().map(entry).collect())
+}
+
+fn parse(source: &Expanded) -> Result<Module, Diagnostic> {
+    limits::check(source)?;
+    naga::front::wgsl::parse_str(&source.text).map_err(|error| errors::unparsed(source, &error))
+}
+
+fn override_fault(error: PipelineConstantError) -> Fault {
+    match error {
+        PipelineConstantError::MissingValue(name) => {
+            Fault::at(&name, format!("the override `{name}` needs a default, or a value in the effect's `[defines]`"))
+        }
+        error => Fault::whole(format!("with these overrides: {}", errors::cause(&error))),
+    }
+}
+
+/// A variable with the group and binding that its source gives it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WrittenBinding {
+    pub name: String,
+    pub group: u32,
+    pub binding: u32,
+    /// For a `var<uniform>`: its size in bytes, and what it holds.
+    pub block: Option<(u32, Vec<Uniform>)>,
+}
+
+pub(crate) fn written_bindings(source: &Expanded) -> Result<Vec<WrittenBinding>, Diagnostic> {
+    let module = parse(source)?;
+    let written = module.global_variables.iter().filter_map(|(_, global)| {
+        let ResourceBinding { group, binding } = global.binding?;
+        let block = module.types[global.ty].inner.try_size(module.to_ctx()).zip(uniforms::of_global(&module, global));
+        Some(WrittenBinding { name: global.name.clone()?, group, binding, block })
+    });
+    Ok(written.collect())
+}
+
+pub(crate) use errors::cause;
