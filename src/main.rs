@@ -64,6 +64,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    reglow_shaders::serve_if_worker();
     run(Cli::parse()).unwrap_or_else(|error| {
         print::note(format_args!("error: {error:#}"));
         if error.is::<args::WrongCall>() { 2 } else { 1 }.into()

@@ -76,19 +76,23 @@ impl Assembly<'_> {
             }
             None => {
                 let read = fragment.prepared().ports.inputs.iter().filter(|port| port.is_read);
-                let names = read.filter_map(|port| supplied_name(fragment.prepared(), fragment.language(), port, Feed::Mesh));
+                let names =
+                    read.filter_map(|port| supplied_name(fragment.prepared(), fragment.language(), port, Feed::Mesh));
                 let defines = names.map(|name| format!("READS_{name}")).collect();
                 (&self.builtin("mesh", ShaderStage::Vertex, defines)?, Feed::Mesh)
             }
         };
 
-        let plan = Plan::new((vertex.prepared(), feed), (fragment.prepared(), fragment.language()), &self.spec.attributes);
+        let plan =
+            Plan::new((vertex.prepared(), feed), (fragment.prepared(), fragment.language()), &self.spec.attributes);
         let locate = |faults: Vec<Fault>| self.diagnostics.extend(faults.iter().map(|it| fragment.loaded.locate(it)));
         let Plan { vertex: outer, fragment: inner, inputs, outputs } = plan.map_err(locate).ok()?;
         for input in inputs.iter().filter(|input| input.semantic.is_none()) {
             let message = format!("no mesh has an attribute called `{}`, so it is zero", input.name);
-            let warning = Diagnostic { severity: Severity::Warning, ..vertex.loaded.locate(&Fault::at(&input.name, message)) };
-            self.diagnostics.push(warning.with_hint("use a name like `a_Position`, or list it in the effect's `[attributes]`"));
+            let warning =
+                Diagnostic { severity: Severity::Warning, ..vertex.loaded.locate(&Fault::at(&input.name, message)) };
+            self.diagnostics
+                .push(warning.with_hint("use a name like `a_Position`, or list it in the effect's `[attributes]`"));
         }
         let names: Vec<_> = inputs.iter().map(|input| input.name.as_str()).collect();
         // The fragment stage is more often the user's own, so its places are the ones to keep.
@@ -97,8 +101,10 @@ impl Assembly<'_> {
     }
 
     fn builtin(&mut self, name: &str, stage: ShaderStage, defines: Vec<String>) -> Option<Part> {
-        let spec = ProgramSpec { defines: defines.into_iter().map(|name| (name, "1".into())).collect(), ..Default::default() };
-        let job = Job { files: self.files, file: &builtin_file(&format!("stages/{name}.wgsl")), spec: &spec, half: None };
+        let spec =
+            ProgramSpec { defines: defines.into_iter().map(|name| (name, "1".into())).collect(), ..Default::default() };
+        let job =
+            Job { files: self.files, file: &builtin_file(&format!("stages/{name}.wgsl")), spec: &spec, half: None };
         let loaded: Vec<_> = self.compiler.front.load(job, None, self.diagnostics)?.into_iter().map(Rc::new).collect();
         entry(&loaded, stage, None).map_err(|error| self.diagnostics.push(error)).ok()?
     }
@@ -110,7 +116,8 @@ impl Assembly<'_> {
         let bound = match self.compiler.stages.get(&key) {
             Some(bound) => bound,
             None => {
-                let bound = bind(prepared, interface).map_err(|fault| self.diagnostics.push(part.loaded.locate(&fault)));
+                let bound =
+                    bind(prepared, interface).map_err(|fault| self.diagnostics.push(part.loaded.locate(&fault)));
                 let bound = Arc::new(bound.ok()?);
                 let uniforms: usize = prepared.blocks.iter().map(|block| block.uniforms.len()).sum();
                 self.compiler.stages.insert(key, bound.clone(), bound.module.bytes().len() + 256 * (uniforms + 4));

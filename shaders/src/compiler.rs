@@ -55,7 +55,9 @@ impl Compiler {
         guarded(main_file(spec), |diagnostics| {
             let parts = match select(&self.front, files, spec, diagnostics)? {
                 Parts::Compute(part) => vec![(ShaderStage::Compute, Some(part))],
-                Parts::Render { vertex, fragment } => vec![(ShaderStage::Vertex, vertex), (ShaderStage::Fragment, fragment)],
+                Parts::Render { vertex, fragment } => {
+                    vec![(ShaderStage::Vertex, vertex), (ShaderStage::Fragment, fragment)]
+                }
             };
             let mut exported: Vec<Flattened> = Vec::new();
             for (stage, part) in parts.into_iter().filter_map(|(stage, part)| Some((stage, part?))) {
@@ -108,7 +110,10 @@ fn main_file(spec: &ProgramSpec) -> FileName {
 }
 
 /// Runs `work` on a large stack, and turns a panic into an error on `file`.
-pub(crate) fn guarded<T: Send>(file: FileName, work: impl FnOnce(&mut Vec<Diagnostic>) -> Option<T> + Send) -> Outcome<T> {
+pub(crate) fn guarded<T: Send>(
+    file: FileName,
+    work: impl FnOnce(&mut Vec<Diagnostic>) -> Option<T> + Send,
+) -> Outcome<T> {
     let span = tracing::info_span!("compile", file = file.as_str());
     let mut diagnostics = Vec::new();
     let result = std::thread::scope(|scope| {

@@ -51,7 +51,11 @@ impl Front {
         let stage = stage.or(take(stage_by_name(job.file).into(), diagnostics)?);
         let expanded = self.preprocessor.expand(job);
         let has_halves = expanded.value.as_ref().is_some_and(|source| source.has_halves);
-        if has_halves && job.half.is_none() && language(job.file) == Language::Glsl && stage_by_name(job.file) == Ok(None) {
+        if has_halves
+            && job.half.is_none()
+            && language(job.file) == Language::Glsl
+            && stage_by_name(job.file) == Ok(None)
+        {
             let halves = [ShaderStage::Vertex, ShaderStage::Fragment];
             let wanted = halves.into_iter().filter(|&half| stage.is_none_or(|stage| stage == half));
             let loaded: Vec<_> =

@@ -38,7 +38,10 @@ impl Part {
 pub(crate) enum Parts {
     Compute(Part),
     /// At least one is there.
-    Render { vertex: Option<Part>, fragment: Option<Part> },
+    Render {
+        vertex: Option<Part>,
+        fragment: Option<Part>,
+    },
 }
 
 impl<T> PerStage<T> {
@@ -101,7 +104,11 @@ fn choose(spec: &ProgramSpec, [vertex, fragment, compute]: [Vec<Rc<Loaded>>; 3])
 }
 
 /// The entry point called `name`, or else the only one for `stage`.
-pub(crate) fn entry(files: &[Rc<Loaded>], stage: ShaderStage, name: Option<&String>) -> Result<Option<Part>, Diagnostic> {
+pub(crate) fn entry(
+    files: &[Rc<Loaded>],
+    stage: ShaderStage,
+    name: Option<&String>,
+) -> Result<Option<Part>, Diagnostic> {
     let all = files.iter().flat_map(|file| (0..file.entries.len()).map(|index| Part { loaded: file.clone(), index }));
     let mut parts: Vec<_> = all.filter(|part| part.loaded.entries[part.index].stage == stage).collect();
     let names = parts.iter().map(|part| format!("`{}`", part.entry_name())).collect::<Vec<_>>().join(", ");

@@ -23,7 +23,8 @@ pub enum Target {
 /// is the index of the buffer, texture or sampler, and the lengths of runtime arrays are in the buffer after the last.
 pub fn translate(stage: &Stage, target: Target) -> Result<Vec<u8>, Diagnostic> {
     let outcome = guarded(stage.file.clone(), |diagnostics| {
-        let failed = |error| Diagnostic::error(Place::file(&stage.file), format!("cannot write this as {target}: {error}"));
+        let failed =
+            |error| Diagnostic::error(Place::file(&stage.file), format!("cannot write this as {target}: {error}"));
         write(stage, target).map_err(|error| diagnostics.push(failed(error))).ok()
     });
     let Outcome { value, mut diagnostics } = outcome;

@@ -72,8 +72,9 @@ impl Interface {
         }
         let argument = |(at, argument): (u32, &FunctionArgument)| {
             let parts = ports.iter().zip(&values).filter(|(port, _)| port.argument == at);
-            let components: Vec<_> =
-                parts.map(|(port, value)| value.unwrap_or_else(|| builder.add(Expression::ZeroValue(port.ty)))).collect();
+            let components: Vec<_> = parts
+                .map(|(port, value)| value.unwrap_or_else(|| builder.add(Expression::ZeroValue(port.ty))))
+                .collect();
             match types[argument.ty].inner {
                 TypeInner::Struct { .. } => builder.add(Expression::Compose { ty: argument.ty, components }),
                 _ => components[0],
@@ -94,8 +95,10 @@ impl Interface {
             let port = &ports[wire.port];
             let value = port.member.map_or(base, |index| builder.add(Expression::AccessIndex { base, index }));
             let shapes = port.located.zip(wire.shape);
-            components.push(shapes.map_or(value, |((_, from), to)| convert(builder, &mut module.types, value, from, to)));
-            let (name, ty) = (Some(port.name.clone()).filter(|name| !name.is_empty()), wire.ty(&mut module.types, port));
+            components
+                .push(shapes.map_or(value, |((_, from), to)| convert(builder, &mut module.types, value, from, to)));
+            let (name, ty) =
+                (Some(port.name.clone()).filter(|name| !name.is_empty()), wire.ty(&mut module.types, port));
             members.push(StructMember { name, ty, binding: Some(wire.binding.clone()), offset: span });
             span += Alignment::SIXTEEN.round_up(module.types[ty].inner.size(module.to_ctx()));
         }
@@ -133,8 +136,13 @@ fn convert(
     let component = |index| match from.size {
         None if index == 0 => value,
         Some(size) if index < size as u32 => builder.add(Expression::AccessIndex { base: value, index }),
-        _ => builder.add(Expression::Literal(Literal::new((index == 3).into(), to.scalar).expect("the scalar is a number"))),
+        _ => builder
+            .add(Expression::Literal(Literal::new((index == 3).into(), to.scalar).expect("the scalar is a number"))),
     };
     let components: Vec<_> = (0..to.components()).map(component).collect();
-    if to.size.is_none() { components[0] } else { builder.add(Expression::Compose { ty: shape_type(types, to), components }) }
+    if to.size.is_none() {
+        components[0]
+    } else {
+        builder.add(Expression::Compose { ty: shape_type(types, to), components })
+    }
 }

@@ -59,7 +59,8 @@ impl Ports {
         let read = uses(&mut module.entry_points[0].function);
         let function = &module.entry_points[0].function;
         let arguments = (0..).zip(&function.arguments);
-        let mut inputs: Vec<_> = arguments.flat_map(|(at, it)| ports(module, at, &it.name, it.ty, &it.binding)).collect();
+        let mut inputs: Vec<_> =
+            arguments.flat_map(|(at, it)| ports(module, at, &it.name, it.ty, &it.binding)).collect();
         for port in &mut inputs {
             port.is_read = read.iter().any(|(variable, path)| {
                 *variable == Expression::FunctionArgument(port.argument)
@@ -71,7 +72,13 @@ impl Ports {
     }
 }
 
-fn ports(module: &Module, argument: u32, name: &Option<String>, ty: Handle<Type>, binding: &Option<Binding>) -> Vec<Port> {
+fn ports(
+    module: &Module,
+    argument: u32,
+    name: &Option<String>,
+    ty: Handle<Type>,
+    binding: &Option<Binding>,
+) -> Vec<Port> {
     let port = |name: &Option<String>, ty: Handle<Type>, binding: &Option<Binding>, member| {
         let binding = binding.clone()?;
         let located = match (&binding, module.types[ty].inner.vector_size_and_scalar()) {

@@ -67,7 +67,13 @@ impl Expanded {
     /// `text` for people and other compilers: with its comments, and with its `#version` on top.
     pub fn flattened(&self) -> String {
         let mut flat = self.version.map_or_else(String::new, |Version { number, es, compatibility }| {
-            let profile = if es && number > 100 { " es" } else if compatibility { " compatibility" } else { "" };
+            let profile = if es && number > 100 {
+                " es"
+            } else if compatibility {
+                " compatibility"
+            } else {
+                ""
+            };
             format!("#version {number}{profile}\n")
         });
         let ends = self.segments.iter().skip(1).map(|next| next.start).chain([self.text.len()]);

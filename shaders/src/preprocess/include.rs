@@ -47,7 +47,8 @@ impl Run<'_> {
         let (files, path) = (self.job.files, &written[1..written.len() - 1]);
         // The library's files find each other without the disk.
         let inside = is_builtin(&self.current().0.name);
-        let beside = written.starts_with('"').then(|| if inside { folder.join(path) } else { files.resolve(folder, path) });
+        let beside =
+            written.starts_with('"').then(|| if inside { folder.join(path) } else { files.resolve(folder, path) });
         let folders = self.job.spec.include_dirs.iter().filter(|_| !inside);
         let library = path.starts_with("reglow").then(|| builtin_file(path));
 

@@ -71,10 +71,15 @@ impl<'a> Run<'a> {
     fn read_all(&mut self, root: Source) -> Step {
         self.begin(root.clone(), None);
         // Common files come first, and should see the shader's version.
-        self.output.version = root.scanned.items.iter().find_map(|item| match item {
-            Item::Directive(directive) => Some(version(&directive.rest).filter(|_| directive.name == "version")),
-            Item::Code(_) => None,
-        }).flatten();
+        self.output.version = root
+            .scanned
+            .items
+            .iter()
+            .find_map(|item| match item {
+                Item::Directive(directive) => Some(version(&directive.rest).filter(|_| directive.name == "version")),
+                Item::Code(_) => None,
+            })
+            .flatten();
         self.implied = glsl::implied(&root.scanned.clean);
         let half = self.job.half.map(|stage| (if stage == ShaderStage::Vertex { "VERTEX" } else { "FRAGMENT" }, "1"));
         for (name, value) in self.job.spec.defines.iter().map(|(name, value)| (&**name, &**value)).chain(half) {
@@ -171,7 +176,8 @@ impl<'a> Run<'a> {
                 return Ok(());
             }
             ("version", _) if is_glsl => {
-                let version = version(rest).ok_or_else(|| self.error(range.clone(), "expected a version like `300 es`"))?;
+                let version =
+                    version(rest).ok_or_else(|| self.error(range.clone(), "expected a version like `300 es`"))?;
                 self.output.version.get_or_insert(version);
                 return Ok(());
             }

@@ -119,7 +119,9 @@ fn narrow(module: &Module, mut ty: Handle<Type>, path: &[u32]) -> (Handle<Type>,
     let mut start = 0;
     for &index in path {
         (ty, start) = match module.types[ty].inner {
-            TypeInner::Struct { ref members, .. } => (members[index as usize].ty, start + members[index as usize].offset),
+            TypeInner::Struct { ref members, .. } => {
+                (members[index as usize].ty, start + members[index as usize].offset)
+            }
             TypeInner::Array { base, stride, .. } => (base, start + index * stride),
             _ => break,
         };
@@ -145,7 +147,9 @@ fn redirect(module: &mut Module, moved: &BTreeMap<Piece, (Global, u32)>) {
                 },
                 _ => None,
             };
-            let Some(&(block, index)) = piece.and_then(|piece| moved.get(&piece)) else { return builder.add(expression) };
+            let Some(&(block, index)) = piece.and_then(|piece| moved.get(&piece)) else {
+                return builder.add(expression);
+            };
             let base = builder.add(Expression::GlobalVariable(block));
             builder.add(Expression::AccessIndex { base, index })
         });

@@ -20,8 +20,10 @@ pub(crate) fn slider_range(line: &str) -> Option<[f64; 2]> {
     let is_gap = |c: char| c.is_whitespace() || "]():=,;@*/".contains(c);
     let words: Vec<_> = comment.split(is_gap).filter(|word| !word.is_empty()).collect();
     (0..words.len()).find_map(|at| {
-        let (["min", low, "max", high, ..] | ["range", low, "to", high, ..] | ["range", low, high, ..] | [low, "to", high, ..]) =
-            words[at..]
+        let (["min", low, "max", high, ..]
+        | ["range", low, "to", high, ..]
+        | ["range", low, high, ..]
+        | [low, "to", high, ..]) = words[at..]
         else {
             return None;
         };

@@ -53,9 +53,10 @@ pub(super) fn invalid(source: &Expanded, module: &Module, error: &WithSpan<Valid
     };
     let diagnostic = source.error(narrowest.or_else(named).unwrap_or_default(), message);
     match error.as_inner() {
-        ValidationError::GlobalVariable { source: GlobalVariableError::Alignment(AddressSpace::Uniform, ..), .. } => {
-            diagnostic.with_hint("in a uniform, array items and structs are 16 bytes apart: use `vec4f` or `@align(16)`")
-        }
+        ValidationError::GlobalVariable {
+            source: GlobalVariableError::Alignment(AddressSpace::Uniform, ..), ..
+        } => diagnostic
+            .with_hint("in a uniform, array items and structs are 16 bytes apart: use `vec4f` or `@align(16)`"),
         _ => diagnostic,
     }
 }
@@ -95,7 +96,10 @@ impl Scope<'_> {
             FunctionError::InvalidIfType(condition) => {
                 format!("a condition must be `bool`, not {}", self.type_of(condition)?)
             }
-            FunctionError::InvalidCall { function, error: CallError::ArgumentType { index, required, seen_expression } } => {
+            FunctionError::InvalidCall {
+                function,
+                error: CallError::ArgumentType { index, required, seen_expression },
+            } => {
                 let (callee, found) = (self.module.functions[function].name.as_ref()?, self.type_of(seen_expression)?);
                 format!("argument {} of `{callee}` must be {}, not {found}", index + 1, self.name(required))
             }
@@ -115,9 +119,17 @@ impl Scope<'_> {
                 (ExpressionError::SelectValuesTypeMismatch { .. }, &Expression::Select { accept, reject, .. }) => {
                     format!("`select` cannot choose between {} and {}", self.type_of(reject)?, self.type_of(accept)?)
                 }
-                (ExpressionError::InvalidImageCoordinateType(..), &Expression::ImageSample { image, coordinate, .. })
-                | (ExpressionError::InvalidImageCoordinateType(..), &Expression::ImageLoad { image, coordinate, .. }) => {
-                    format!("{} is no coordinate for reading {} this way", self.type_of(coordinate)?, self.type_of(image)?)
+                (
+                    ExpressionError::InvalidImageCoordinateType(..),
+                    &Expression::ImageSample { image, coordinate, .. },
+                )
+                | (ExpressionError::InvalidImageCoordinateType(..), &Expression::ImageLoad { image, coordinate, .. }) =>
+                {
+                    format!(
+                        "{} is no coordinate for reading {} this way",
+                        self.type_of(coordinate)?,
+                        self.type_of(image)?
+                    )
                 }
                 _ => return None,
             },
@@ -136,7 +148,9 @@ impl Scope<'_> {
     fn resolve(&self, expression: Handle<Expression>) -> Option<naga::proc::TypeResolution> {
         let Function { local_variables, arguments, expressions, .. } = self.function;
         let mut typifier = Typifier::new();
-        typifier.grow(expression, expressions, &ResolveContext::with_locals(self.module, local_variables, arguments)).ok()?;
+        typifier
+            .grow(expression, expressions, &ResolveContext::with_locals(self.module, local_variables, arguments))
+            .ok()?;
         Some(typifier[expression].clone())
     }
 }

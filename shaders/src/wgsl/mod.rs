@@ -44,7 +44,8 @@ pub(crate) fn compile(source: &Expanded) -> Result<Vec<Entry>, Diagnostic> {
         let prepared = if whole.module.overrides.is_empty() {
             Prepared::new(&whole, point)
         } else {
-            let resolved = process_overrides(&whole.module, &info, Some((point.stage, &point.name)), &Default::default());
+            let resolved =
+                process_overrides(&whole.module, &info, Some((point.stage, &point.name)), &Default::default());
             resolved.map_err(override_fault).and_then(|(module, _)| {
                 let unit = Unit { unused: whole.declared(), ..unit(module.into_owned()) };
                 Prepared::new(&unit, &unit.module.entry_points[0])

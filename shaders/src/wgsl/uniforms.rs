@@ -33,7 +33,8 @@ fn flatten(module: &Module, ty: Handle<Type>, name: String, offset: u32, uniform
                 uniforms.push(Uniform { items: Some(length.get()), item_stride: stride, ..item });
                 return Some(());
             }
-            (0..length.get()).try_for_each(|at| flatten(module, base, format!("{name}[{at}]"), offset + at * stride, uniforms))
+            (0..length.get())
+                .try_for_each(|at| flatten(module, base, format!("{name}[{at}]"), offset + at * stride, uniforms))
         }
         ref inner => leaf(inner, &name, offset).map(|uniform| uniforms.push(uniform)),
     }
