@@ -78,10 +78,6 @@ impl Store {
         }
     }
 
-    pub fn is_tracked(&self, query: &Query) -> bool {
-        self.trails.contains_key(query)
-    }
-
     /// The queries that lead to or through `path`, each with whether it stops right there.
     pub fn under(&self, path: &Path) -> Vec<(Query, bool)> {
         let path = spelling(path);

@@ -109,7 +109,7 @@ impl Tracker {
                 // Its event may be on the way.
                 let due = if self.is_polling { now } else { now + WRITER_PAUSE };
                 for query in queries {
-                    if !self.unsettled.contains_key(&query) {
+                    if !self.unsettled.contains_key(&query) && lock(&self.disk.store).stamps.contains_key(&query) {
                         self.schedule(query, Reason::Sweep, SystemTime::now(), due, now);
                     }
                 }
@@ -245,7 +245,7 @@ impl Tracker {
             (answer, _) => matches!(answer, Answer::Failure(_)),
         };
         let is_held = reading.is_torn || is_news && looks_unfinished && matches!(reason, Reason::Event | Reason::Sweep);
-        if !is_held && store.is_tracked(&query) {
+        if !is_held {
             store.accept(&query, reading);
         }
         drop(store);

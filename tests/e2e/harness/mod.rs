@@ -9,6 +9,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 pub use picture::{Picture, Rgb};
+#[cfg(target_os = "linux")]
+pub use process::status;
 pub use process::{Event, Problem, Process};
 pub use project::{Output, Project};
 pub use screen::{Screen, Window};

@@ -121,3 +121,25 @@ impl Drop for Process {
         let _ = self.child.wait();
     }
 }
+
+#[cfg(target_os = "linux")]
+impl Process {
+    pub fn children(&self) -> Vec<u32> {
+        let is_child = |process: &u32| status(*process, "PPid") == Some(self.id().into());
+        let entries = std::fs::read_dir("/proc").unwrap().flatten();
+        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).filter(is_child).collect()
+    }
+
+    /// The child of `watch` that has the window.
+    pub fn viewer(&self) -> u32 {
+        let line = |process: &u32| std::fs::read_to_string(format!("/proc/{process}/cmdline")).unwrap_or_default();
+        self.children().into_iter().find(|process| line(process).contains("--supervised")).unwrap()
+    }
+}
+
+/// A number that Linux keeps about a process.
+#[cfg(target_os = "linux")]
+pub fn status(process: u32, field: &str) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1)?.parse().ok())
+}
