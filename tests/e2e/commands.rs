@@ -32,7 +32,8 @@ fn errors_show_the_users_line_in_each_format() {
 #[test]
 fn a_very_long_line_is_cut_around_the_error() {
     let project = Project::with_include(RED);
-    project.write(COLOUR_FILE, format!("/* {0} */ fn colour() -> vec3f {{ return nope; }} /* {0} */", "é".repeat(5000)));
+    project
+        .write(COLOUR_FILE, format!("/* {0} */ fn colour() -> vec3f {{ return nope; }} /* {0} */", "é".repeat(5000)));
     let stderr = project.run(&["check"]).stderr;
     assert!(stderr.contains("nope; }") && stderr.contains(":1:5038") && stderr.len() < 2000, "{stderr}");
 }
@@ -103,7 +104,8 @@ fn exec_runs_after_good_builds_with_paths_as_data() {
     let project = Project::with_include(RED);
     project.write("main.wgsl", shader_including(name)).write(name, colour_function(RED)).write("../log", "");
     let mut daemon = project.daemon(&["--exec", r#"printf '%s:%s\n' "$REGLOW_REVISION" "$REGLOW_CHANGED" >> ../log"#]);
-    let log_is = |text: &str| eventually(|| (project.read("../log") == text).then_some(()).ok_or(project.read("../log")));
+    let log_is =
+        |text: &str| eventually(|| (project.read("../log") == text).then_some(()).ok_or(project.read("../log")));
     log_is("1:\n");
     project.write(name, BROKEN);
     daemon.built();

@@ -65,7 +65,9 @@ fn no_signal_leaves_a_process_behind() {
         assert!(!children.is_empty());
         send(window.process.id(), signal);
         assert_eq!(window.process.ends().success(), signal != Signal::KILL);
-        eventually(|| children.iter().find(|&&child| is_alive(child)).map_or(Ok(()), |child| Err(format!("{child} lives"))));
+        eventually(|| {
+            children.iter().find(|&&child| is_alive(child)).map_or(Ok(()), |child| Err(format!("{child} lives")))
+        });
     }
 }
 

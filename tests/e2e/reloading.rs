@@ -50,7 +50,10 @@ fn each_kind_of_file_rebuilds_only_its_own_asset() {
     ] {
         project.write(file, content);
         let event = window.process.presented();
-        assert_eq!((event.changed, event.rebuilt), (vec![file.to_owned()], rebuilt.iter().map(|&it| it.into()).collect()));
+        assert_eq!(
+            (event.changed, event.rebuilt),
+            (vec![file.to_owned()], rebuilt.iter().map(|&it| it.into()).collect())
+        );
         window.shows_at(x, 0.5, colour);
     }
 }
@@ -60,7 +63,9 @@ fn any_broken_file_keeps_the_picture_and_holds_back_no_other() {
     let project = with_every_kind();
     let mut window = project.watch();
     window.process.presented();
-    for (file, colour) in ["m.gltf", "main.wgsl", "e.effect.toml", "reglow.toml"].into_iter().zip([GREEN, BLUE, WHITE, RED]) {
+    for (file, colour) in
+        ["m.gltf", "main.wgsl", "e.effect.toml", "reglow.toml"].into_iter().zip([GREEN, BLUE, WHITE, RED])
+    {
         project.write(file, b"\xff\0 = {");
         window.process.next("built", |event| event.errors().iter().any(|error| error.file == file));
         project.write("a.png", solid(colour));
@@ -78,7 +83,13 @@ fn git_checkout_shows_the_other_branch_without_an_error() {
     let git = |arguments: &[&str]| {
         let mut git = Command::new("git");
         git.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).current_dir(project.path(""));
-        assert!(git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]).args(arguments).status().unwrap().success());
+        assert!(
+            git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"])
+                .args(arguments)
+                .status()
+                .unwrap()
+                .success()
+        );
     };
     git(&["init", "-qb", "start"]);
     for (branch, colour) in [("green", GREEN), ("red", RED)] {

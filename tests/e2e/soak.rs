@@ -92,11 +92,19 @@ fn operate(project: &Project, rng: &mut Rng) -> Vec<&'static str> {
         3 => _ = fs::rename(project.path(file), project.path("../renamed")),
         4 => {
             let _ = fs::remove_dir_all(project.path("old"));
-            let _ = if rng.bool() { fs::rename(project.path("lib"), project.path("old")) } else { fs::remove_dir_all(project.path("lib")) };
+            let _ = if rng.bool() {
+                fs::rename(project.path("lib"), project.path("old"))
+            } else {
+                fs::remove_dir_all(project.path("lib"))
+            };
             return FILES.into_iter().filter(|file| file.starts_with("lib/")).collect();
         }
         choice => {
-            if choice == 5 { link(project, rng) } else { save(project, file, &good, rng) }
+            if choice == 5 {
+                link(project, rng)
+            } else {
+                save(project, file, &good, rng)
+            }
             return Vec::new();
         }
     }

@@ -59,19 +59,14 @@ pub struct Disk {
 impl Disk {
     /// Changes to `ignored` files set nothing off. Without `events`, nothing is watched.
     pub fn new(folder: &Path, ignored: &[PathBuf], events: bool, signals: Signals) -> Self {
-        let complain =
-            |error: &notify::Error| signals(Signal::Unwatched(format!("the system sends no events ({error})")));
-        let watches =
-            events.then(|| Watches::new(signals.clone()).inspect_err(complain).ok()).flatten().map(Mutex::new);
+        let real_folder = real_path(folder);
+        let watches = events.then(|| Watches::new(&real_folder, signals.clone())).transpose().unwrap_or_else(|error| {
+            signals(Signal::Unwatched(format!("the system sends no events ({error})")));
+            None
+        });
         let ignored = ignored.iter().map(|path| spelling(&real_path(path))).collect();
-        Self {
-            folder: folder.into(),
-            real_folder: real_path(folder),
-            ignored,
-            store: Mutex::default(),
-            watches,
-            signals,
-        }
+        let watches = watches.map(Mutex::new);
+        Self { folder: folder.into(), real_folder, ignored, store: Mutex::default(), watches, signals }
     }
 
     pub fn unsaved(&self) -> Vec<FileName> {
@@ -138,18 +133,16 @@ impl Disk {
             }
         };
         let answer = answer.unwrap_or_else(Answer::Failure);
-        Reading {
-            stamp: Stamp { digest: reading::digest(&answer), fingerprint, was_fresh },
-            answer,
-            is_torn,
-            is_unsaved,
-        }
+        let may_recover = matches!(answer, Answer::Failure(ReadError::Other(_)));
+        let stamp = Stamp { digest: reading::digest(&answer), fingerprint, was_fresh, may_recover };
+        Reading { answer, stamp, is_torn, is_unsaved }
     }
 
     /// The queries whose answers may have changed, going by a look at each in place of events.
     fn sweep(&self, distrust_times: bool) -> Vec<Query> {
         let stamps = lock(&self.store).stamps.clone();
         let differs = |query: &Query, stamp: &Stamp| match query {
+            _ if stamp.may_recover => true,
             Query::File(_) => {
                 (Fingerprint::of(&self.path(query)) != stamp.fingerprint || distrust_times && stamp.was_fresh)
                     && !self.is_ignored(&real_path(&self.path(query)))

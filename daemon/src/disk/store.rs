@@ -31,6 +31,8 @@ pub struct Stamp {
     pub digest: Digest,
     pub fingerprint: Option<Fingerprint>,
     pub was_fresh: bool,
+    /// Reading failed in a way that can pass without an event, as when another program has locked the file.
+    pub may_recover: bool,
 }
 
 #[derive(Default)]

@@ -237,6 +237,8 @@ impl Tracker {
         let mut store = lock(&self.disk.store);
         let digest = reading.stamp.digest;
         let is_news = store.stamps.get(&query).is_none_or(|stamp| stamp.digest != digest);
+        let was_missed =
+            reason == Reason::Sweep && is_news && store.stamps.get(&query).is_some_and(|it| !it.may_recover);
         let looks_unfinished = match (&reading.answer, store.answer(&query)) {
             (Answer::File(file), _) => file.bytes.is_empty() && !reading.is_unsaved,
             (Answer::Listing(new), Some((Answer::Listing(old), _))) => {
@@ -249,7 +251,7 @@ impl Tracker {
             store.accept(&query, reading);
         }
         drop(store);
-        if reason == Reason::Sweep && is_news && query.is_about_file() {
+        if was_missed && query.is_about_file() {
             self.last_hint = Some(now);
             if !self.is_polling {
                 // The watches may have left with a folder above the project.

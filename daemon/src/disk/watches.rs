@@ -1,10 +1,14 @@
-//! The folders that the system watches for us, each without its subfolders.
+//! The folders that the system watches for us.
+//!
+//! With inotify each is watched alone, so that a huge neighbour costs nothing. macOS and Windows watch a whole tree for
+//! the price of one folder, and there the project is watched as one: FSEvents takes only a few dozen roots, and
+//! Windows cannot rename a folder while one inside it is watched.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher, WatcherKind};
 use rustc_hash::FxHashSet;
 
 use super::trail::spelling;
@@ -14,27 +18,34 @@ pub struct Watches {
     watcher: RecommendedWatcher,
     /// With those that the system refused, so that it is asked once.
     folders: BTreeSet<PathBuf>,
+    /// The folder to watch with everything in it.
+    tree: Option<PathBuf>,
     signals: Signals,
 }
 
 impl Watches {
-    pub fn new(signals: Signals) -> notify::Result<Self> {
+    pub fn new(project: &Path, signals: Signals) -> notify::Result<Self> {
         // The default kinds include opening, so our own reads would come back as events.
         let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let sink = signals.clone();
         let watcher = RecommendedWatcher::new(move |event| sink(Signal::Event(event, SystemTime::now())), config)?;
-        Ok(Self { watcher, folders: BTreeSet::new(), signals })
+        let has_trees =
+            matches!(RecommendedWatcher::kind(), WatcherKind::Fsevent | WatcherKind::ReadDirectoryChangesWatcher);
+        Ok(Self { watcher, folders: BTreeSet::new(), tree: has_trees.then(|| project.into()), signals })
     }
 
     /// Returns whether all were watched already. If not, what they held a moment ago proves nothing.
     pub fn ensure(&mut self, folders: &[PathBuf]) -> bool {
         let mut were_watched = true;
         for folder in folders {
+            let tree = self.tree.as_ref().filter(|tree| folder.starts_with(tree));
+            let (folder, mode) =
+                tree.map_or((folder, RecursiveMode::NonRecursive), |it| (it, RecursiveMode::Recursive));
             if self.folders.contains(folder) {
                 continue;
             }
             were_watched = false;
-            match self.watcher.watch(folder, RecursiveMode::NonRecursive).map_err(|error| error.kind) {
+            match self.watcher.watch(folder, mode).map_err(|error| error.kind) {
                 Ok(()) => {}
                 Err(_) if !folder.is_dir() => continue,
                 Err(ErrorKind::PathNotFound) => continue,

@@ -1,17 +1,19 @@
 //! The one pipeline behind every command: file events in, revisions out.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod revision;
+
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use reglow_protocol::net::{Change, Part, PartId, Update};
+use reglow_protocol::net::{PartId, Update};
 use reglow_protocol::{Blob, Report, Snapshot};
 use rustc_hash::FxHashMap;
 use tokio::sync::mpsc;
 
 use crate::disk::{Disk, Observation, Signal, Tracker};
-use crate::graph::{Changes, Done, Graph, Query, Rules};
+use crate::graph::{Done, Graph, Query, Rules};
 use crate::pool::Pool;
 
 /// Files that change together show together, unless one of them takes longer than this.
@@ -176,92 +178,6 @@ impl<R: Rules> Engine<R> {
             let (disk, sender) = (self.disk.clone(), self.sender.clone());
             self.pool.spawn(move || job.run(&*disk), move |done| drop(sender.send(Message::Done(done))));
         }
-    }
-
-    fn finish_first_build(&mut self, now: Instant) -> Option<Step> {
-        if self.graph.is_idle() {
-            (self.batch, self.retry) = (None, None);
-            self.edits.clear();
-            let changes = self.graph.take(false);
-            return self.publish(changes).map(Step::Built);
-        }
-        self.retry.take_if(|due| *due <= now)?;
-        self.retry = Some(now + PATIENCE);
-        let (done, total) = self.graph.progress();
-        Some(Step::Progress { done, total })
-    }
-
-    fn finish_batch(&mut self, now: Instant) -> Option<Step> {
-        self.retry = None;
-        if !self.graph.has_news() && self.edits.is_empty() {
-            self.batch.take_if(|_| self.graph.is_idle());
-            return None;
-        }
-        let deadline = self.batch.get_or_insert(Batch { deadline: now + PATIENCE, has_edit: false }).deadline;
-        let busy_until = self.graph.is_busy_with_burst().then_some(deadline);
-        let waits_until = busy_until.or_else(|| Some(self.tracker.unsettled_since()? + PATIENCE));
-        self.retry = waits_until.map(|until| until.min(deadline)).filter(|until| now < *until);
-        if self.retry.is_some() {
-            return None;
-        }
-        let quiet = self.tracker.quiet_from(now);
-        let hold_errors = quiet.is_none_or(|quiet| now < quiet) && self.graph.has_new_errors();
-        if hold_errors && now < deadline {
-            self.retry = Some(quiet.map_or(deadline, |quiet| quiet.min(deadline)));
-            return None;
-        }
-        let changes = self.graph.take(hold_errors);
-        self.retry = quiet.filter(|_| hold_errors);
-        self.batch = None;
-        self.publish(changes).map(Step::Built)
-    }
-
-    fn publish(&mut self, changes: Changes<R>) -> Option<Update> {
-        let _span = tracing::info_span!("publish").entered();
-        let graph = &self.graph;
-        let told = self.edits.extract_if(.., |query, _| graph.has_published(query));
-        let told = BTreeMap::from_iter(told.map(|(query, noticed)| (query.name().clone(), noticed)));
-        let (mut changed, times): (Vec<_>, Vec<_>) = told.into_iter().unzip();
-        let rebuilt = BTreeSet::from_iter(changes.ran.iter().filter_map(|(key, _)| graph.rules().asset(key)));
-        let mut gone: BTreeSet<_> = changes.removed.iter().filter_map(|key| self.parts.remove(key)).flatten().collect();
-        let mut put = Vec::new();
-        for (key, value) in changes.ran {
-            let Some(value) = value else { continue };
-            let parts = graph.rules().parts(&key, &value);
-            gone.extend(self.parts.insert(key, parts.iter().map(Part::id).collect()).into_iter().flatten());
-            put.extend(parts);
-        }
-        put.iter().for_each(|part| _ = gone.remove(&part.id()));
-        put.retain(|part| !self.snapshot.holds(part));
-        let last = &self.snapshot.report;
-        let diagnostics = if changes.has_other_diagnostics { graph.diagnostics() } else { last.diagnostics.clone() };
-        let is_same = put.is_empty() && gone.is_empty() && diagnostics == last.diagnostics;
-        if is_same && changed.is_empty() && self.snapshot.revision > 0 {
-            return None;
-        }
-        let mut noticed = times.into_iter().max();
-        if self.snapshot.revision == 0 {
-            noticed = Some(self.started);
-        } else if changed.is_empty() && self.has_remainder {
-            (changed, noticed) = (last.changed.clone(), last.noticed);
-        }
-        self.has_remainder = !self.is_up_to_date();
-        let (rebuilt, unsaved) = (rebuilt.into_iter().collect(), self.disk.unsaved());
-        let update = Update {
-            revision: self.snapshot.revision + 1,
-            report: Some(Arc::new(Report { changed, rebuilt, diagnostics, unsaved, noticed })),
-            knobs: None,
-            changes: gone.into_iter().map(Change::Remove).chain(put.into_iter().map(Change::Put)).collect(),
-        };
-        self.snapshot.apply(update.clone());
-        Some(update)
-    }
-
-    fn amend(&mut self) -> Option<Step> {
-        let is_settled = self.snapshot.revision > 0 && self.edits.is_empty();
-        let unsaved = is_settled.then(|| self.disk.unsaved()).filter(|it| *it != self.snapshot.report.unsaved)?;
-        Arc::make_mut(&mut self.snapshot.report).unsaved = unsaved;
-        Some(Step::Amended(self.snapshot.report.clone()))
     }
 }
 

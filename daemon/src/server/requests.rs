@@ -1,0 +1,103 @@
+//! Clients coming, asking and going.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use reglow_protocol::net::{Change, Update};
+use reglow_protocol::{Diagnostic, FileName, Place, Request, Snapshot};
+
+use super::connection::{ClientId, Event};
+use super::outbox::Parcel;
+use super::{Client, Notice, Server};
+use crate::Engine;
+use crate::import::{Importer, Input, Scope, save_knobs};
+
+impl Server {
+    pub(super) fn take_event(&mut self, id: ClientId, event: Event) {
+        match event {
+            Event::Joined(hello, outbox) => {
+                if let Some(bookmark) = self.bookmark.filter(|_| self.is_viewer(hello.process)) {
+                    outbox.put(&Parcel::Resume(bookmark));
+                }
+                let Snapshot { revision, report, knobs, .. } = &self.snapshot;
+                if *revision > 0 {
+                    let changes = self.snapshot.parts().map(Change::Put).collect();
+                    let (report, knobs) = (Some(report.clone()), Some(knobs.clone()));
+                    outbox.put(&Parcel::Update(Update { revision: *revision, report, knobs, changes }, false));
+                }
+                let client = Client { process: hello.process, outbox, overlays: BTreeMap::new(), refused: Vec::new() };
+                self.clients.insert(id, client);
+            }
+            Event::Asked(request) => self.answer(id, request),
+            Event::Left => {
+                let Some(client) = self.clients.remove(&id) else { return };
+                client.overlays.keys().for_each(|path| self.fall_back(path));
+                self.revise(Vec::new());
+            }
+        }
+    }
+
+    fn answer(&mut self, id: ClientId, request: Request) {
+        let is_viewer = self.is_viewer(self.clients[&id].process);
+        let client = self.clients.get_mut(&id).expect("a client joins before it asks");
+        match request {
+            Request::Set(knob, numbers) => {
+                let knobs = Some(self.knobs.set(knob, numbers, &self.snapshot));
+                self.amend(Update { knobs, ..Update::default() });
+            }
+            Request::SaveKnobs => {
+                self.failure = save_knobs(self.engine.graph(), &self.snapshot.knobs).err();
+                self.revise(Vec::new());
+            }
+            Request::Overlay(path, Some(text)) => {
+                self.engine.set_overlay(&path, Some(text.clone()));
+                client.overlays.insert(path, text);
+            }
+            Request::Overlay(path, None) => {
+                client.overlays.remove(&path);
+                self.fall_back(&path);
+            }
+            Request::Open(paths) => self.open(&paths),
+            Request::Refused(diagnostics) => {
+                client.refused = diagnostics;
+                self.revise(Vec::new());
+            }
+            _ if !is_viewer => {}
+            Request::Trying(revision, programs) => self.quarantine.trying(revision, programs),
+            Request::Survived(revision) => {
+                let mut changes = self.quarantine.survived(revision, &self.snapshot);
+                changes.retain(|change| self.quarantine.admits(change, &self.snapshot));
+                if !changes.is_empty() {
+                    self.revise(changes);
+                }
+            }
+            Request::Presented(presented) => self.notices.push_back(Notice::Presented(presented)),
+            Request::Bookmark(bookmark) => self.bookmark = Some(bookmark),
+        }
+    }
+
+    fn is_viewer(&self, process: u32) -> bool {
+        self.viewer.is_some_and(|(viewer, _)| viewer == process)
+    }
+
+    /// Returns a file to another editor's text, or to the disk's.
+    fn fall_back(&mut self, path: &Path) {
+        self.engine.set_overlay(path, self.clients.values().find_map(|client| client.overlays.get(path)).cloned());
+    }
+
+    fn open(&mut self, paths: &[PathBuf]) {
+        match Input::new(paths) {
+            Ok(input) => {
+                self.engine = Engine::new(Importer::new(input, Scope::Shown), &self.options);
+                for (path, text) in self.clients.values().flat_map(|client| &client.overlays) {
+                    self.engine.set_overlay(path, Some(text.clone()));
+                }
+            }
+            Err(error) => {
+                let file = paths.first().map_or_else(FileName::default, |path| crate::name_of(self.folder(), path));
+                self.failure = Some(Diagnostic::error(Place::file(&file), error.to_string()));
+                self.revise(Vec::new());
+            }
+        }
+    }
+}
