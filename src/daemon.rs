@@ -36,7 +36,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let listener = listen(&args.socket.address(args.paths.first()), &input)?;
         let mut session = Session::new(&args, input, listener, Vec::new());
         loop {
-            session.until_hung().await;
+            session.until(|_| false).await;
         }
     })
 }
@@ -92,18 +92,19 @@ impl Session {
         Self { server, exec, notices: Some(notices), printed }
     }
 
-    /// Serves until the supervised viewer hangs. Nothing is lost if the future is dropped.
-    pub async fn until_hung(&mut self) {
+    /// Serves until a notice is `wanted`. Nothing is lost if the future is dropped.
+    pub async fn until(&mut self, wanted: impl Fn(&Notice) -> bool) {
         loop {
             tokio::select! {
                 notice = self.server.next() => {
-                    match (&notice, &mut self.exec) {
-                        (Notice::Hung, _) => return,
-                        (Notice::Built(revision, report), Some(exec)) => exec.built(*revision, report, self.server.folder()),
-                        _ => {}
+                    if let (Notice::Built(revision, report), Some(exec)) = (&notice, &mut self.exec) {
+                        exec.built(*revision, report, self.server.folder());
                     }
                     // If nobody has read thousands of lines, reloading matters more than another.
                     self.notices.iter().for_each(|notices| _ = notices.try_send(notice.clone()));
+                    if wanted(&notice) {
+                        return;
+                    }
                 }
                 Some(result) = async { Some(self.exec.as_mut()?.next().await) } => match result {
                     Ok(status) if status.success() => {}

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use reglow_daemon::Input;
-use reglow_daemon::server::Listener;
+use reglow_daemon::server::{Listener, Notice};
 use reglow_protocol::net::Address;
 use tempfile::TempDir;
 use tokio::process::{Child, ChildStdin, Command};
@@ -17,9 +17,11 @@ use crate::daemon::{self, Session, until_stopped};
 use crate::print;
 use crate::view::{CANNOT_START, WindowArgs};
 
-/// The pause before a new viewer, in which the dead one's last words arrive. It doubles with each unexplained death.
+/// The pause before a new viewer, in which the dead one's last words arrive.
 const PAUSE: Duration = Duration::from_millis(50);
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+/// After so many short lives in a row with no shader to blame, the next viewer waits for an edit.
+const ATTEMPTS: u32 = 3;
+const SHORT_LIFE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 #[group(id = "watch")]
@@ -48,7 +50,7 @@ pub fn run(args: Args, trace: Option<&Path>) -> anyhow::Result<ExitCode> {
         let mut viewer = Viewer::start(&program, &arguments)?;
         let ignored = args.window.output.as_deref().into_iter().chain(trace).map(Path::to_path_buf).collect();
         let mut session = Session::new(&args.daemon, input, listener, ignored);
-        let mut pause = PAUSE;
+        let mut failures = 0;
         loop {
             session
                 .server
@@ -59,15 +61,18 @@ pub fn run(args: Args, trace: Option<&Path>) -> anyhow::Result<ExitCode> {
                     status if status.code() == Some(CANNOT_START.into()) => return Ok(ExitCode::FAILURE),
                     status => format!("died ({status})"),
                 },
-                () = session.until_hung() => "hung".into(),
+                () = session.until(|notice| matches!(notice, Notice::Hung)) => "hung".into(),
             };
-            if viewer.started.elapsed() > LONGEST_PAUSE {
-                pause = PAUSE;
-            }
+            let was_short = viewer.started.elapsed() < SHORT_LIFE;
             drop(viewer);
-            let _ = tokio::time::timeout(pause, session.until_hung()).await;
-            pause = if session.server.blame_viewer(&fate) { PAUSE } else { (pause * 2).min(LONGEST_PAUSE) };
-            print::note(format_args!("the viewer {fate}; starting another"));
+            let _ = tokio::time::timeout(PAUSE, session.until(|_| false)).await;
+            failures = if !session.server.blame_viewer(&fate) && was_short { failures + 1 } else { 0 };
+            if failures < ATTEMPTS {
+                print::note(format_args!("the viewer {fate}; starting another"));
+            } else {
+                print::note(format_args!("the viewer {fate} again; another starts with the next save"));
+                session.until(|notice| matches!(notice, Notice::Built(..))).await;
+            }
             viewer = Viewer::start(&program, &arguments)?;
         }
     })

@@ -63,7 +63,12 @@ impl Served {
 
     fn order(&self, order: impl FnOnce(&mut Server) + Send + 'static) {
         let (done, wait) = mpsc::channel();
-        self.orders.send(Box::new(move |server| done.send(order(server)).unwrap())).unwrap();
+        self.orders
+            .send(Box::new(move |server| {
+                order(server);
+                done.send(()).unwrap();
+            }))
+            .unwrap();
         wait.recv().unwrap();
     }
 
