@@ -1,0 +1,100 @@
+//! `reglow view`.
+
+mod size;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use reglow_protocol::Presented;
+use reglow_viewer::Gpu;
+use reglow_viewer::window::{self, CannotStart};
+
+use crate::args::{Messages, Socket};
+use crate::print;
+pub use size::Size;
+
+/// The exit code of a supervised viewer that cannot start at all, and has said why.
+pub const CANNOT_START: u8 = 3;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The project, as given to the daemon
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    #[command(flatten)]
+    window: WindowArgs,
+    #[command(flatten)]
+    socket: Socket,
+    #[command(flatten)]
+    messages: Messages,
+    /// Runs under `watch`, and ends when standard input does
+    #[arg(long, hide = true)]
+    supervised: bool,
+}
+
+/// The options that `watch` passes on to its viewer.
+#[derive(clap::Args)]
+pub struct WindowArgs {
+    /// Opens no window, and replaces this PNG after each change
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The picture's size, in physical pixels
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
+    /// Draws the scene and nothing over it
+    #[arg(long)]
+    no_ui: bool,
+    /// Keeps the window above others
+    #[arg(long)]
+    on_top: bool,
+    /// Fills the screen
+    #[arg(long)]
+    full_screen: bool,
+}
+
+impl WindowArgs {
+    pub fn to_arguments(&self) -> Vec<OsString> {
+        let output = self.output.iter().map(|path| OsString::from_iter(["--output=".as_ref(), path.as_os_str()]));
+        let size = self.size.map(|size| format!("--size={size}").into());
+        let switches = [("--no-ui", self.no_ui), ("--on-top", self.on_top), ("--full-screen", self.full_screen)];
+        output.chain(size).chain(switches.into_iter().filter(|(_, on)| *on).map(|(name, _)| name.into())).collect()
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    if args.supervised {
+        std::thread::spawn(|| {
+            let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+            std::process::exit(0)
+        });
+    }
+    match show(&args) {
+        Err(error) if args.supervised && error.is::<CannotStart>() => {
+            print::note(format_args!("error: {error:#}"));
+            Ok(CANNOT_START.into())
+        }
+        result => result.map(|()| ExitCode::SUCCESS),
+    }
+}
+
+fn show(args: &Args) -> anyhow::Result<()> {
+    let (address, printer) = (args.socket.address(&args.path), args.messages.printer());
+    let presented = |presented: Presented| printer.presented(&presented);
+    let WindowArgs { output, size, no_ui, on_top, full_screen } = &args.window;
+    if let Some(path) = output {
+        let gpu = Gpu::open(&Gpu::instance(), None).context(CannotStart)?;
+        return reglow_viewer::keep_file(&gpu, address, size.unwrap_or(Size::FILE).0, path, presented);
+    }
+    let path = std::path::absolute(&args.path)?;
+    let options = window::Options {
+        address,
+        title: format!("{} - Reglow", path.file_name().unwrap_or_default().display()),
+        size: size.map(|size| size.0),
+        ui: !no_ui,
+        on_top: *on_top,
+        full_screen: *full_screen,
+    };
+    window::run(options, presented)
+}

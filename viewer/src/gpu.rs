@@ -1,0 +1,137 @@
+//! The device, and what it can do.
+
+use std::error::Error;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::Context;
+use wgpu::{Features, TextureFormat, TextureFormatFeatureFlags, TextureFormatFeatures};
+
+/// Set to 1, it leaves out every optional feature, so that a project runs as on the least capable device.
+const BASELINE: &str = "REGLOW_BASELINE_GPU";
+
+const NO_DRIVER: &str = "no graphics driver was found. Install your GPU's driver, or Mesa's software one (Debian and \
+    Ubuntu: `apt install mesa-vulkan-drivers libvulkan1`). `reglow check` works without one";
+
+const OPTIONAL: Features = Features::FLOAT32_FILTERABLE
+    .union(Features::FLOAT32_BLENDABLE)
+    .union(Features::TEXTURE_FORMAT_16BIT_NORM)
+    .union(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
+    .union(Features::DEPTH32FLOAT_STENCIL8)
+    .union(Features::TIMESTAMP_QUERY)
+    .union(Features::VERTEX_WRITABLE_STORAGE)
+    .union(Features::CLIP_DISTANCES)
+    .union(Features::PRIMITIVE_INDEX)
+    .union(Features::SHADER_F16)
+    .union(Features::SHADER_F64)
+    .union(Features::SHADER_INT64)
+    .union(Features::SUBGROUP);
+
+#[derive(Clone)]
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub features: Features,
+    pub limits: Arc<wgpu::Limits>,
+    loss: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    pub fn instance() -> wgpu::Instance {
+        let descriptor = wgpu::InstanceDescriptor {
+            flags: wgpu::InstanceFlags::empty(),
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        };
+        wgpu::Instance::new(descriptor.with_env())
+    }
+
+    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> anyhow::Result<Self> {
+        let _span = tracing::info_span!("open device").entered();
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).ok().context(NO_DRIVER)?;
+        let baseline = std::env::var_os(BASELINE).is_some_and(|value| value == "1");
+        let features = if baseline { Features::empty() } else { adapter.features() & OPTIONAL };
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: features,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).context("the graphics device would not open")?;
+        // wgpu's own handler panics.
+        device
+            .on_uncaptured_error(Arc::new(|error| eprintln!("warning: the GPU refused a command: {}", cause(&error))));
+        let loss = Arc::new(OnceLock::new());
+        let lost = Arc::clone(&loss);
+        device.set_device_lost_callback(move |_, message| drop(lost.set(message)));
+        Ok(Self { limits: Arc::new(device.limits()), adapter, device, queue, features, loss })
+    }
+
+    /// Fails once the device is lost.
+    pub fn health(&self) -> anyhow::Result<()> {
+        self.loss.get().map_or(Ok(()), |message| Err(anyhow::anyhow!("the graphics device was lost: {message}")))
+    }
+
+    /// Waits for all that has been submitted.
+    pub fn finish(&self) -> anyhow::Result<()> {
+        self.device.poll(wgpu::PollType::wait_indefinitely())?;
+        self.health()
+    }
+
+    /// Runs `work`, and fails with the device's reason if it refuses any of it.
+    pub(crate) fn checked<T>(&self, work: impl FnOnce() -> T) -> Result<T, String> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let value = work();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.first().map_or(Ok(value), |error| Err(cause(error)))
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub(crate) fn format_features(&self, format: TextureFormat) -> TextureFormatFeatures {
+        if self.features.contains(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES) {
+            self.adapter.get_texture_format_features(format)
+        } else {
+            format.guaranteed_format_features(self.features)
+        }
+    }
+
+    pub(crate) fn can_filter(&self, format: TextureFormat) -> bool {
+        format.sample_type(None, Some(self.features)) == Some(wgpu::TextureSampleType::Float { filterable: true })
+    }
+
+    pub(crate) fn can_blend(&self, format: TextureFormat) -> bool {
+        self.format_features(format).flags.contains(TextureFormatFeatureFlags::BLENDABLE)
+    }
+
+    pub(crate) fn depth_format(&self, stencil: bool) -> TextureFormat {
+        match stencil {
+            false => TextureFormat::Depth32Float,
+            true if self.features.contains(Features::DEPTH32FLOAT_STENCIL8) => TextureFormat::Depth32FloatStencil8,
+            true => TextureFormat::Depth24PlusStencil8,
+        }
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    pub fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    }
+}
+
+/// The reasons in an error, without the names of wgpu's own calls.
+fn cause(error: &wgpu::Error) -> String {
+    let chain = std::iter::successors(error.source().and_then(Error::source), |&error| error.source());
+    let reasons: Vec<String> = chain.map(ToString::to_string).collect();
+    let text = if reasons.is_empty() { error.to_string() } else { reasons.join(": ") };
+    text.replace(" with '' label", "").split_whitespace().collect::<Vec<_>>().join(" ")
+}

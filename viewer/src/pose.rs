@@ -1,0 +1,171 @@
+//! Where everything in a scene is at one time.
+
+use glam::{Mat4, Vec3, Vec4};
+use reglow_protocol::{
+    Animation, AnimationChoice, Bounds, Geometry, Light, Model, ModelNode, Primitive, Property, Semantic, Snapshot,
+};
+use rustc_hash::FxHashMap;
+
+use crate::animation;
+use crate::plan::Site;
+
+/// How many of a skinned primitive's vertices are enough to find its bounds.
+const SKIN_SAMPLES: usize = 4096;
+
+pub struct Pose<'a>(Vec<Placed<'a>>);
+
+/// A node of the scene, and the nodes of its model.
+#[derive(Default)]
+struct Placed<'a> {
+    world: Mat4,
+    model: Option<&'a Model>,
+    animation: Option<&'a Animation>,
+    /// Whether the animation can turn something inside out. Only the pose at time zero, which plans use, looks.
+    may_mirror: bool,
+    inner: Vec<Mat4>,
+    /// By node, where they are animated.
+    weights: FxHashMap<usize, Vec<f32>>,
+    /// By skin.
+    joints: Vec<Vec<Mat4>>,
+}
+
+impl<'a> Pose<'a> {
+    pub fn new(snapshot: &'a Snapshot, time: f64) -> Self {
+        let mut nodes = Vec::<Placed>::with_capacity(snapshot.scene.nodes.len());
+        for node in &snapshot.scene.nodes {
+            let world = node.parent.map_or(node.transform, |parent| nodes[parent].world * node.transform);
+            let mut placed = Placed { world, ..Placed::default() };
+            if let Some(Geometry::Model { model, animation }) =
+                node.drawable.as_ref().map(|drawable| &drawable.geometry)
+                && let Some(model) = snapshot.models.get(model)
+            {
+                placed.pose(model, animation, time);
+            }
+            nodes.push(placed);
+        }
+        Self(nodes)
+    }
+
+    pub fn is_animated(&self) -> bool {
+        self.0.iter().filter_map(|placed| placed.animation).any(|animation| animation.duration > 0.0)
+    }
+
+    /// Every node of every model, and where it is.
+    pub fn model_nodes(&self) -> impl Iterator<Item = (&'a ModelNode, Mat4)> {
+        self.0.iter().flat_map(|placed| {
+            placed.model.into_iter().flat_map(|model| &model.nodes).zip(placed.inner.iter().copied())
+        })
+    }
+
+    pub(crate) fn lights(&self) -> impl Iterator<Item = (Light, Mat4)> {
+        self.model_nodes().filter_map(|(node, world)| Some((node.light?, world)))
+    }
+
+    /// The places at which a node's model has a mesh.
+    pub(crate) fn sites(&self, node: usize) -> impl Iterator<Item = Site> {
+        let inner = self.0[node].model.into_iter().flat_map(|model| model.nodes.iter().enumerate());
+        inner.filter(|(_, inner)| inner.mesh.is_some()).flat_map(move |(index, inner)| {
+            let instances = (0..inner.instances.len()).map(Some).chain(inner.instances.is_empty().then_some(None));
+            instances.map(move |instance| Site { node, inner: Some(index), instance })
+        })
+    }
+
+    pub(crate) fn world(&self, site: Site) -> Mat4 {
+        let placed = &self.0[site.node];
+        match (placed.model, site.inner, site.instance) {
+            (Some(model), Some(inner), Some(instance)) => placed.inner[inner] * model.nodes[inner].instances[instance],
+            (_, Some(inner), _) => placed.inner[inner],
+            _ => placed.world,
+        }
+    }
+
+    pub(crate) fn is_mirrored(&self, site: Site) -> bool {
+        glam::Mat3A::from_mat4(self.world(site)).determinant() < 0.0
+    }
+
+    /// Whether a site is unmirrored at some time, and whether mirrored.
+    pub(crate) fn handedness(&self, site: Site) -> [bool; 2] {
+        let (mirrored, either) = (self.is_mirrored(site), self.0[site.node].may_mirror);
+        [either || !mirrored, either || mirrored]
+    }
+
+    pub(crate) fn joints(&self, node: usize, inner: usize) -> &[Mat4] {
+        let placed = &self.0[node];
+        placed.model.and_then(|model| model.nodes[inner].skin).map_or(&[], |skin| &placed.joints[skin])
+    }
+
+    pub(crate) fn weights(&self, node: usize, inner: usize) -> &[f32] {
+        let placed = &self.0[node];
+        placed.weights.get(&inner).or(placed.model.map(|model| &model.nodes[inner].weights)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn bounds(&self) -> Option<Bounds> {
+        let mut points = Vec::new();
+        for (node, model) in self.0.iter().enumerate().filter_map(|(node, placed)| Some((node, placed.model?))) {
+            for (site, inner) in self.sites(node).filter_map(|site| Some((site, site.inner?))) {
+                let (world, joints) = (self.world(site), self.joints(node, inner));
+                for primitive in model.nodes[inner].mesh.iter().flat_map(|&mesh| &model.meshes[mesh].primitives) {
+                    let rigid =
+                        || Bounds::around(primitive.bounds.corners().map(|corner| world.transform_point3(corner)));
+                    points.extend(
+                        skinned_bounds(primitive, joints)
+                            .or_else(rigid)
+                            .iter()
+                            .flat_map(|bounds| [bounds.min, bounds.max]),
+                    );
+                }
+            }
+        }
+        Bounds::around(points)
+    }
+}
+
+fn skinned_bounds(primitive: &Primitive, joints: &[Mat4]) -> Option<Bounds> {
+    joints.first()?;
+    let attribute = |semantic| primitive.attributes.get(&semantic);
+    let (positions, indices, weights) =
+        (attribute(Semantic::Position)?, attribute(Semantic::Joints(0))?, attribute(Semantic::Weights(0))?);
+    let count = primitive.vertex_count as usize;
+    Bounds::around((0..count).step_by(count / SKIN_SAMPLES + 1).filter_map(|vertex| {
+        let (position, indices, weights) = (positions.get(vertex)?, indices.get(vertex)?, weights.get(vertex)?);
+        let moved: Vec4 =
+            (0..4).filter_map(|at| Some(*joints.get(indices[at] as usize)? * position * weights[at])).sum();
+        Some(moved.truncate() / moved.w)
+    }))
+}
+
+impl<'a> Placed<'a> {
+    fn pose(&mut self, model: &'a Model, choice: &AnimationChoice, time: f64) {
+        self.model = Some(model);
+        self.animation = match choice {
+            AnimationChoice::None => None,
+            AnimationChoice::Index(index) => model.animations.get(*index),
+            AnimationChoice::Name(name) => model.animations.iter().find(|animation| animation.name == *name),
+        };
+        let mut moved = FxHashMap::default();
+        if let Some(animation) = self.animation {
+            let time = time.rem_euclid(f64::from(animation.duration).max(f64::MIN_POSITIVE)) as f32;
+            for channel in &animation.channels {
+                let value = animation::sample(channel, time);
+                let transform = moved.entry(channel.node).or_insert(model.nodes[channel.node].transform);
+                match channel.property {
+                    Property::Translation => transform.translation = Vec3::from_slice(&value),
+                    Property::Rotation => transform.rotation = animation::rotation(&value),
+                    Property::Scale => {
+                        transform.scale = Vec3::from_slice(&value);
+                        self.may_mirror |= time == 0.0 && channel.values.iter().any(|&value| value < 0.0);
+                    }
+                    Property::Weights => drop(self.weights.insert(channel.node, value)),
+                }
+            }
+        }
+        for (index, node) in model.nodes.iter().enumerate() {
+            let local = node.matrix.unwrap_or_else(|| moved.get(&index).unwrap_or(&node.transform).matrix());
+            self.inner.push(node.parent.map_or(self.world, |parent| self.inner[parent]) * local);
+        }
+        let matrices = |skin: &reglow_protocol::Skin| {
+            skin.joints.iter().map(|&(node, inverse)| self.inner[node] * inverse).collect()
+        };
+        self.joints = model.skins.iter().map(matrices).collect();
+    }
+}

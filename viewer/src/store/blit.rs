@@ -1,0 +1,143 @@
+//! Copies that flip, scale or change the format, and the mip levels made with them.
+
+use rustc_hash::FxHashMap;
+use wgpu::{TextureFormat, TextureView};
+
+use crate::Gpu;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Sample {
+    Nearest,
+    Bilinear,
+}
+
+pub struct Blitter {
+    device: wgpu::Device,
+    pipelines: FxHashMap<Key, wgpu::RenderPipeline>,
+}
+
+/// The sampling, whether the source is multisampled, and the destination's format and samples.
+type Key = (Sample, bool, TextureFormat, u32);
+
+/// One copy, ready to be recorded any number of times.
+#[derive(Clone)]
+pub struct Blit {
+    pipeline: wgpu::RenderPipeline,
+    group: wgpu::BindGroup,
+    destination: TextureView,
+    flip: bool,
+}
+
+impl Blitter {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { device: gpu.device.clone(), pipelines: FxHashMap::default() }
+    }
+
+    /// How many pipelines it has compiled.
+    pub fn compiled(&self) -> u32 {
+        self.pipelines.len() as u32
+    }
+
+    pub fn blit(&mut self, source: &TextureView, destination: &TextureView, sample: Sample, flip: bool) -> Blit {
+        let key = (
+            sample,
+            source.texture().sample_count() > 1,
+            destination.texture().format(),
+            destination.texture().sample_count(),
+        );
+        let pipeline = self.pipelines.entry(key).or_insert_with(|| pipeline(&self.device, key)).clone();
+        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &[wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(source) }],
+        });
+        Blit { pipeline, group, destination: destination.clone(), flip }
+    }
+
+    /// The copies that make every level of every layer from the first level.
+    pub fn mipmaps(&mut self, texture: &wgpu::Texture) -> Vec<Blit> {
+        let layers = 0..texture.depth_or_array_layers();
+        let levels = layers.flat_map(|layer| (1..texture.mip_level_count()).map(move |level| (layer, level)));
+        let view = |layer, level| level_view(texture, layer, level);
+        levels
+            .map(|(layer, level)| self.blit(&view(layer, level - 1), &view(layer, level), Sample::Bilinear, false))
+            .collect()
+    }
+}
+
+pub fn level_view(texture: &wgpu::Texture, layer: u32, level: u32) -> TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        base_mip_level: level,
+        mip_level_count: Some(1),
+        base_array_layer: layer,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
+}
+
+impl Blit {
+    pub fn record(&self, encoder: &mut wgpu::CommandEncoder) {
+        let view = &self.destination;
+        let is_depth = view.texture().format().has_depth_aspect();
+        let color =
+            wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
+        let depth =
+            wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(Default::default()), stencil_ops: None };
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(color)][..usize::from(!is_depth)],
+            depth_stencil_attachment: is_depth.then_some(depth),
+            ..Default::default()
+        });
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.group, &[]);
+        pass.draw(0..3, u32::from(self.flip)..u32::from(self.flip) + 1);
+    }
+}
+
+fn pipeline(device: &wgpu::Device, (sample, multisampled, format, count): Key) -> wgpu::RenderPipeline {
+    let source = if multisampled { "texture_multisampled_2d" } else { "texture_2d" };
+    let source = format!("alias Source = {source}<f32>;\n{}", include_str!("blit.wgsl"));
+    let source = wgpu::ShaderSource::Wgsl(source.into());
+    let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+    let entry = wgpu::BindGroupLayoutEntry {
+        binding: 0,
+        visibility: wgpu::ShaderStages::FRAGMENT,
+        ty: wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: false },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled,
+        },
+        count: None,
+    };
+    let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &[entry] });
+    let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&group)], ..Default::default() };
+    let is_depth = format.has_depth_aspect();
+    let entry_point = match sample {
+        _ if is_depth => "depth",
+        Sample::Nearest => "nearest",
+        Sample::Bilinear => "bilinear",
+    };
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: None,
+        layout: Some(&device.create_pipeline_layout(&layout)),
+        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: Some(entry_point),
+            compilation_options: Default::default(),
+            targets: &[Some(format.into())][..usize::from(!is_depth)],
+        }),
+        primitive: Default::default(),
+        depth_stencil: is_depth.then(|| wgpu::DepthStencilState {
+            format,
+            depth_write_enabled: Some(true),
+            depth_compare: Some(wgpu::CompareFunction::Always),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: wgpu::MultisampleState { count, ..Default::default() },
+        multiview_mask: None,
+        cache: None,
+    })
+}
