@@ -21,6 +21,8 @@ const LONGEST_SNIPPET: usize = 4096;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Text {
     pub name: FileName,
+    /// What the paths in it are relative to.
+    pub folder: FileName,
     pub content: String,
     line_starts: Vec<usize>,
 }
@@ -28,7 +30,7 @@ pub struct Text {
 impl Text {
     pub fn new(name: FileName, content: String) -> Self {
         let line_starts = std::iter::once(0).chain(content.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { name, content, line_starts }
+        Self { folder: name.folder(), name, content, line_starts }
     }
 
     pub fn place(&self, span: Span) -> Place {
@@ -77,7 +79,8 @@ impl<T: Read> Document<T> {
 impl<T> Document<T> {
     /// A document that stands for `name`, which is no TOML file: a shader given on the command line, say.
     pub fn implied(name: &FileName, value: T) -> Self {
-        Self { text: Arc::new(Text::new(name.clone(), String::new())), value }
+        let text = Text { folder: FileName::default(), ..Text::new(name.clone(), String::new()) };
+        Self { text: Arc::new(text), value }
     }
 }
 

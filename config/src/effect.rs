@@ -100,6 +100,11 @@ impl Effect {
         })
     }
 
+    /// The names of its shader files.
+    pub fn shaders(&self) -> impl Iterator<Item = &Spanned<String>> {
+        [&self.shader, &self.vertex, &self.fragment, &self.compute].into_iter().flatten()
+    }
+
     /// Each macro's name and text.
     pub fn macros(&self) -> impl Iterator<Item = (String, String)> {
         self.defines.iter().map(|(name, value)| {

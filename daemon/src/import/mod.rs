@@ -1,75 +1,160 @@
-//! The keys of a project and the jobs that build them.
+//! From the user's files to a scene and its resources: the keys of a project, and the jobs that build them.
+//!
+//! ```text
+//! Scene ─needs→ Project, Effect, Interface ─needs→ Program ─needs→ Spec ─needs→ Effect, Search
+//!       ─wants→ Image, Slot ─needs→ Load ─wants→ Image, Slot
+//!       ─wants→ Unset, Fit
+//! ```
+//!
+//! The scene needs only what is small and seldom changes, so an edit of a shader's code, an image or a model stops
+//! short of it, and it never waits for a decoder.
 
-use std::path::{Path, PathBuf};
+mod audit;
+mod bind;
+mod effect;
+mod folder;
+mod input;
+mod interface;
+mod key;
+mod load;
+mod loose;
+mod save;
+mod scene;
 
+use std::path::Path;
+
+use reglow_config::{Document, Effect, Project, Read};
 use reglow_protocol::net::Part;
-use reglow_protocol::{Diagnostic, FileName, Outcome};
+use reglow_protocol::{Diagnostic, File, FileName, Files, ImageId, Outcome, Place, ReadError};
+use reglow_shaders::Compiler;
 
-use crate::graph::{Context, Graph, Pending, Rules};
+pub use effect::{BuiltEffect, effects};
+pub use input::Input;
+pub use key::{Key, Value};
+pub use save::save_knobs;
 
-/// What the command line's paths ask for.
-#[derive(Clone, Debug)]
-pub struct Input {
-    folder: PathBuf,
-}
+use crate::graph::{self, Pending, Rules};
+use load::Slot;
 
-impl Input {
-    /// An error means a wrong call.
-    pub fn new(paths: &[PathBuf]) -> anyhow::Result<Self> {
-        Ok(Self { folder: std::path::absolute(paths.first().map_or(Path::new("."), |path| path))? })
-    }
+type Context<'a> = graph::Context<'a, Importer>;
 
-    pub fn folder(&self) -> &Path {
-        &self.folder
-    }
-}
-
+/// How much to build of a folder that has no project file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
+    /// The file that was saved last.
     Shown,
     Everything,
 }
 
-pub struct Importer(Input);
+pub struct Importer {
+    input: Input,
+    scope: Scope,
+    compiler: Compiler,
+}
 
 impl Importer {
-    pub fn new(input: Input, _: Scope) -> Self {
-        Self(input)
+    pub fn new(input: Input, scope: Scope) -> Self {
+        Self { input, scope, compiler: Compiler::default() }
+    }
+
+    pub fn compiler(&self) -> &Compiler {
+        &self.compiler
     }
 }
 
 impl Rules for Importer {
-    type Key = FileName;
-    type Value = ();
+    type Key = Key;
+    type Value = Value;
 
     fn folder(&self) -> &Path {
-        self.0.folder()
+        self.input.folder()
     }
 
-    fn root(&self) -> FileName {
-        FileName::new("reglow.toml")
+    fn root(&self) -> Key {
+        Key::Scene
     }
 
-    fn run(&self, _: &FileName, _: &Context<Self>) -> Result<Outcome<()>, Pending> {
-        Ok(Ok(()).into())
+    fn run(&self, key: &Key, context: &Context) -> Result<Outcome<Value>, Pending> {
+        Ok(match key {
+            Key::Scene => scene::assemble(&self.input, context)?.map(Value::from),
+            Key::Project(file) => parse::<Project>(context, file).map(Value::from),
+            Key::Effect(file) => parse::<Effect>(context, file).map(Value::from),
+            Key::Search => effect::search(&self.input, context)?.map(Value::from),
+            Key::Spec(program) => effect::spec(context, program)?.map(Value::from),
+            Key::Program(program) => effect::compile(&self.compiler, context, program)?.map(Value::from),
+            Key::Interface(program) => interface::reflect(context, program)?.map(Value::from),
+            Key::Outline(file) => folder::outline(&self.compiler, context, file).map(Value::from),
+            Key::Latest => folder::latest(context, self.scope)?.map(Value::from),
+            Key::Library(file) => folder::check_library(&self.compiler, context, file),
+            Key::Image(file) => load::image(context, file).map(Value::from),
+            Key::Load(load) => load.run(context),
+            Key::Slot(slot) => slot.fill(context)?,
+            Key::Unset(program, names) => audit::unset(context, program, names)?,
+            Key::Fit(model, demands) => audit::fit(context, model, demands),
+        })
     }
 
-    fn parts(&self, _: &FileName, _: &()) -> Vec<Part> {
-        Vec::new()
+    fn parts(&self, key: &Key, value: &Value) -> Vec<Part> {
+        let part = match (key, value) {
+            (_, Value::Assembly(assembly)) => Part::Scene(assembly.scene.clone()),
+            (Key::Program(program), Value::Compiled(compiled)) => {
+                Part::Program(program.id(), compiled.program.clone().into())
+            }
+            (Key::Image(file), Value::Image(image)) => Part::Image(image_id(file), image.clone()),
+            (Key::Slot(Slot::Image(id) | Slot::Embedded(_, id)), Value::Image(image)) => {
+                Part::Image(id.clone(), image.clone())
+            }
+            (Key::Slot(Slot::Model(id)), Value::Model(loaded)) => Part::Model(id.clone(), loaded.model.clone()),
+            _ => return Vec::new(),
+        };
+        vec![part]
     }
 
-    fn asset(&self, _: &FileName) -> Option<FileName> {
-        None
+    fn asset(&self, key: &Key) -> Option<FileName> {
+        let file = match key {
+            Key::Effect(file) | Key::Image(file) | Key::Library(file) => file,
+            Key::Program(program) => &program.effect,
+            Key::Load(load) => load.file()?,
+            _ => return None,
+        };
+        (!reglow_shaders::is_builtin(file)).then(|| file.clone())
     }
 
-    fn is_heavy(&self, _: &FileName) -> bool {
-        false
+    fn is_heavy(&self, key: &Key) -> bool {
+        match key {
+            Key::Load(load) => load.is_heavy(),
+            other => matches!(other, Key::Image(_)),
+        }
     }
 }
 
-/// Writes the overridden values into the project's files.
-pub fn save_knobs(
-    _graph: &Graph<Importer>,
-    _knobs: &std::collections::BTreeMap<reglow_protocol::Knob, reglow_protocol::Numbers>,
-) -> Result<(), Diagnostic> {
-    Ok(())
+fn image_id(file: &FileName) -> ImageId {
+    ImageId(file.as_str().into())
+}
+
+/// A result with nothing to report. Without a value, the key keeps its last good one.
+fn quietly<T>(value: Option<T>) -> Outcome<T> {
+    Outcome { value, diagnostics: Vec::new() }
+}
+
+/// Works on a file's content. That it is missing is left for whoever names it to report, since they know the line.
+fn with_file<T>(context: &Context, name: &FileName, work: impl FnOnce(&File) -> Outcome<T>) -> Outcome<T> {
+    match context.read(name) {
+        Ok(file) => work(&file),
+        Err(ReadError::Missing) => quietly(None),
+        Err(error) => Err(Diagnostic::error(Place::file(name), unreadable(name, &error))).into(),
+    }
+}
+
+fn unreadable(name: &FileName, error: &ReadError) -> String {
+    format!("cannot read `{name}`: {error}")
+}
+
+fn parse<T: Read>(context: &Context, name: &FileName) -> Outcome<Document<T>> {
+    with_file(context, name, |file| Document::parse(file).into())
+}
+
+/// A name with no extension is a built-in.
+fn is_file(name: &str) -> bool {
+    name.rsplit(['/', '\\']).next().is_some_and(|last| last.contains('.'))
 }

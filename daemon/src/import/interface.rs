@@ -1,0 +1,185 @@
+//! What the scene knows of a program: the names and types that values bind to, without code, layout or lines.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use reglow_protocol::{
+    Builtin, Dimension, Language, Outcome, Program, ResourceKind, Scalar, Semantic, Source, Stage, TextureClass,
+    TextureSource, Uniform,
+};
+use reglow_shaders::{Compiled, Usage};
+
+use super::effect::ProgramKey;
+use super::{Context, Key, quietly};
+use crate::graph::Pending;
+
+/// The type of a uniform that holds numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shape {
+    pub scalar: Scalar,
+    pub rows: u8,
+    pub columns: u8,
+    pub items: Option<u32>,
+}
+
+impl Shape {
+    pub fn count(self) -> u32 {
+        u32::from(self.rows) * u32::from(self.columns) * self.items.unwrap_or(1)
+    }
+
+    /// How many things an index can pick, and their shape: an array's items, a matrix's columns or a vector's parts.
+    pub fn parts(self) -> Option<(u32, Self)> {
+        match self {
+            Self { items: Some(items), .. } => Some((items, Self { items: None, ..self })),
+            Self { columns: 2.., .. } => Some((self.columns.into(), Self { columns: 1, ..self })),
+            Self { rows: 2.., .. } => Some((self.rows.into(), Self { rows: 1, ..self })),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (scalar, letter) = match self.scalar {
+            Scalar::Float => ("float", ""),
+            Scalar::Int => ("int", "i"),
+            Scalar::Uint => ("uint", "u"),
+            Scalar::Bool => ("bool", "b"),
+        };
+        match (self.columns, self.rows) {
+            (1, 1) => write!(f, "{scalar}")?,
+            (1, rows) => write!(f, "{letter}vec{rows}")?,
+            (columns, rows) if columns == rows => write!(f, "mat{rows}")?,
+            (columns, rows) => write!(f, "mat{columns}x{rows}")?,
+        }
+        self.items.map_or(Ok(()), |items| write!(f, "[{items}]"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TextureType {
+    pub dimension: Dimension,
+    pub class: TextureClass,
+    /// Of the stage that reads it.
+    pub language: Language,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Type {
+    Numbers(Shape),
+    Texture(TextureType),
+    Buffer {
+        min_bytes: u64,
+    },
+    /// Declared, but never read: any value will do.
+    Unused,
+}
+
+/// What a member holds unless a file sets it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fallback {
+    Nothing,
+    /// A matrix or the like that no file may set.
+    Reserved(Builtin),
+    Environment,
+    Other,
+}
+
+/// A uniform, texture or buffer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Member {
+    pub name: String,
+    pub kind: Type,
+    pub fallback: Fallback,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Interface {
+    pub usage: Usage,
+    pub is_shadertoy: bool,
+    pub has_own_vertex: bool,
+    pub inputs: BTreeMap<String, Semantic>,
+    pub members: Vec<Member>,
+    /// Indices into `members` by each name that a file may use: `u.tint`, and also `tint`.
+    names: BTreeMap<String, Vec<usize>>,
+}
+
+pub fn reflect(context: &Context, key: &ProgramKey) -> Result<Outcome<Interface>, Pending> {
+    Ok(quietly(Key::Program(key.clone()).need::<Compiled>(context)?.as_deref().map(Interface::new)))
+}
+
+impl Interface {
+    fn new(compiled: &Compiled) -> Self {
+        let unused = compiled.unused.iter();
+        let unused = unused.map(|name| Member { name: name.clone(), kind: Type::Unused, fallback: Fallback::Other });
+        let all = unused.chain(compiled.program.stages().flat_map(members));
+        let by_name: BTreeMap<_, _> = all.map(|member| (member.name.clone(), member)).collect();
+        let mut names = BTreeMap::<_, Vec<_>>::new();
+        for (index, name) in by_name.keys().enumerate() {
+            let short =
+                name.split_once('.').filter(|(outer, inner)| !outer.contains('[') && !by_name.contains_key(*inner));
+            for name in [name.as_str()].into_iter().chain(short.map(|(_, inner)| inner)) {
+                names.entry(name.to_owned()).or_default().push(index);
+            }
+        }
+        let inputs = match &compiled.program {
+            Program::Render { inputs, .. } => {
+                inputs.iter().filter_map(|input| Some((input.name.clone(), input.semantic?))).collect()
+            }
+            Program::Compute { .. } => BTreeMap::new(),
+        };
+        Self {
+            usage: compiled.usage,
+            is_shadertoy: compiled.shadertoy,
+            has_own_vertex: compiled.own_vertex,
+            inputs,
+            members: by_name.into_values().collect(),
+            names,
+        }
+    }
+
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &Member> + use<'_> {
+        self.names.get(name).into_iter().flatten().map(|&index| &self.members[index])
+    }
+
+    /// The names that start with `prefix`.
+    pub fn names_from(&self, prefix: String) -> impl Iterator<Item = &str> {
+        let names = self.names.range(prefix.clone()..).map(|(name, _)| name.as_str());
+        names.take_while(move |name| name.starts_with(&prefix))
+    }
+}
+
+fn members(stage: &Stage) -> impl Iterator<Item = Member> {
+    let others = stage.resources.iter().filter_map(|resource| {
+        let (kind, fallback) = match &resource.kind {
+            &ResourceKind::Texture { dimension, class, ref default } => {
+                let fallback = match default.as_ref().map(|texture| &texture.source) {
+                    None => Fallback::Nothing,
+                    Some(TextureSource::Environment) => Fallback::Environment,
+                    Some(_) => Fallback::Other,
+                };
+                (Type::Texture(TextureType { dimension, class, language: stage.language }), fallback)
+            }
+            &ResourceKind::Buffer { min_bytes, ref default, .. } => {
+                (Type::Buffer { min_bytes }, if default.is_some() { Fallback::Other } else { Fallback::Nothing })
+            }
+            ResourceKind::Block { .. } | ResourceKind::Sampler { .. } => return None,
+        };
+        Some(Member { name: resource.name.clone(), kind, fallback })
+    });
+    stage.uniforms().map(uniform).chain(others)
+}
+
+fn uniform(uniform: &Uniform) -> Member {
+    let &Uniform { ref name, scalar, rows, columns, items, .. } = uniform;
+    let own_name = name.rsplit('.').next().unwrap_or(name);
+    let fallback = match uniform.default {
+        None => Fallback::Nothing,
+        // A member of a block that is filled by position has any name at all.
+        Some(Source::Builtin(builtin)) if Builtin::is_reserved(own_name) || Source::for_name(own_name).is_none() => {
+            Fallback::Reserved(builtin)
+        }
+        Some(_) => Fallback::Other,
+    };
+    Member { name: name.clone(), kind: Type::Numbers(Shape { scalar, rows, columns, items }), fallback }
+}
