@@ -22,7 +22,7 @@ mod wgsl;
 
 pub use compiler::{Compiler, Flattened};
 pub use glsl::serve_if_worker;
-pub use library::{BuiltinEffect, builtin_text, is_builtin, library_paths};
+pub use library::{BuiltinEffect, builtin_file, builtin_text, is_builtin, library_paths};
 pub use preprocess::{Expanded, Version, language};
 pub use spec::{Compiled, PerStage, ProgramSpec, Usage};
 pub use translate::{Target, translate};

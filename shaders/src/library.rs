@@ -7,7 +7,8 @@ const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"))
 /// The folder that diagnostics show built-in files in.
 const FOLDER: &str = "<builtin>/";
 
-pub(crate) fn builtin_file(path: &str) -> FileName {
+/// The name of a file inside the binary, such as one of [`library_paths`].
+pub fn builtin_file(path: &str) -> FileName {
     FileName::new(&format!("{FOLDER}{path}"))
 }
 

@@ -71,14 +71,16 @@ impl Run<'_> {
     /// A file may include itself a few times under conditions, so only the limit shows that a cycle is endless.
     fn too_deep(&self, range: Range<usize>) -> Box<reglow_protocol::Diagnostic> {
         let limit = format!("the limit of {MAX_INCLUDE_DEPTH} levels");
-        let identity = &self.current().0.identity;
-        let mut visits = self.open.iter().enumerate().filter(|(_, (source, _))| source.identity == *identity);
-        let Some(((first, _), (second, (_, inclusion)))) = visits.next().zip(visits.next()) else {
+        let again = |(first, (source, _)): (usize, &(Source, usize))| {
+            let later = self.open[first + 1..].iter().position(|(other, _)| other.identity == source.identity)?;
+            Some((first, first + 1 + later))
+        };
+        let Some((first, second)) = self.open.iter().enumerate().find_map(again) else {
             return self.error(range, format!("includes nest deeper than {limit}"));
         };
         let chain: Vec<_> = self.open[first..=second].iter().map(|(source, _)| source.name.as_str()).collect();
         let message = format!("includes go round in a cycle, past {limit}: {}", chain.join(" → "));
-        let (parent, range) = self.output.inclusions[*inclusion].parent.clone().unwrap_or((0, 0..0));
+        let (parent, range) = self.output.inclusions[self.open[second].1].parent.clone().unwrap_or((0, 0..0));
         self.output.error_in(parent, range, message).with_hint("add `#pragma once` or a guard to one of them").into()
     }
 }

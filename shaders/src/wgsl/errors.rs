@@ -8,7 +8,7 @@ use naga::front::Typifier;
 use naga::front::wgsl::ParseError;
 use naga::proc::ResolveContext;
 use naga::valid::{CallError, EntryPointError, ExpressionError, FunctionError, GlobalVariableError, ValidationError};
-use naga::{AddressSpace, Expression, Function, Handle, Module, Type, WithSpan};
+use naga::{AddressSpace, Block, Expression, Function, Handle, Module, Span, Statement, Type, WithSpan};
 use reglow_protocol::Diagnostic;
 
 use crate::Expanded;
@@ -26,7 +26,10 @@ pub(super) fn unparsed(source: &Expanded, error: &ParseError) -> Diagnostic {
 
     let mut diagnostic = source.error(range, message);
     diagnostic.trace.splice(..0, labels.map(|(range, label)| (label.to_owned(), source.place(range))));
-    Diagnostic { hint: (!notes.is_empty()).then(|| notes.join("; ")), ..diagnostic }
+    Diagnostic {
+        hint: (!notes.is_empty()).then(|| notes.join("; ").replace("types; (", "types (").replace(":;", ":")),
+        ..diagnostic
+    }
 }
 
 pub(super) fn invalid(source: &Expanded, module: &Module, error: &WithSpan<ValidationError>) -> Diagnostic {
@@ -39,10 +42,20 @@ pub(super) fn invalid(source: &Expanded, module: &Module, error: &WithSpan<Valid
         _ => (None, None),
     };
     let explained = function.zip(fault).and_then(|(function, fault)| Scope { module, function }.explain(fault));
-    let message = explained.unwrap_or_else(|| cause(error.as_inner()));
+    let message = explained.unwrap_or_else(|| match *error.as_inner() {
+        ValidationError::GlobalVariable { handle, ref name, source: GlobalVariableError::MissingTypeFlags { .. } } => {
+            let ty = module.to_ctx().type_to_string(module.global_variables[handle].ty);
+            format!("`{name}` cannot hold `{ty}` in this address space")
+        }
+        ValidationError::EntryPoint { ref name, source: EntryPointError::ForbiddenStageOperations, .. } => {
+            format!("`{name}` uses what only another stage can, such as `textureSample`, a derivative or a barrier")
+        }
+        ref error => cause(error),
+    });
 
     // The spans narrow from the function down, though one may be of a constant or a type that is declared elsewhere.
-    let spans = error.spans().filter_map(|(span, _)| span.to_range());
+    let statement = function.zip(fault).and_then(|(function, fault)| statement_span(&function.body, fault));
+    let spans = statement.into_iter().chain(error.spans().map(|(span, _)| *span)).filter_map(|span| span.to_range());
     let within = |outer: &Range<usize>, inner: &Range<usize>| outer.start <= inner.start && inner.end <= outer.end;
     let narrowest = spans.reduce(|outer, inner| if within(&outer, &inner) { inner } else { outer });
     let named = || {
@@ -59,6 +72,27 @@ pub(super) fn invalid(source: &Expanded, module: &Module, error: &WithSpan<Valid
             .with_hint("in a uniform, array items and structs are 16 bytes apart: use `vec4f` or `@align(16)`"),
         _ => diagnostic,
     }
+}
+
+/// The statement at fault. naga gives only its operand, which for a variable is the declaration.
+fn statement_span(block: &Block, fault: &FunctionError) -> Option<Span> {
+    block.span_iter().find_map(|(statement, &span)| match (statement, fault) {
+        (Statement::Return { value }, FunctionError::InvalidReturnType { expression, .. }) if value == expression => {
+            Some(span)
+        }
+        (Statement::If { condition, .. }, FunctionError::InvalidIfType(faulty)) if condition == faulty => Some(span),
+        (Statement::Store { pointer, value }, FunctionError::InvalidStoreTypes { pointer: to, value: from })
+            if (pointer, value) == (to, from) =>
+        {
+            Some(span)
+        }
+        (Statement::Block(block), _) => statement_span(block, fault),
+        (Statement::If { accept: a, reject: b, .. } | Statement::Loop { body: a, continuing: b, .. }, _) => {
+            statement_span(a, fault).or_else(|| statement_span(b, fault))
+        }
+        (Statement::Switch { cases, .. }, _) => cases.iter().find_map(|case| statement_span(&case.body, fault)),
+        _ => None,
+    })
 }
 
 /// The innermost cause, without the handles that mean nothing to the user.

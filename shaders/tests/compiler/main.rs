@@ -1,0 +1,12 @@
+//! The compiler, through its public interface.
+
+mod errors;
+mod export;
+mod fixture;
+mod fuzz;
+mod limits;
+mod link;
+mod numbers;
+mod preprocess;
+mod reflect;
+mod stability;
