@@ -1,1 +1,112 @@
 //! GLSL, compared with what OpenGL draws.
+
+mod case;
+mod fuzz;
+mod opengl;
+mod uniforms;
+
+use reglow_protocol::MemoryFiles;
+use reglow_shaders::{Compiler, PerStage, ProgramSpec, Target, translate};
+
+use self::case::{Case, Kind, SIDE, TIME};
+use self::opengl::OpenGl;
+use crate::harness::*;
+
+/// Rounding differs by a step, and a pixel on an edge may fall to either side.
+const TOLERANCE: u8 = 3;
+const SHARE: f64 = 0.005;
+
+macro_rules! suites {
+    ($($name:ident)*) => {
+        const SUITES: &[&str] = &[$($name::CASES),*];
+        $(
+        mod $name {
+            pub const CASES: &str = include_str!(concat!("glsl/cases/", stringify!($name), ".txt"));
+
+            #[test]
+            fn draws_as_opengl_does() {
+                super::draws_as_opengl_does(CASES);
+            }
+
+            #[test]
+            fn translates_for_every_backend() {
+                super::for_each(super::Case::parse(CASES), super::translate_all);
+            }
+        }
+    )*};
+}
+
+suites!(compute desktop es pairs shadertoy textures unversioned);
+
+fn draws_as_opengl_does(cases: &str) {
+    let opengl = OpenGl::new();
+    for_each(Case::parse(cases), |case| {
+        let (expected, uniforms) = opengl.draw(case).map_err(|log| format!("OpenGL refuses it: {log}"))?;
+        if expected.pixels.iter().all(|&pixel| pixel == expected.pixels[0]) {
+            return Err("it draws one colour, which proves little".into());
+        }
+        compare(case, &uniforms, &expected)
+    });
+}
+
+/// Other people's shaders, in files like ours under `glsl` in the test data. Those that OpenGL refuses are passed over.
+#[test]
+fn outside_shaders_draw_as_in_opengl() {
+    let Some(files) = test_data().and_then(|data| data.join("glsl").read_dir().ok()) else { return };
+    let texts: Vec<_> = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let opengl = OpenGl::new();
+    for_each(texts.iter().flat_map(|text| Case::parse(text)), |case| match opengl.draw(case) {
+        Ok((expected, uniforms)) => translate_all(case).and_then(|()| compare(case, &uniforms, &expected)),
+        Err(log) => {
+            println!("OpenGL refuses {}: {}", case.name, log.lines().next().unwrap_or_default());
+            Ok(())
+        }
+    });
+}
+
+/// Reports every case that fails, not just the first.
+fn for_each<'a>(cases: impl Iterator<Item = Case<'a>>, check: impl Fn(&Case) -> Result<(), String>) {
+    let results: Vec<_> = cases.map(|case| check(&case).map_err(|fault| format!("{}: {fault}", case.name))).collect();
+    let faults: Vec<_> = results.iter().filter_map(|result| result.clone().err()).collect();
+    assert!(
+        !results.is_empty() && faults.is_empty(),
+        "{} of {} fail:\n{}",
+        faults.len(),
+        results.len(),
+        faults.join("\n")
+    );
+}
+
+fn compare(case: &Case, uniforms: &str, expected: &Picture) -> Result<(), String> {
+    let project = case.project(uniforms);
+    let (size, time) = (format!("{SIDE}x{SIDE}"), TIME.to_string());
+    let output = project.run(&["render", "-o", "out.png", "--size", &size, "--time", &time]);
+    let actual = Picture::open(&project.path("out.png")).map_err(|_| output.stderr)?;
+    let share = actual.difference(expected, TOLERANCE);
+    if share <= SHARE {
+        return Ok(());
+    }
+    let both = |x, y| if x < SIDE { expected } else { &actual }.pixels[(y * SIDE + x % SIDE) as usize];
+    let name = case.name.replace(|character: char| !character.is_ascii_alphanumeric(), "-");
+    let path = format!("{}/opengl-beside-{name}.png", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(&path, Picture::from_fn(2 * SIDE, SIDE, both).png()).unwrap();
+    Err(format!("{:.1}% of the pixels differ; see {path}", share * 100.0))
+}
+
+fn translate_all(case: &Case) -> Result<(), String> {
+    let name = |extension| Some(reglow_protocol::FileName::new(&format!("a.{extension}")));
+    let files = match case.kind {
+        Kind::FullScreen => PerStage { fragment: name("frag"), ..PerStage::default() },
+        Kind::Mesh { .. } => PerStage { vertex: name("vert"), fragment: name("frag"), compute: None },
+        Kind::Compute => PerStage { compute: name("comp"), ..PerStage::default() },
+    };
+    let sources: MemoryFiles = case.files().into_iter().collect();
+    let outcome = Compiler::default().compile(&sources, &ProgramSpec { files, ..ProgramSpec::default() });
+    let compiled = outcome.value.ok_or_else(|| format!("{:?}", outcome.diagnostics))?;
+    for stage in compiled.program.stages() {
+        for target in [Target::SpirV, Target::Msl, Target::Hlsl, Target::Wgsl] {
+            translate(stage, target).map_err(|error| error.message)?;
+        }
+    }
+    Ok(())
+}

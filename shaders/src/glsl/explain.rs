@@ -1,5 +1,6 @@
 //! glslang's errors in plain words, with GLSL's own names for types.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use reglow_protocol::Severity;
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::log::{Error, NO_FUNCTION, UNDECLARED};
 use super::lower::Unsupported;
-use super::source::{Shader, Source};
+use super::source::{SHADERTOY_UNIFORMS, Shader, Source};
 use super::words::Word;
 
 /// A diagnostic about bytes of the preprocessed text.
@@ -30,6 +31,10 @@ const OTHER_STAGES: [(&str, &str); 7] = [
     ("gl_PatchVerticesIn", "tessellation"),
     ("gl_out", "tessellation"),
 ];
+
+const OFTEN_MISSPELT: &str = "abs atan clamp cos cross distance dot exp float floor fract fwidth inversesqrt length mat2 \
+    mat3 mat4 max min mix mod normalize pow reflect refract sampler2D sin smoothstep sqrt step tan texture vec2 vec3 vec4 \
+    gl_FragColor gl_FragCoord gl_Position";
 
 impl Message {
     pub fn error(word: Option<&Word>, text: impl Into<String>) -> Self {
@@ -65,12 +70,14 @@ impl Shader<'_> {
     fn explain_one(&self, error: &Error) -> Message {
         let (token, reason, at) = (error.token.as_str(), error.reason.as_str(), self.words.get(error.word));
         let error_here = |text: String| Message::error(at, text);
+        let reason = &*reason.replace("can't", "cannot");
         let quoted: Vec<_> = reason.split('\'').skip(1).step_by(2).map(type_name).collect();
         let first = self.find(token).filter(|first| at.is_none_or(|at| first.start < at.start));
         let mut message = match (reason, &quoted[..]) {
             (NO_FUNCTION, _) if at.is_none() && token == "mainImage" => {
                 Message::error(first, "`mainImage` must take `(out vec4 color, in vec2 position)`")
             }
+            (UNDECLARED, _) if self.is_type(error.word) => self.unknown_type(&self.words[error.word]),
             (UNDECLARED, _) => self.suggest(error_here(format!("cannot find `{token}` in this scope")), token),
             (NO_FUNCTION, _) => match self.declaration(token) {
                 Some(name) if at.is_some_and(|at| at.start < name.start) => Message {
@@ -88,6 +95,18 @@ impl Shader<'_> {
                 ..error_here(format!("`{token}` is defined twice"))
             },
             ("Reserved word.", _) => error_here(format!("`{token}` is a reserved word in this version of GLSL")),
+            ("unexpected token", _) => error_here(format!("unexpected `{}`", at.map_or(token, |at| at.text))),
+            _ if reason.starts_with("version not supported") => error_here("GLSL has no such `#version`".into()),
+            _ if let Some(rest) = reason.strip_prefix("l-value required") => {
+                let target = self.words[self.statement(error.word)]
+                    .iter()
+                    .find(|word| rest.contains(&format!("\"{}\"", word.text)));
+                let why =
+                    rest.split_once('(').map(|(_, why)| format!(": {}", why.trim_end_matches(')'))).unwrap_or_default();
+                let what = target.map_or("this".into(), |target| format!("`{}`", target.text));
+                Message::error(target.or(at), format!("cannot assign to {what}{why}"))
+            }
+            _ if token == "constructor" && quoted.is_empty() => Message::error(self.callee(error.word).or(at), reason),
             ("Recursion detected", _) => error_here(format!("`{token}` leads to a call of itself, which GLSL forbids")),
             ("No function definition (body) found", _) => error_here(format!("`{token}` is called but never defined")),
             _ if reason.starts_with("Missing entry point") => error_here("there is no `main` or `mainImage`".into()),
@@ -113,6 +132,20 @@ impl Shader<'_> {
         message
     }
 
+    fn unknown_type(&self, ty: &Word) -> Message {
+        self.suggest(Message::error(Some(ty), format!("cannot find the type `{}`", ty.text)), ty.text)
+    }
+
+    /// The word before the parenthesis that this one closes.
+    fn callee(&self, close: usize) -> Option<&Word<'_>> {
+        let mut depth = 0;
+        let open = self.words.get(..=close)?.iter().rposition(|word| {
+            depth += i32::from(word.text == ")") - i32::from(word.text == "(");
+            depth == 0
+        })?;
+        self.words[..open].last().filter(|_| open < close)
+    }
+
     /// Where the user declares a function.
     fn declaration(&self, name: &str) -> Option<&Word<'_>> {
         let declares = |three: &&[Word]| {
@@ -125,9 +158,14 @@ impl Shader<'_> {
     }
 
     fn suggest(&self, message: Message, name: &str) -> Message {
-        let others = self.words.iter().filter(|word| word.is_name() && word.text != name);
+        let own = self.words.iter().filter(|word| word.is_name()).map(|word| word.text);
+        let shadertoy = SHADERTOY_UNIFORMS.iter().filter(|_| self.shadertoy).map(|&(_, name, _)| name);
+        let others: BTreeSet<_> = own.chain(shadertoy).chain(OFTEN_MISSPELT.split(' ')).collect();
+        if OFTEN_MISSPELT.split(' ').any(|known| known == name) {
+            return message;
+        }
         let distances =
-            others.map(|word| (if word.text.eq_ignore_ascii_case(name) { 0 } else { name.len() }, word.text));
+            others.into_iter().filter(|&other| other != name).map(|other| (strsim::osa_distance(other, name), other));
         match distances.min().filter(|&(distance, _)| distance * 3 <= name.len()) {
             Some((_, similar)) => message.hint(format!("did you mean `{similar}`?")),
             None => message,
@@ -143,17 +181,28 @@ impl Shader<'_> {
             return Message::error(self.words.last(), "the file ends too early").hint("a `}` or a `;` may be missing");
         };
         let before = self.words[..error.word].iter().rfind(|word| word.directive.is_none());
-        let starts_statement = self.statement(error.word).start + 1 == error.word;
+        let missing_end = |before: &Word| self.text[before.start..found.start].contains('\n');
+        // Whatever stands before the type of a declaration is a qualifier, and no type's name is one.
+        let is_first = |ty: &Word| {
+            let qualifiers =
+                ["uniform", "in", "out", "inout", "const", "varying", "attribute", "highp", "mediump", "lowp"];
+            self.words[..self.word_at(ty.start)].last().is_none_or(|word| {
+                word.directive.is_some()
+                    || qualifiers.contains(&word.text)
+                    || matches!(word.text, ";" | "{" | "}" | "(" | ",")
+            })
+        };
         match (before, expected) {
             (Some(ty), _)
-                if ty.is_name() && found.is_name() && starts_statement && error.reason.contains("IDENTIFIER,") =>
+                if error.reason.contains("unexpected IDENTIFIER")
+                    && ty.is_name()
+                    && is_first(ty)
+                    && !missing_end(ty) =>
             {
-                self.suggest(Message::error(Some(ty), format!("cannot find the type `{}`", ty.text)), ty.text)
+                self.unknown_type(ty)
             }
             // A missing semicolon belongs to the line before.
-            (Some(before), Some(expected))
-                if expected.contains(';') && self.text[before.start..found.start].contains('\n') =>
-            {
+            (Some(before), Some(expected)) if expected.contains(';') && missing_end(before) => {
                 Message::error(Some(before), format!("expected `;` after this, found `{}`", found.text))
             }
             (_, Some(expected)) => Message::error(Some(found), format!("expected {expected}, found `{}`", found.text)),

@@ -72,6 +72,11 @@ fn linking(entry: &str, shader: &Shader) -> Error {
 }
 
 impl Shader<'_> {
+    /// Whether a word stands where the type of a declaration does.
+    pub fn is_type(&self, word: usize) -> bool {
+        matches!(self.words.get(word..word + 2), Some([ty, name]) if ty.is_name() && name.is_name())
+    }
+
     /// The words between the braces or semicolons around a word.
     pub fn statement(&self, word: usize) -> Range<usize> {
         let is_end = |word: &super::words::Word| matches!(word.text, ";" | "{" | "}");

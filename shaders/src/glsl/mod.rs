@@ -7,8 +7,12 @@ mod log;
 mod lower;
 mod repair;
 mod source;
+#[cfg(test)]
+mod tests;
 mod words;
 mod worker;
+
+use std::any::Any;
 
 use naga::ShaderStage;
 use reglow_protocol::{Diagnostic, Outcome, Place, Severity};
@@ -24,8 +28,7 @@ pub fn compile(expanded: &Expanded, stage: ShaderStage) -> Outcome<Unit> {
     let _span = tracing::info_span!("glsl", file = %expanded.file()).entered();
     let job = Job { text: expanded.text.clone(), version: expanded.version, stage };
     let Reply { unit, messages } = worker::run(&job).unwrap_or_else(|fate| {
-        let message = Message::error(None, format!("the GLSL compiler {fate}"));
-        Reply { unit: None, messages: vec![message.hint("look at what you changed last")] }
+        Reply::failed(Message::error(None, format!("the GLSL compiler {fate}")).hint("look at what you changed last"))
     });
     let diagnostic = |Message { severity, range, text, hint, note }| {
         let mut diagnostic = match range {
@@ -49,6 +52,20 @@ struct Job {
 struct Reply {
     unit: Option<Unit>,
     messages: Vec<Message>,
+}
+
+impl Reply {
+    fn failed(message: Message) -> Self {
+        Self { unit: None, messages: vec![message] }
+    }
+
+    fn panicked(panic: Box<dyn Any + Send>) -> Self {
+        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Self::failed(Message::error(
+            None,
+            format!("Reglow failed on this shader: {}", cause.unwrap_or("no cause given")),
+        ))
+    }
 }
 
 impl Job {

@@ -54,8 +54,8 @@ pub fn compile(shader: &Shader) -> Result<Compiled, Vec<Error>> {
             Err(errors) => errors,
         };
         // No dialect has a variable of this name, so a half-typed line costs one attempt.
-        let hopeless =
-            errors[0].reason == UNDECLARED && !errors[0].token.starts_with("gl_") && !is_type(&errors[0].token);
+        let Error { word, token, reason } = &errors[0];
+        let hopeless = reason == UNDECLARED && !token.starts_with("gl_") && !shader.is_type(*word);
         if best.first().is_none_or(|best| errors[0].word > best.word) {
             best = errors;
         }
@@ -64,12 +64,6 @@ pub fn compile(shader: &Shader) -> Result<Compiled, Vec<Error>> {
         }
     }
     Err(best)
-}
-
-fn is_type(name: &str) -> bool {
-    ["uint", "double", "uvec", "dvec", "dmat", "mat", "sampler", "isampler", "usampler", "image", "texture"]
-        .iter()
-        .any(|start| name.starts_with(start))
 }
 
 fn compile_as(shader: &Shader, dialect: Dialect) -> Result<Compiled, Vec<Error>> {

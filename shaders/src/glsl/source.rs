@@ -13,7 +13,7 @@ use crate::Version;
 pub const SUFFIX: &str = "_reglow";
 
 /// Each with its type, and what follows its name.
-const SHADERTOY_UNIFORMS: [(&str, &str, &str); 15] = [
+pub const SHADERTOY_UNIFORMS: [(&str, &str, &str); 15] = [
     ("vec3", "iResolution", ""),
     ("float", "iTime", ""),
     ("float", "iGlobalTime", ""),
@@ -100,6 +100,7 @@ impl<'a> Shader<'a> {
                 ("__VERSION__", _) => &number,
                 ("samplerExternalOES", _) => "sampler2D",
                 ("\0", _) => "@",
+                ("}", None) if self.ends_in_label(index) => "break; }",
                 _ => match reading.replacements.get(word.text) {
                     Some((from, replacement)) if word.start >= *from || word.directive == Some("define") => replacement,
                     _ => continue,
@@ -112,6 +113,19 @@ impl<'a> Shader<'a> {
         }
         text.extend([&self.text[copied..], "\n", ending]);
         Source { text, copies }
+    }
+
+    /// Whether a brace closes a `switch` whose last case does nothing, which glslang takes for no statement at all.
+    fn ends_in_label(&self, brace: usize) -> bool {
+        let mut before = &self.words[..brace];
+        loop {
+            before = match before {
+                [rest @ .., Word { text: ";", .. }] | [rest @ .., Word { text: "{", .. }, Word { text: "}", .. }] => {
+                    rest
+                }
+                _ => return before.last().is_some_and(|word| word.text == ":"),
+            }
+        }
     }
 
     fn is_precision_statement(&self, index: usize) -> bool {

@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::Duration;
-use std::{env, process, thread};
+use std::{env, panic, process, thread};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -34,13 +34,15 @@ pub fn serve_if_worker() {
     let (jobs, queue) = mpsc::channel::<(Job, mpsc::Sender<()>)>();
     let work = move || {
         for (job, _running) in queue {
-            if send(&mut io::stdout().lock(), &job.run()).is_err() {
+            if send(&mut io::stdout().lock(), &panic::catch_unwind(|| job.run()).unwrap_or_else(Reply::panicked))
+                .is_err()
+            {
                 break;
             }
         }
     };
     thread::Builder::new().stack_size(STACK_BYTES).spawn(work).expect("a worker can start one thread");
-    std::panic::set_hook(Box::new(|_| process::abort()));
+
     // Input ends when the parent does, however that happens, and even in the middle of a job.
     while let Ok(job) = receive(&mut io::stdin().lock()) {
         let (running, ended) = mpsc::channel();

@@ -35,7 +35,8 @@ impl Writer<'_> {
     pub fn arithmetic(&self, op: Op, ty: &Ty, operands: &[u32]) -> Option<Expr> {
         let value = |index: usize| self.value(operands[index]);
         if let Some(operator) = operator(op) {
-            return Some(self.binary(value(0), operator, value(1)));
+            // glslang adds a signed 1 for `++` on a `uint`.
+            return Some(self.binary(value(0), operator, self.with_kind(operands[1], self.ty(operands[0]).kind())));
         }
         let relation = |fun| self.add(Expression::Relational { fun, argument: value(0) });
         Some(match op {
@@ -62,7 +63,7 @@ impl Writer<'_> {
                 self.binary(x, Subtract, self.binary(y, Multiply, times))
             }
             Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic => {
-                let bits = self.binary(self.integer(operands[1], Uint), And, self.splat(self.uint(31), ty.count()));
+                let bits = self.binary(self.with_kind(operands[1], Uint), And, self.splat(self.uint(31), ty.count()));
                 self.binary(value(0), if op == Op::ShiftLeftLogical { ShiftLeft } else { ShiftRight }, bits)
             }
 

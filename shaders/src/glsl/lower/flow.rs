@@ -20,7 +20,7 @@ pub struct Exits {
 
 impl Writer<'_> {
     /// Writes the code from `label` up to an exit. Gives the condition that ends a `do` loop, if it gets to one.
-    pub fn write_from(&self, mut label: Id, exits: Exits) -> Result<Option<Expr>> {
+    fn write_from(&self, mut label: Id, exits: Exits) -> Result<Option<Expr>> {
         while label != exits.end {
             if label == exits.on_break || label == exits.on_continue {
                 self.push(if label == exits.on_break { Statement::Break } else { Statement::Continue });
@@ -71,14 +71,14 @@ impl Writer<'_> {
         Ok(None)
     }
 
-    fn branch(&self, label: Id, exits: Exits) -> Result<naga::Block> {
+    pub fn branch(&self, label: Id, exits: Exits) -> Result<naga::Block> {
         let (block, result) = self.nested(|| self.write_from(label, exits));
         result.map(|_| block)
     }
 
     /// A case that falls through gets a copy of the next, since WGSL and HLSL cannot say it otherwise.
     fn switch(&self, words: &[u32], exits: Exits) -> Result<()> {
-        let selector = self.integer(words[0], ScalarKind::Sint);
+        let selector = self.with_kind(words[0], ScalarKind::Sint);
         let cases = words[2..].as_chunks().0.iter().map(|&[value, label]| (label, SwitchValue::I32(value as i32)));
         let mut targets: Vec<_> = cases.chain([(words[1], SwitchValue::Default)]).collect();
         targets.sort_by_key(|&(label, _)| label);

@@ -84,7 +84,7 @@ impl Writer<'_> {
     /// A function that is an instruction of its own.
     pub fn core_function(&self, op: Op, ty: &Ty, operands: &[Id]) -> Option<Expr> {
         let value = |index: usize| self.value(operands[index]);
-        let count = |index: usize| self.integer(operands[index], Uint);
+        let count = |index: usize| self.with_kind(operands[index], Uint);
         Some(match op {
             Op::Dot => self.math(MathFunction::Dot, &[value(0), value(1)]),
             Op::Transpose => self.math(MathFunction::Transpose, &[value(0)]),

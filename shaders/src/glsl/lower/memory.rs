@@ -73,7 +73,7 @@ impl Writer<'_> {
     }
 
     pub fn step(&self, index: Id) -> Step {
-        self.spirv.integer(index).map_or_else(|| Step::Variable(self.integer(index, ScalarKind::Sint)), Step::Fixed)
+        self.spirv.integer(index).map_or_else(|| Step::Variable(self.with_kind(index, ScalarKind::Sint)), Step::Fixed)
     }
 
     pub fn follow(&self, base: Expr, path: &[Step]) -> Expr {

@@ -10,6 +10,7 @@
 mod arithmetic;
 mod atomics;
 mod calls;
+mod chains;
 mod flow;
 mod images;
 mod interface;

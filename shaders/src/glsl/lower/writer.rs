@@ -179,8 +179,8 @@ impl<'a> Writer<'a> {
         self.add(Expression::As { expr, kind, convert: None })
     }
 
-    /// An integer as the signed or unsigned one with the same bits.
-    pub fn integer(&self, id: Id, kind: ScalarKind) -> Expr {
+    /// A value with the same bits, and this kind of component.
+    pub fn with_kind(&self, id: Id, kind: ScalarKind) -> Expr {
         if self.ty(id).kind() == kind { self.value(id) } else { self.bitcast(self.value(id), kind) }
     }
 }
