@@ -95,6 +95,7 @@ impl Shader<'_> {
                 ..error_here(format!("`{token}` is defined twice"))
             },
             ("Reserved word.", _) => error_here(format!("`{token}` is a reserved word in this version of GLSL")),
+            ("memory exhausted", _) => error_here("the code nests too deeply here; each `else if` is one level".into()),
             ("unexpected token", _) => error_here(format!("unexpected `{}`", at.map_or(token, |at| at.text))),
             _ if reason.starts_with("version not supported") => error_here("GLSL has no such `#version`".into()),
             _ if let Some(rest) = reason.strip_prefix("l-value required") => {

@@ -7,7 +7,7 @@ use crate::harness::Project;
 const BATCH: usize = 150;
 
 /// Signs of a failure in Reglow, or of a module that it made and naga refuses.
-const INTERNAL: [&str; 4] = ["failed on this", "invalid", "Expression [", "_reglow"];
+const INTERNAL: [&str; 3] = ["failed on this", "WebGPU cannot run", "_reglow"];
 
 /// Words that may stand for each other, so that many mutants still compile.
 const KINS: [&str; 8] = [
