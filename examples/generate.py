@@ -108,7 +108,7 @@ def orrery(folder: Path) -> None:
 
     brass = model.material("Brass", [0.95, 0.66, 0.3], 1, 0.3)
     engraved = model.material("Engraved", [0.95, 0.7, 0.36], 1, 0.36, baseColorTexture={"index": texture})
-    corners = [(0.98, -0.045), (1.0, -0.045), (1.0, 0.045), (0.98, 0.045)]
+    corners = [(0.965, -0.045), (1.0, -0.045), (1.0, 0.045), (0.965, 0.045)]
     band = model.lathe("Band", [[corners[side - 1], corners[side]] for side in range(4)], engraved, 96, 18)
     wire = model.lathe("Wire", [arc(1, 0, 0.008, -180, 180, 6)], brass, 72)
     stem = [(0.06 + 0.36 * (1 - along) ** 4, 0.13 + 0.37 * along) for along in np.linspace(0, 1, 9)]

@@ -10,14 +10,26 @@ fn flow(p: vec3f) -> vec3f {
     return vec3f(p.y * p.x - 3.5 * p.z, lift, 3.5 * p.x + p.y * p.z);
 }
 
+fn advance(position: vec3f, seconds: f32) -> vec3f {
+    return position + seconds * flow(position + 0.5 * seconds * flow(position));
+}
+
+fn random(seed: u32) -> vec4f {
+    var bits = seed * vec4u(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu, 0x9e3779b1u);
+    bits = (bits ^ (bits >> vec4u(15u))) * 0x2c1b3c6du;
+    return vec4f(bits >> vec4u(8u)) / 16777216.0;
+}
+
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     var particle = particles[id.x];
     if particle.life <= 0.0 {
-        // Multiples of irrational numbers spread evenly.
-        let spread = fract(f32(id.x) * vec4f(0.8566749, 0.7338919, 0.6287067, 0.5385973));
-        particle = Particle((spread.xyz - 0.5) * vec3f(1.6, 0.6, 1.6), 4.0 + 20.0 * spread.w);
+        let luck = random(id.x);
+        particle = Particle((luck.xyz - 0.5) * vec3f(1.6, 0.6, 1.6), 4.0 + 20.0 * luck.w);
+        // A head start, so that it is born on the attractor.
+        for (var ahead = 0.0; ahead < particle.life; ahead += 0.04) {
+            particle.position = advance(particle.position, 0.04);
+        }
     }
-    let halfway = particle.position + 0.5 * STEP * flow(particle.position);
-    particles[id.x] = Particle(particle.position + STEP * flow(halfway), particle.life - STEP);
+    particles[id.x] = Particle(advance(particle.position, STEP), particle.life - STEP);
 }

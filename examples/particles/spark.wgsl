@@ -22,5 +22,5 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
 
 @fragment
 fn fragment(spark: Spark) -> @location(0) vec4f {
-    return vec4f(0.3 * spark.color * saturate(1.0 - length(spark.corner)), 1.0);
+    return vec4f(0.55 * spark.color * saturate(1.0 - length(spark.corner)), 1.0);
 }

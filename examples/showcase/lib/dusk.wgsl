@@ -3,9 +3,9 @@
 #include <reglow/brdf.wgsl>
 #include <reglow/camera.wgsl>
 
-const ZENITH = vec3f(0.006, 0.012, 0.05);
-const HAZE = vec3f(0.05, 0.11, 0.26);
-const AFTERGLOW = vec3f(1.0, 0.3, 0.14);
+const ZENITH = vec3f(0.002, 0.004, 0.018);
+const HAZE = vec3f(0.015, 0.035, 0.1);
+const AFTERGLOW = vec3f(1.0, 0.24, 0.07);
 const SUN_HEIGHT = 1.92;
 
 @group(1) @binding(0) var<uniform> u_sunlight: vec3f;
@@ -13,8 +13,8 @@ const SUN_HEIGHT = 1.92;
 // Below the horizon is the mirror image of what is above.
 fn sky(direction: vec3f) -> vec3f {
     let height = abs(direction.y);
-    let west = pow(0.5 + 0.5 * dot(direction.xz, vec2f(-0.6, -0.8)), 6.0);
-    return mix(ZENITH, HAZE, exp(-6.0 * height)) + AFTERGLOW * exp(-22.0 * height) * (0.1 + 0.7 * west);
+    let west = pow(0.5 + 0.5 * dot(direction.xz, vec2f(-0.6, -0.8)), 14.0);
+    return mix(ZENITH, HAZE, exp(-8.0 * height)) + AFTERGLOW * exp(-36.0 * height) * (0.06 + 1.1 * west);
 }
 
 // What a surface reflects of the orrery's own sun.
