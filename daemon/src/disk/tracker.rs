@@ -17,11 +17,11 @@ use super::{Disk, Signal, lock, real_path, spelling};
 use crate::graph::{Answer, Query};
 use crate::pool::Pool;
 
-/// Editors and git leave a file missing or empty for less than this.
+/// The files of one save or checkout come closer together than this.
 const QUIET: Duration = Duration::from_millis(50);
 /// Events about files that nothing reads can put off quiet for this long.
 const LONGEST_NOISE: Duration = Duration::from_millis(500);
-/// A file that was written but not closed is read after this long, and its errors are believed after the second.
+/// A file that is missing, empty or still open is taken as it is after this long. The errors of an open one wait longer.
 const WRITER_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_WRITER_PAUSE: Duration = Duration::from_secs(2);
 /// How often every file is looked at, in place of events and as a check on them.
@@ -246,7 +246,8 @@ impl Tracker {
             }
             (answer, _) => matches!(answer, Answer::Failure(_)),
         };
-        let is_held = reading.is_torn || is_news && looks_unfinished && matches!(reason, Reason::Event | Reason::Sweep);
+        let is_torn = reading.is_torn;
+        let is_held = is_torn || is_news && looks_unfinished && matches!(reason, Reason::Event | Reason::Sweep);
         if !is_held {
             store.accept(&query, reading);
         }
@@ -261,8 +262,11 @@ impl Tracker {
             }
             self.start_polling(format!("no event told of a change to {}", query.name()), now);
         }
-        if is_held {
-            self.schedule(query, Reason::SecondLook, noticed, now + QUIET, now);
+        if is_torn {
+            self.schedule(query, reason, noticed, now + QUIET, now);
+        } else if is_held {
+            let pause = if query.is_about_file() { WRITER_PAUSE } else { QUIET };
+            self.schedule(query, Reason::SecondLook, noticed, now + pause, now);
         } else {
             self.unsettled.remove(&query);
             self.observations.push(Observation { query, digest, noticed });

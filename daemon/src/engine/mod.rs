@@ -18,6 +18,8 @@ use crate::pool::Pool;
 
 /// Files that change together show together, unless one of them takes longer than this.
 const PATIENCE: Duration = Duration::from_millis(100);
+/// When no light job has ended for this long, those that run have turned out slow and the next ones start beside them.
+const CONGESTION: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Watch {
@@ -80,6 +82,7 @@ pub struct Engine<R: Rules> {
     started: SystemTime,
     /// When to try again to publish.
     retry: Option<Instant>,
+    congested_until: Option<Instant>,
 }
 
 impl<R: Rules> Engine<R> {
@@ -104,9 +107,10 @@ impl<R: Rules> Engine<R> {
             edits: BTreeMap::new(),
             has_remainder: false,
             started: SystemTime::now(),
+            congested_until: None,
             retry: Some(Instant::now() + PATIENCE),
         };
-        engine.start_jobs();
+        engine.start_jobs(Instant::now());
         engine
     }
 
@@ -142,7 +146,7 @@ impl<R: Rules> Engine<R> {
             if let Some(step) = self.advance(Instant::now()) {
                 return step;
             }
-            first = match self.tracker.deadline().into_iter().chain(self.retry).min() {
+            first = match self.tracker.deadline().into_iter().chain(self.retry).chain(self.congested_until).min() {
                 Some(deadline) => tokio::time::timeout_at(deadline.into(), self.messages.recv()).await.ok().flatten(),
                 None => self.messages.recv().await,
             };
@@ -162,7 +166,7 @@ impl<R: Rules> Engine<R> {
                 self.edits.insert(query, noticed);
             }
         }
-        self.start_jobs();
+        self.start_jobs(now);
         if let Some(reason) = self.tracker.complaint.take() {
             return Some(Step::Polling(reason));
         }
@@ -173,11 +177,18 @@ impl<R: Rules> Engine<R> {
         step.or_else(|| self.amend())
     }
 
-    fn start_jobs(&mut self) {
+    fn start_jobs(&mut self, now: Instant) {
+        if self.congested_until.take_if(|until| *until <= now).is_some() {
+            self.graph.set_aside_light_jobs(self.slots * 4);
+        }
         while let Some(job) = self.graph.next_job(self.slots) {
             let (disk, sender) = (self.disk.clone(), self.sender.clone());
             self.pool.spawn(move || job.run(&*disk), move |done| drop(sender.send(Message::Done(done))));
+            self.congested_until = None;
         }
+        // The first build shows nothing until all is done, so there the order makes no difference.
+        let is_congested = self.graph.is_congested() && self.snapshot.revision > 0;
+        self.congested_until = is_congested.then(|| self.congested_until.unwrap_or(now + CONGESTION));
     }
 }
 

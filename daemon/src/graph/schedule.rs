@@ -29,6 +29,8 @@ pub(super) struct Run {
     pub id: Id,
     pub epoch: Epoch,
     queue: usize,
+    /// It has turned out slow, and no longer fills a slot.
+    is_set_aside: bool,
     superseded: Arc<AtomicBool>,
 }
 
@@ -46,15 +48,30 @@ impl<R: Rules> Graph<R> {
             let runs = || self.runs.values();
             let ticket = tickets.iter().find(|it| runs().filter(|run| run.id == it.id).count() < MOST_RUNS_OF_A_KEY)?;
             let rivals = runs().filter(|run| run.queue == queue && run.epoch >= ticket.epoch.0 && run.is_current());
-            (rivals.count() < slots).then_some((queue, *ticket))
+            (rivals.filter(|run| !run.is_set_aside).count() < slots).then_some((queue, *ticket))
         })?;
         self.queues[queue].remove(&ticket);
         let (started, superseded) = (self.tick(), Arc::<AtomicBool>::default());
-        self.runs.insert(started, Run { id: ticket.id, epoch: ticket.epoch.0, queue, superseded: superseded.clone() });
+        self.runs.insert(
+            started,
+            Run { id: ticket.id, epoch: ticket.epoch.0, queue, is_set_aside: false, superseded: superseded.clone() },
+        );
         let (rules, values) = (self.rules.clone(), self.values.clone());
         let node = self.node(ticket.id);
         node.state = State::Running(started);
         Some(Job { started, key: node.key.clone(), rules, values, previous: node.value.clone(), superseded })
+    }
+
+    /// Whether a light job waits for a slot, which should never take long.
+    pub fn is_congested(&self) -> bool {
+        !self.queues[0].is_empty()
+    }
+
+    /// Frees the slots of the light jobs that run now, as long as no more than `most` are set aside.
+    pub fn set_aside_light_jobs(&mut self, most: usize) {
+        let room = most.saturating_sub(self.runs.values().filter(|run| run.is_set_aside).count());
+        let runs = self.runs.values_mut().filter(|run| run.queue == 0 && !run.is_set_aside);
+        runs.take(room).for_each(|run| run.is_set_aside = true);
     }
 
     /// Whether no result is still to come.

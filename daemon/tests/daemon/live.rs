@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use crate::toy::{Toy, value};
 
-pub const PATIENCE: Duration = Duration::from_secs(30);
+pub const PATIENCE: Duration = Duration::from_secs(20);
 
 /// The project is a subfolder, so that names may begin with `../`.
 pub struct Folder(TempDir);
