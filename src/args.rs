@@ -30,7 +30,7 @@ pub struct Paths {
 
 impl Paths {
     pub fn input(&self) -> anyhow::Result<Input> {
-        Ok(Input::new(&self.paths).map_err(|error| WrongCall(error.into()))?)
+        Ok(Input::new(&self.paths).map_err(WrongCall)?)
     }
 
     /// The path that names the project to viewers.

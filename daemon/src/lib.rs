@@ -9,7 +9,7 @@ pub mod lsp;
 mod pool;
 pub mod server;
 
-pub use disk::name_of;
+pub use disk::{name_of, real_path};
 pub use engine::{Engine, Options, Step, Watch, build_once};
 pub use exec::Exec;
 pub use import::Input;

@@ -39,7 +39,8 @@ pub fn name_of(folder: &Path, path: &Path) -> FileName {
     trail::name_from(&real_path(folder), &real_path(path))
 }
 
-fn real_path(path: &Path) -> PathBuf {
+/// Where a path leads through any links, whether or not anything is there.
+pub fn real_path(path: &Path) -> PathBuf {
     Trail::follow(&std::path::absolute(path).unwrap_or_else(|_| path.into()), path).end
 }
 
