@@ -76,6 +76,12 @@ impl<T: Read> Document<T> {
     }
 }
 
+impl<T: Default> Default for Document<T> {
+    fn default() -> Self {
+        Self::implied(&FileName::default(), T::default())
+    }
+}
+
 impl<T> Document<T> {
     /// A document that stands for `name`, which is no TOML file: a shader given on the command line, say.
     pub fn implied(name: &FileName, value: T) -> Self {

@@ -10,6 +10,8 @@ use crate::{
 };
 
 pub const PROJECT_FILE: &str = "reglow.toml";
+/// What `reglow build` writes beside its shaders.
+pub const MANIFEST_FILE: &str = "reglow-manifest.json";
 
 tables! {
     /// A Reglow project. A path is relative to this file.

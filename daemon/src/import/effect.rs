@@ -6,7 +6,7 @@ use reglow_config::{Document, Effect, Fault, Project, Spanned, Text, unknown};
 use reglow_protocol::{
     self as protocol, Blend, Face, FileName, Files, Outcome, PipelineState, ProgramId, ReadError, State,
 };
-use reglow_shaders::{BuiltinEffect, Compiled, Compiler, PerStage, ProgramSpec, Usage, is_builtin};
+use reglow_shaders::{BuiltinEffect, Compiled, Flattened, PerStage, ProgramSpec, Usage, is_builtin};
 use rustc_hash::FxHashMap;
 use strum::VariantNames;
 
@@ -57,6 +57,13 @@ pub struct Search {
     common: Option<FileName>,
 }
 
+impl Search {
+    pub fn spec(&self, is_tab: bool) -> ProgramSpec {
+        let common = self.common.iter().filter(|_| is_tab).cloned().collect();
+        ProgramSpec { include_dirs: self.include_dirs.clone(), common, ..ProgramSpec::default() }
+    }
+}
+
 pub fn search(input: &Input, context: &Context) -> Result<Outcome<Search>, Pending> {
     let Subject::Project(file) = input.subject(context) else { return Ok(quietly(Some(Search::default()))) };
     let search = Key::Project(file).need::<Document<Project>>(context)?.map(|project| {
@@ -81,12 +88,7 @@ pub fn spec(context: &Context, key: &ProgramKey) -> Result<Outcome<ProgramSpec>,
     let (Some(search), document) = (Key::Search.need::<Search>(context)?, document.transpose()?) else {
         return Ok(quietly(None));
     };
-    let spec = ProgramSpec {
-        usage: key.usage,
-        include_dirs: search.include_dirs.clone(),
-        common: search.common.iter().filter(|_| key.is_tab).cloned().collect(),
-        ..ProgramSpec::default()
-    };
+    let spec = ProgramSpec { usage: key.usage, ..search.spec(key.is_tab) };
     Ok(match document {
         Some(Some(effect)) => with_effect(context, &effect, spec).map_err(|fault| effect.text.error(fault)).into(),
         Some(None) => quietly(None),
@@ -115,7 +117,12 @@ fn with_effect(files: &dyn Files, document: &Document<Effect>, spec: ProgramSpec
     })
 }
 
-pub fn compile(compiler: &Compiler, context: &Context, key: &ProgramKey) -> Result<Outcome<Compiled>, Pending> {
+/// Works on a program's files, if they are all there.
+pub fn with_spec<T>(
+    context: &Context,
+    key: &ProgramKey,
+    work: impl FnOnce(&ProgramSpec) -> Outcome<T>,
+) -> Result<Outcome<T>, Pending> {
     let Some(spec) = Key::Spec(key.clone()).need::<ProgramSpec>(context)? else { return Ok(quietly(None)) };
     let PerStage { vertex, fragment, compute } = &spec.files;
     let mut roots = [&spec.shader, vertex, fragment, compute].into_iter().flatten().chain(&spec.common);
@@ -123,7 +130,7 @@ pub fn compile(compiler: &Compiler, context: &Context, key: &ProgramKey) -> Resu
     if roots.any(|file| !is_builtin(file) && matches!(context.read(file), Err(ReadError::Missing))) {
         return Ok(quietly(None));
     }
-    Ok(compiler.compile(context, &spec))
+    Ok(work(&spec))
 }
 
 /// What an effect is drawn on, which decides its default state.
@@ -165,6 +172,8 @@ pub struct BuiltEffect {
     pub id: ProgramId,
     pub spec: Arc<ProgramSpec>,
     pub compiled: Arc<Compiled>,
+    /// Only under [`Scope::Exported`](super::Scope::Exported).
+    pub sources: Option<Arc<Vec<Flattened>>>,
     /// The effect file, if it has one.
     pub document: Option<Arc<Document<Effect>>>,
     /// `None` for a compute shader, and where the model's materials decide.
@@ -190,7 +199,8 @@ pub fn effects(graph: &Graph<Importer>) -> Vec<BuiltEffect> {
             (_, None) => of(Surface::Geometry),
         };
         let spec = value(graph, Key::Spec(key.clone()))?;
-        Some(BuiltEffect { file: key.effect.clone(), id, spec, compiled: compiled.clone(), document, state })
+        let sources = value(graph, Key::Source(key.clone()));
+        Some(BuiltEffect { sources, file: key.effect.clone(), id, spec, compiled: compiled.clone(), document, state })
     });
     let mut built: Vec<_> = built.collect();
     built.sort_unstable_by(|a, b| a.id.cmp(&b.id));

@@ -7,7 +7,7 @@ use reglow_config::PROJECT_FILE;
 use reglow_protocol::FileName;
 
 use super::Context;
-use super::loose::Kind;
+use super::loose::FileKind;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Subject {
@@ -37,7 +37,7 @@ impl Input {
         let (folder, subject) = match paths {
             [] => in_folder(current),
             [path] if path.is_dir() => in_folder(std::path::absolute(path)?),
-            [path] if Kind::of(&name(path, &current)?) == Some(Kind::Project) => {
+            [path] if FileKind::of(&name(path, &current)?) == Some(FileKind::Project) => {
                 let path = std::path::absolute(path)?;
                 let folder = path.parent().unwrap_or(&path);
                 (folder.to_owned(), Subject::Project(name(&path, folder)?))
@@ -72,11 +72,13 @@ fn name(path: &Path, folder: &Path) -> anyhow::Result<FileName> {
 
 fn loose_name(path: &Path, current: &Path) -> anyhow::Result<FileName> {
     let name = name(path, current)?;
-    match Kind::of(&name) {
-        kind if path.is_dir() || kind == Some(Kind::Project) => {
+    match FileKind::of(&name) {
+        kind if path.is_dir() || kind == Some(FileKind::Project) => {
             bail!("`{}` is a project, so it must be the only path", path.display())
         }
-        None => bail!("`{name}` is no project, shader, effect, model or image; Reglow opens {}", Kind::extensions()),
+        None => {
+            bail!("`{name}` is no project, shader, effect, model or image; Reglow opens {}", FileKind::extensions())
+        }
         Some(_) => Ok(name),
     }
 }

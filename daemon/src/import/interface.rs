@@ -23,6 +23,10 @@ pub struct Shape {
 }
 
 impl Shape {
+    pub fn of(&Uniform { scalar, rows, columns, items, .. }: &Uniform) -> Self {
+        Self { scalar, rows, columns, items }
+    }
+
     pub fn count(self) -> u32 {
         u32::from(self.rows) * u32::from(self.columns) * self.items.unwrap_or(1)
     }
@@ -171,7 +175,7 @@ fn members(stage: &Stage) -> impl Iterator<Item = Member> {
 }
 
 fn uniform(uniform: &Uniform) -> Member {
-    let &Uniform { ref name, scalar, rows, columns, items, .. } = uniform;
+    let name = &uniform.name;
     let own_name = name.rsplit('.').next().unwrap_or(name);
     let fallback = match uniform.default {
         None => Fallback::Nothing,
@@ -181,5 +185,5 @@ fn uniform(uniform: &Uniform) -> Member {
         }
         Some(_) => Fallback::Other,
     };
-    Member { name: name.clone(), kind: Type::Numbers(Shape { scalar, rows, columns, items }), fallback }
+    Member { name: name.clone(), kind: Type::Numbers(Shape::of(uniform)), fallback }
 }

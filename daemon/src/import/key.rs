@@ -6,14 +6,15 @@ use std::sync::Arc;
 
 use reglow_config::{Document, Effect, Project};
 use reglow_protocol::{FileName, Image, ModelId, Place};
-use reglow_shaders::{Compiled, ProgramSpec};
+use reglow_shaders::{Compiled, Flattened, ProgramSpec};
 
 use super::Context;
 use super::audit::{Demand, Unset};
 use super::effect::{ProgramKey, Search};
-use super::folder::{Latest, Outline};
+use super::folder::Latest;
 use super::interface::Interface;
 use super::load::{Load, Loaded, Slot};
+use super::outline::Outline;
 use super::scene::Assembly;
 use crate::graph::Pending;
 
@@ -27,6 +28,8 @@ pub enum Key {
     /// The part of an effect that its program depends on.
     Spec(ProgramKey),
     Program(ProgramKey),
+    /// A program's files with their includes worked in.
+    Source(ProgramKey),
     /// The part of a program that the scene depends on.
     Interface(ProgramKey),
     /// What to show of a folder that has no project file.
@@ -53,6 +56,7 @@ impl fmt::Display for Key {
             Self::Search => write!(f, "include folders"),
             Self::Spec(program) => write!(f, "options of {}", program.id()),
             Self::Program(program) => write!(f, "program {}", program.id()),
+            Self::Source(program) => write!(f, "source of {}", program.id()),
             Self::Interface(program) => write!(f, "interface of {}", program.id()),
             Self::Latest => write!(f, "latest file"),
             Self::Outline(file) => write!(f, "outline of {file}"),
@@ -113,6 +117,7 @@ values! {
     Search(Search),
     Spec(ProgramSpec),
     Compiled(Compiled),
+    Source(Vec<Flattened>),
     Interface(Interface),
     Latest(Latest),
     Outline(Outline),

@@ -13,7 +13,7 @@ use super::{Context, Key};
 use crate::graph::Pending;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum FileKind {
     Project,
     Effect,
     Shader,
@@ -23,17 +23,17 @@ pub enum Kind {
 }
 
 /// The first that fits counts.
-const SUFFIXES: [(Kind, &[&str]); 6] = [
-    (Kind::Effect, &[EFFECT_SUFFIX]),
-    (Kind::Model, &[".gltf", ".glb", MESH_SUFFIX]),
-    (Kind::Project, &[".toml"]),
+const SUFFIXES: [(FileKind, &[&str]); 6] = [
+    (FileKind::Effect, &[EFFECT_SUFFIX]),
+    (FileKind::Model, &[".gltf", ".glb", MESH_SUFFIX]),
+    (FileKind::Project, &[".toml"]),
     // The last four are there to be told that WebGPU has no such stage.
-    (Kind::Shader, &[".frag", ".fs", ".fsh", ".glsl", ".wgsl", ".comp", ".geom", ".gs", ".tesc", ".tese"]),
-    (Kind::Vertex, &[".vert", ".vs", ".vsh"]),
-    (Kind::Image, &[".png", ".jpg", ".jpeg", ".hdr"]),
+    (FileKind::Shader, &[".frag", ".fs", ".fsh", ".glsl", ".wgsl", ".comp", ".geom", ".gs", ".tesc", ".tese"]),
+    (FileKind::Vertex, &[".vert", ".vs", ".vsh"]),
+    (FileKind::Image, &[".png", ".jpg", ".jpeg", ".hdr"]),
 ];
 
-impl Kind {
+impl FileKind {
     pub fn of(file: &FileName) -> Option<Self> {
         SUFFIXES
             .iter()
@@ -41,7 +41,7 @@ impl Kind {
             .map(|(kind, _)| *kind)
     }
 
-    pub fn extensions() -> &'static str {
+    pub(super) fn extensions() -> &'static str {
         "a folder, .toml, .frag, .vert, .comp, .glsl, .wgsl, .gltf, .glb, .png, .jpg and .hdr"
     }
 }
@@ -50,18 +50,19 @@ impl Kind {
 pub fn is_pair(vertex: &FileName, fragment: &FileName) -> bool {
     let stem = |file: &FileName| file.as_str().rsplit_once('.').map(|(stem, _)| stem.to_owned());
     let is_fragment = [".frag", ".fs", ".fsh"].iter().any(|suffix| fragment.ends_with(suffix));
-    is_fragment && Kind::of(vertex) == Some(Kind::Vertex) && stem(vertex) == stem(fragment)
+    is_fragment && FileKind::of(vertex) == Some(FileKind::Vertex) && stem(vertex) == stem(fragment)
 }
 
-fn of_kind<'a>(files: &'a [FileName], kinds: &[Kind]) -> Vec<&'a FileName> {
-    files.iter().filter(|file| Kind::of(file).is_some_and(|kind| kinds.contains(&kind))).collect()
+fn of_kind<'a>(files: &'a [FileName], kinds: &[FileKind]) -> Vec<&'a FileName> {
+    files.iter().filter(|file| FileKind::of(file).is_some_and(|kind| kinds.contains(&kind))).collect()
 }
 
 /// The programs that these files make, and the vertex shaders that are left over.
 fn programs(files: &[FileName], usage: Usage) -> (Vec<ProgramKey>, Vec<&FileName>) {
-    let (vertices, effects) = (of_kind(files, &[Kind::Vertex]), of_kind(files, &[Kind::Shader, Kind::Effect]));
+    let (vertices, effects) =
+        (of_kind(files, &[FileKind::Vertex]), of_kind(files, &[FileKind::Shader, FileKind::Effect]));
     let is_only_pair =
-        matches!((&vertices[..], &effects[..]), ([_], [effect]) if Kind::of(effect) == Some(Kind::Shader));
+        matches!((&vertices[..], &effects[..]), ([_], [effect]) if FileKind::of(effect) == Some(FileKind::Shader));
     let program = |effect: &&FileName| {
         let vertex = vertices.iter().find(|vertex| is_only_pair || is_pair(vertex, effect));
         ProgramKey { vertex: vertex.copied().cloned(), ..ProgramKey::new((*effect).clone(), usage) }
@@ -75,8 +76,8 @@ fn programs(files: &[FileName], usage: Usage) -> (Vec<ProgramKey>, Vec<&FileName
 /// Has files built for their diagnostics, without showing them.
 pub fn check(context: &Context, files: &[FileName]) -> Vec<ProgramKey> {
     let (programs, vertices) = programs(files, Usage::Any);
-    let images = of_kind(files, &[Kind::Image]).into_iter().cloned().map(Key::Image);
-    let models = of_kind(files, &[Kind::Model]).into_iter();
+    let images = of_kind(files, &[FileKind::Image]).into_iter().cloned().map(Key::Image);
+    let models = of_kind(files, &[FileKind::Model]).into_iter();
     let models = models.map(|file| Key::Load(Load::Model(file.clone(), Tangents::ForNormalMaps)));
     vertices.into_iter().cloned().map(Key::Library).chain(images).chain(models).for_each(|key| context.want(key));
     programs
@@ -84,7 +85,7 @@ pub fn check(context: &Context, files: &[FileName]) -> Vec<ProgramKey> {
 
 /// Shows the first shader, on the models and with the images. Further shaders are only checked.
 pub fn plan(context: &Context, files: &[FileName]) -> Result<Plan, Pending> {
-    let (models, mut images) = (of_kind(files, &[Kind::Model]), of_kind(files, &[Kind::Image]));
+    let (models, mut images) = (of_kind(files, &[FileKind::Model]), of_kind(files, &[FileKind::Image]));
     let (mut programs, vertices) = programs(files, if models.is_empty() { Usage::Any } else { Usage::Mesh });
     vertices.into_iter().for_each(|vertex| context.want(Key::Library(vertex.clone())));
     let mut project = Project::default();
@@ -123,7 +124,7 @@ pub fn plan(context: &Context, files: &[FileName]) -> Result<Plan, Pending> {
     }
     let name = shown.as_ref().map(|program| &program.effect).filter(|_| !shows_image).or(files.first());
     let document = Document::implied(&name.cloned().unwrap_or_default(), project).into();
-    Ok(Plan { document, is_implied: true, shown, checked: programs, files: files.to_vec() })
+    Ok(Plan { document, is_implied: true, shown, checked: programs, files: files.to_vec(), compiled: Vec::new() })
 }
 
 /// Gives images to `u_tex0`, `u_tex1`… and `iChannel0`…

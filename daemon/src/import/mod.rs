@@ -18,6 +18,7 @@ mod interface;
 mod key;
 mod load;
 mod loose;
+mod outline;
 mod save;
 mod scene;
 
@@ -30,20 +31,29 @@ use reglow_shaders::Compiler;
 
 pub use effect::{BuiltEffect, effects};
 pub use input::Input;
+pub use interface::Shape;
 pub use key::{Key, Value};
+pub use loose::FileKind;
 pub use save::save_knobs;
 
 use crate::graph::{self, Pending, Rules};
-use load::Slot;
+use load::{Load, Slot};
 
 type Context<'a> = graph::Context<'a, Importer>;
 
-/// How much to build of a folder that has no project file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What to build of an [`Input`].
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Scope {
-    /// The file that was saved last.
+    /// Of a folder that has no project file, only the file that was saved last.
     Shown,
+    /// As `Shown`, without reading any pixels.
+    Text,
+    /// Of a folder that has no project file, every file.
     Everything,
+    /// As `Everything`, with each program's [`BuiltEffect::sources`].
+    Exported,
+    /// No scene, but the diagnostics of these files, each as a part of whatever uses it.
+    Files(Vec<FileName>),
 }
 
 pub struct Importer {
@@ -76,16 +86,31 @@ impl Rules for Importer {
 
     fn run(&self, key: &Key, context: &Context) -> Result<Outcome<Value>, Pending> {
         Ok(match key {
-            Key::Scene => scene::assemble(&self.input, context)?.map(Value::from),
+            Key::Scene => scene::assemble(&self.input, &self.scope, context)?.map(Value::from),
             Key::Project(file) => parse::<Project>(context, file).map(Value::from),
             Key::Effect(file) => parse::<Effect>(context, file).map(Value::from),
             Key::Search => effect::search(&self.input, context)?.map(Value::from),
             Key::Spec(program) => effect::spec(context, program)?.map(Value::from),
-            Key::Program(program) => effect::compile(&self.compiler, context, program)?.map(Value::from),
+            Key::Program(program) => {
+                if self.scope == Scope::Exported {
+                    context.want(Key::Source(program.clone()));
+                }
+                effect::with_spec(context, program, |spec| self.compiler.compile(context, spec))?.map(Value::from)
+            }
+            Key::Source(program) => {
+                effect::with_spec(context, program, |spec| self.compiler.export(context, spec))?.map(Value::from)
+            }
             Key::Interface(program) => interface::reflect(context, program)?.map(Value::from),
-            Key::Outline(file) => folder::outline(&self.compiler, context, file).map(Value::from),
-            Key::Latest => folder::latest(context, self.scope)?.map(Value::from),
-            Key::Library(file) => folder::check_library(&self.compiler, context, file),
+            Key::Outline(file) => outline::outline(&self.compiler, context, file)?.map(Value::from),
+            Key::Latest => {
+                folder::latest(context, matches!(self.scope, Scope::Everything | Scope::Exported))?.map(Value::from)
+            }
+            Key::Library(file) => outline::check_library(&self.compiler, context, file)?,
+            Key::Image(_) | Key::Load(Load::Volume { .. } | Load::Environment(_) | Load::Embedded(..))
+                if matches!(self.scope, Scope::Text | Scope::Files(_)) =>
+            {
+                quietly(None)
+            }
             Key::Image(file) => load::image(context, file).map(Value::from),
             Key::Load(load) => load.run(context),
             Key::Slot(slot) => slot.fill(context)?,

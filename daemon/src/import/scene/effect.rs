@@ -95,7 +95,22 @@ impl<'a> Builder<'a> {
         ProgramKey::new(file, usage)
     }
 
-    pub(super) fn prepare(&mut self, key: &ProgramKey) -> Prepared {
+    /// Looks at the programs that the scene does not show, as if it did.
+    pub(super) fn check_unshown(&mut self) {
+        let plan = self.plan;
+        plan.compiled.iter().for_each(|program| drop(self.prepare(program)));
+        for program in plan.checked.iter().filter(|&program| Some(program) != plan.shown.as_ref()) {
+            // No compute shader runs without a project, so it lacks nothing yet.
+            if self.prepare(program).interface.is_some_and(|interface| interface.usage != Usage::Compute) {
+                let (mut draft, owner, label) = (Draft::default(), Span::default(), program.effect.to_string());
+                let user = User { label, owner, surface: Surface::Geometry, volume: None, defaults: None, values: &[] };
+                self.effect(&mut draft, program.clone(), owner, user);
+                draft.unit.want(self.context);
+            }
+        }
+    }
+
+    fn prepare(&mut self, key: &ProgramKey) -> Prepared {
         if let Some(prepared) = self.programs.get(key) {
             return prepared.clone();
         }

@@ -23,7 +23,7 @@ use super::effect::ProgramKey;
 use super::folder::Latest;
 use super::input::Subject;
 use super::load::{Load, Slot};
-use super::{Context, Input, Key, loose, quietly, unreadable};
+use super::{Context, Input, Key, Scope, folder, loose, quietly, unreadable};
 use crate::graph::Pending;
 use effect::Prepared;
 use node::ModelUse;
@@ -31,6 +31,7 @@ use unit::{Draft, Labels};
 pub use unit::{Settings, Unit};
 
 /// A project, as a file gives it or as loose files imply it.
+#[derive(Default)]
 pub struct Plan {
     pub document: Arc<Document<Project>>,
     pub is_implied: bool,
@@ -38,6 +39,8 @@ pub struct Plan {
     pub shown: Option<ProgramKey>,
     /// Programs to build for their diagnostics alone.
     pub checked: Vec<ProgramKey>,
+    /// The same, for effects whose values may refer to a project that is not at hand.
+    pub compiled: Vec<ProgramKey>,
     /// The files that the user asked for.
     pub files: Vec<FileName>,
 }
@@ -53,17 +56,21 @@ pub struct Assembly {
     pub units: Vec<Arc<Unit>>,
 }
 
-pub fn assemble(input: &Input, context: &Context) -> Result<Outcome<Assembly>, Pending> {
-    let plan = match input.subject(context) {
-        Subject::Project(file) => {
+pub fn assemble(input: &Input, scope: &Scope, context: &Context) -> Result<Outcome<Assembly>, Pending> {
+    let plan = match (scope, input.subject(context)) {
+        (Scope::Files(files), _) => {
+            let compiled = loose::check(context, &folder::check_users(context, files)?);
+            Plan { compiled, ..Plan::default() }
+        }
+        (_, Subject::Project(file)) => {
             let document = Key::Project(file.clone()).need(context)?;
             let Some(document) = document else {
                 return Ok(Outcome { value: None, diagnostics: unit::missing_files(context, &[file]) });
             };
-            Plan { document, is_implied: false, shown: None, checked: Vec::new(), files: vec![file] }
+            Plan { document, files: vec![file], ..Plan::default() }
         }
-        Subject::Loose(files) => loose::plan(context, &files)?,
-        Subject::Folder => {
+        (_, Subject::Loose(files)) => loose::plan(context, &files)?,
+        (_, Subject::Folder) => {
             let Some(latest) = Key::Latest.need::<Latest>(context)? else { return Ok(quietly(None)) };
             let others = loose::check(context, &latest.all);
             let mut plan = loose::plan(context, &latest.shown)?;
@@ -130,9 +137,7 @@ impl<'a> Builder<'a> {
         let (nodes, mut drafts): (Vec<_>, Vec<_>) = hierarchy.branches.iter().map(|branch| self.node(branch)).unzip();
         let (passes, of_passes): (Vec<_>, Vec<_>) = self.passes(&tabs, hierarchy, &nodes).into_iter().unzip();
         drafts.extend(of_passes);
-        for program in &self.plan.checked {
-            self.prepare(program);
-        }
+        self.check_unshown();
         let mut loads = self.model_loads();
         if self.is_pending {
             // What is already known can be decoded meanwhile.

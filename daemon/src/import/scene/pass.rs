@@ -10,7 +10,7 @@ use crate::import::Key;
 use crate::import::audit::Coverage;
 use crate::import::bind::Layer;
 use crate::import::effect::{ProgramKey, Surface};
-use crate::import::folder::Outline;
+use crate::import::outline::Outline;
 
 /// A tab, and the target that it draws to.
 type Tabs<'a> = Vec<(&'a Spanned<Tab>, Option<&'static str>)>;
