@@ -1,0 +1,116 @@
+//! The controls for one line of numbers: switches, a slider, fields to drag, a colour picker.
+
+use std::ops::RangeInclusive;
+
+use egui::ecolor::{gamma_from_linear, linear_from_gamma};
+use egui::{DragValue, Slider, SliderClamping, Ui};
+use reglow_protocol::Scalar;
+
+use super::knobs::Setting;
+use super::style::ROW;
+use super::widgets::share;
+
+/// Of the number beside a slider.
+const FIELD_WIDTH: f32 = 46.0;
+
+/// The points that a field is dragged across its whole range.
+const DRAG_LENGTH: f64 = 200.0;
+
+/// True if `numbers` were changed. `is_linear` if the project's colours are.
+pub fn edit(ui: &mut Ui, setting: &Setting, numbers: &mut [f64], written: &[f64], is_linear: bool) -> bool {
+    let before = numbers.to_vec();
+    let (scalar, limits) = (setting.scalar(), setting.limits());
+    let range = slider_range(scalar, limits, written);
+    ui.spacing_mut().button_padding.x = 2.0;
+    match &mut *numbers {
+        switches if scalar == Scalar::Bool => switches.iter_mut().for_each(|number| switch(ui, number)),
+        [number] => {
+            ui.spacing_mut().slider_width = ui.available_width() - FIELD_WIDTH - ui.spacing().item_spacing.x;
+            let slider = Slider::new(number, range.clone()).clamping(SliderClamping::Edits).show_value(false);
+            ui.add(if scalar == Scalar::Float { slider } else { slider.integer() });
+            ui.add_sized([FIELD_WIDTH, ROW], field(number, scalar, limits, &range));
+        }
+        vector => {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            if setting.is_color(written) {
+                color(ui, &mut vector[..3], is_linear);
+            }
+            let width = share(ui, vector.len());
+            for number in vector {
+                ui.add_sized([width, ROW], field(number, scalar, limits, &range));
+            }
+        }
+    }
+    before != numbers
+}
+
+fn switch(ui: &mut Ui, number: &mut f64) {
+    let mut is_on = *number != 0.0;
+    if ui.add(egui::Checkbox::without_text(&mut is_on)).changed() {
+        *number = is_on.into();
+    }
+}
+
+fn field<'a>(
+    number: &'a mut f64,
+    scalar: Scalar,
+    [low, high]: [Option<f64>; 2],
+    range: &RangeInclusive<f64>,
+) -> DragValue<'a> {
+    let low = low.unwrap_or(if scalar == Scalar::Uint { 0.0 } else { f64::NEG_INFINITY });
+    let field = DragValue::new(number).range(low..=high.unwrap_or(f64::INFINITY)).clamp_existing_to_range(false);
+    let field = field.speed((range.end() - range.start()) / DRAG_LENGTH).clip_text(true);
+    if scalar == Scalar::Float { field } else { field.fixed_decimals(0) }
+}
+
+/// A colour brighter than white keeps its brightness, and the picker works on the rest.
+fn color(ui: &mut Ui, numbers: &mut [f64], is_linear: bool) {
+    let brightness = numbers.iter().copied().fold(1.0, f64::max);
+    let [decode, encode]: [fn(f32) -> f32; 2] =
+        if is_linear { [|it| it; 2] } else { [linear_from_gamma, gamma_from_linear] };
+    let mut linear = [0, 1, 2].map(|channel| decode((numbers[channel] / brightness).max(0.0) as f32));
+    ui.spacing_mut().slider_width = 180.0;
+    if ui.color_edit_button_rgb(&mut linear).changed() {
+        for (number, linear) in numbers.iter_mut().zip(linear) {
+            *number = (f64::from(encode(linear)) * brightness * 1000.0).round() / 1000.0;
+        }
+    }
+}
+
+/// Where the files give no end, one that leaves room around their value. It never moves during a drag.
+fn slider_range(scalar: Scalar, [low, high]: [Option<f64>; 2], written: &[f64]) -> RangeInclusive<f64> {
+    let known = || written.iter().copied().chain(low).chain(high);
+    let size = known().map(f64::abs).fold(0.0, f64::max);
+    let reach = match size {
+        ..=5.0 if scalar != Scalar::Float => 10.0,
+        0.0 => 1.0,
+        _ => {
+            let decade = 10f64.powf((2.0 * size).log10().floor());
+            let ends = [1.0, 2.0, 5.0].map(|step| step * decade);
+            let end = ends.into_iter().find(|end| *end >= 2.0 * size).unwrap_or(10.0 * decade);
+            if (0.05..1.0).contains(&size) { 1.0 } else { end }
+        }
+    };
+    let is_signed = known().any(|number| number < 0.0) || high == Some(0.0);
+    low.unwrap_or(if is_signed { -reach } else { 0.0 })..=high.unwrap_or(reach)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slider_has_room_around_the_value() {
+        for (scalar, limits, written, expected) in [
+            (Scalar::Float, [Some(-3.0), Some(7.0)], 9.0, -3.0..=7.0),
+            (Scalar::Float, [None, None], 0.0, 0.0..=1.0),
+            (Scalar::Float, [None, None], 0.8, 0.0..=1.0),
+            (Scalar::Float, [None, None], 1.0, 0.0..=2.0),
+            (Scalar::Float, [None, None], -30.0, -100.0..=100.0),
+            (Scalar::Float, [Some(8.0), None], 9.0, 8.0..=20.0),
+            (Scalar::Int, [None, None], 3.0, 0.0..=10.0),
+        ] {
+            assert_eq!(slider_range(scalar, limits, &[written]), expected, "{written}");
+        }
+    }
+}

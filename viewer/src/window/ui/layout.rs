@@ -1,0 +1,92 @@
+//! Which parts of the overlay are open, and where each goes.
+
+use std::time::{Duration, Instant};
+
+use egui::{Align2, Ui};
+
+use super::panel::Panel;
+use super::signs::{self, Signs};
+use super::style::{self, GAP};
+use super::time::Transport;
+use super::widgets::{Icon, float, icon};
+use super::{help, marks, problems};
+use crate::window::action::{Action, OverlayAction};
+use crate::window::inspect::Texel;
+use crate::window::session::Session;
+
+/// How long the panel's button stays after the pointer has stopped.
+const LINGER: Duration = Duration::from_millis(1500);
+
+#[derive(Default)]
+pub struct Layout {
+    pub signs: Signs,
+    /// The one under the pointer, while that is asked for.
+    pub texel: Option<Texel>,
+    /// When the pointer last moved in the window.
+    pub pointed: Option<Instant>,
+    panel: Panel,
+    transport: Transport,
+    shows_panel: bool,
+    shows_help: bool,
+    shows_problems: bool,
+    /// Errors open the list when they come and close it when they go. In between, that is up to the user.
+    had_errors: bool,
+}
+
+impl Layout {
+    pub fn act(&mut self, action: OverlayAction) {
+        match action {
+            OverlayAction::Panel => self.shows_panel ^= true,
+            OverlayAction::Help => self.shows_help ^= true,
+            OverlayAction::Problems => self.shows_problems ^= true,
+            OverlayAction::Dismiss => {
+                let parts = [&mut self.shows_help, &mut self.shows_problems, &mut self.shows_panel];
+                parts.into_iter().any(std::mem::take);
+            }
+        }
+    }
+
+    /// Whether anything is up that would flicker if a frame left it out.
+    pub fn has_lasting_parts(&self, session: &Session) -> bool {
+        self.shows_panel || self.shows_help || self.shows_problems && !self.had_errors || signs::are_lasting(session)
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
+        let report = session.live.latest.as_ref().map(|latest| latest.report.clone()).unwrap_or_default();
+        let has_errors = signs::errors(session) > 0;
+        if std::mem::replace(&mut self.had_errors, has_errors) != has_errors || report.diagnostics.is_empty() {
+            self.shows_problems = has_errors;
+        }
+        let mut room = ui.ctx().content_rect().shrink(GAP);
+        marks::split(ui, session);
+        marks::border(ui, session);
+        if self.shows_panel {
+            room.max.y = self.transport.show(ui, room, session, actions).min.y - GAP;
+            room.max.x = self.panel.show(ui, room, session, actions).min.x - GAP;
+        } else if is_recent(ui, self.pointed, LINGER) {
+            float(ui, "opener", room, Align2::RIGHT_TOP, |ui| {
+                if style::card().inner_margin(2).show(ui, |ui| icon(ui, Icon::Sliders)).inner.clicked() {
+                    actions.push(Action::Overlay(OverlayAction::Panel));
+                }
+            });
+        }
+        session.set_timing(self.shows_panel && self.panel.shows_times());
+        room.min.y = self.signs.show(ui, room, session, self.shows_panel, actions).max.y + GAP;
+        if self.shows_problems {
+            problems::show(ui, room, &report.diagnostics);
+        }
+        if let Some(texel) = &self.texel {
+            marks::texel(ui, texel);
+        }
+        if self.shows_help {
+            help::show(ui, session.reads_keys());
+        }
+    }
+}
+
+/// Whether `moment` is less than `span` ago. If so, there will be a frame when it no longer is.
+pub fn is_recent(ui: &Ui, moment: Option<Instant>, span: Duration) -> bool {
+    let left = moment.and_then(|moment| span.checked_sub(moment.elapsed()));
+    // egui takes the length of a frame off the delay.
+    left.inspect(|left| ui.ctx().request_repaint_after(*left + Duration::from_millis(20))).is_some()
+}

@@ -1,0 +1,55 @@
+//! The panel and its tabs.
+
+use egui::{Align2, Rect, Ui};
+use strum::IntoEnumIterator;
+
+use super::inspector;
+use super::style::{self, CARD_EDGES, ROW};
+use super::tree::Tree;
+use super::values::Values;
+use super::widgets::{Icon, choice, float, icon, row};
+use crate::window::action::{Action, OverlayAction};
+use crate::window::session::Session;
+
+#[derive(Clone, Copy, Default, PartialEq, strum::Display, strum::EnumIter)]
+enum Tab {
+    #[default]
+    Values,
+    Scene,
+    Inspect,
+}
+
+#[derive(Default)]
+pub struct Panel {
+    tab: Tab,
+    values: Values,
+    tree: Tree,
+}
+
+impl Panel {
+    pub fn shows_times(&self) -> bool {
+        self.tab == Tab::Inspect
+    }
+
+    /// Returns the space that it took.
+    pub fn show(&mut self, ui: &Ui, room: Rect, session: &mut Session, actions: &mut Vec<Action>) -> Rect {
+        let width = (room.width() * 0.3).clamp(250.0, 320.0).round() - CARD_EDGES;
+        float(ui, "panel", room, Align2::RIGHT_TOP, |ui| {
+            style::card().show(ui, |ui| {
+                ui.set_width(width);
+                row(ui, |ui| {
+                    ui.allocate_ui(egui::vec2(width - ROW - 4.0, ROW), |ui| choice(ui, &mut self.tab, Tab::iter()));
+                    if icon(ui, Icon::Close).on_hover_text("Close (Tab)").clicked() {
+                        actions.push(Action::Overlay(OverlayAction::Panel));
+                    }
+                });
+                ui.separator();
+                match self.tab {
+                    Tab::Values => self.values.show(ui, &session.live, actions),
+                    Tab::Scene => self.tree.show(ui, session, actions),
+                    Tab::Inspect => inspector::show(ui, session, actions),
+                }
+            });
+        })
+    }
+}

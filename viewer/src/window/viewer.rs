@@ -1,0 +1,157 @@
+//! Turns events into frames: a new plan is shown at once, all else at the monitor's pace, and nothing when nothing moves.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use reglow_protocol::{Presented, Request};
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+
+use super::action::{Action, WindowAction};
+use super::controls::Controls;
+use super::display::Display;
+use super::inspect::Compositor;
+use super::session::Session;
+use super::ui::Overlay;
+use super::{Options, Waker, screenshot};
+
+pub struct Viewer {
+    pub session: Session,
+    pub is_closed: bool,
+    /// `None` with `--no-ui`.
+    overlay: Option<Overlay>,
+    compositor: Compositor,
+    controls: Controls,
+    display: Display,
+    /// Files dropped together come as one event each.
+    dropped: Vec<PathBuf>,
+    /// Whether the window lags behind the scene's last frame, or behind the way that it is looked at.
+    is_behind: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Occasion {
+    NewPlan,
+    Turn,
+}
+
+impl Viewer {
+    pub fn open(events: &ActiveEventLoop, options: &Options, waker: Waker) -> anyhow::Result<Self> {
+        let display = Display::open(events, options)?;
+        Ok(Self {
+            session: Session::start(&display.gpu, options.address.clone(), display.size(), waker)?,
+            is_closed: false,
+            overlay: options.ui.then(Overlay::new),
+            compositor: Compositor::new(&display.gpu),
+            controls: Controls::default(),
+            display,
+            dropped: Vec::new(),
+            is_behind: true,
+        })
+    }
+
+    /// Takes in what the daemon and the loaders have sent.
+    pub fn receive(&mut self) -> anyhow::Result<Option<Presented>> {
+        if self.session.receive()? {
+            return self.frame(Occasion::NewPlan);
+        }
+        self.overlay.iter_mut().for_each(Overlay::expect_news);
+        Ok(None)
+    }
+
+    pub fn handle(&mut self, event: WindowEvent) -> anyhow::Result<Option<Presented>> {
+        match event {
+            WindowEvent::RedrawRequested => {
+                self.display.is_minimized = false;
+                return self.frame(Occasion::Turn);
+            }
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_closed = true,
+            WindowEvent::Resized(size) => {
+                self.display.resize(size);
+                self.session.resize(self.display.size());
+                self.is_behind = true;
+            }
+            WindowEvent::Occluded(is_occluded) => (self.display.is_occluded, self.is_behind) = (is_occluded, true),
+            WindowEvent::Focused(true) => self.display.is_minimized = false,
+            WindowEvent::DroppedFile(ref path) => self.dropped.push(path.clone()),
+            _ => {}
+        }
+        let is_taken = self.overlay.as_mut().is_some_and(|overlay| overlay.take(&self.display.window, &event));
+        if let Some(action) = self.controls.handle(&event, is_taken, &mut self.session) {
+            self.act(action);
+        }
+        Ok(None)
+    }
+
+    fn act(&mut self, action: Action) {
+        self.is_behind = true;
+        self.overlay.iter_mut().for_each(Overlay::repaint);
+        match action {
+            Action::Scene(action) => self.session.act(action),
+            Action::Overlay(action) => self.overlay.iter_mut().for_each(|overlay| overlay.act(action)),
+            Action::Window(WindowAction::Screenshot) => {
+                let saved = screenshot::save(&self.session, &mut self.compositor);
+                let text = saved.map_or_else(|error| format!("{error:#}"), |name| format!("Saved {name}"));
+                if self.overlay.is_none() {
+                    eprintln!("{text}");
+                }
+                self.session.say(text);
+            }
+            Action::Window(WindowAction::OnTop) => {
+                self.display.toggle_on_top();
+                self.session.say(if self.display.is_on_top { "Always on top" } else { "No longer on top" });
+            }
+            Action::Window(WindowAction::FullScreen) => self.display.toggle_full_screen(),
+            Action::Window(WindowAction::Close) => self.is_closed = true,
+        }
+    }
+
+    /// Asks for a frame if one is due. Otherwise returns when one will be, if ever.
+    pub fn schedule(&mut self) -> Option<Instant> {
+        if let Some(name) = self.dropped.first().and_then(|path| path.file_name()) {
+            self.display.window.set_title(&super::title(name));
+            self.session.live.send(&Request::Open(std::mem::take(&mut self.dropped)));
+        }
+        let now = Instant::now();
+        let wanted = if self.is_behind || self.session.wants_frame() { now } else { self.overlay.as_ref()?.due()? };
+        let due = wanted.max(self.display.next_frame()?);
+        if due <= now {
+            self.display.window.request_redraw();
+        }
+        (due > now).then_some(due)
+    }
+
+    fn frame(&mut self, occasion: Occasion) -> anyhow::Result<Option<Presented>> {
+        let _span = tracing::info_span!("frame").entered();
+        let is_new = occasion == Occasion::NewPlan;
+        let frame = if !is_new || self.display.is_ready() { self.display.acquire()? } else { None };
+        self.is_behind = frame.is_none();
+        // A new plan is drawn even unseen: the daemon waits to hear that its shaders have run.
+        if frame.is_none() && !is_new {
+            return Ok(None);
+        }
+        let actions = match self.overlay.as_mut().filter(|_| frame.is_some()) {
+            Some(overlay) => overlay.update(&self.display, &mut self.session, is_new),
+            None => Vec::new(),
+        };
+        actions.into_iter().for_each(|action| self.act(action));
+        let mut encoder = self.display.gpu.encoder();
+        self.session.draw(&mut encoder);
+        if let Some(frame) = &frame {
+            self.compositor.show(&mut encoder, &self.session, &frame.texture);
+            self.overlay.iter_mut().for_each(|overlay| overlay.paint(&self.display.gpu, &mut encoder, &frame.texture));
+        }
+        self.display.gpu.queue.submit([encoder.finish()]);
+        if let Some(frame) = frame {
+            self.display.present(frame);
+        }
+        let presented = self.session.frame_done()?;
+        if let Some(overlay) = &mut self.overlay {
+            overlay.frame_done(&mut self.session, &mut self.compositor, presented)?;
+        }
+        if !is_new {
+            self.display.survey();
+        }
+        Ok(presented)
+    }
+}
