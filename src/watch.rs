@@ -113,8 +113,19 @@ struct Viewer {
 impl Viewer {
     fn start(program: &Path, arguments: &[OsString]) -> anyhow::Result<Self> {
         let mut command = Command::new(program);
-        let command = command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::null()).kill_on_drop(true);
+        let command = command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::null());
         let mut process = command.spawn().context("cannot start the viewer")?;
         Ok(Self { _lifeline: process.stdin.take(), process, started: Instant::now() })
+    }
+}
+
+impl Drop for Viewer {
+    /// Waits a little, so that the viewer is gone by the time that `watch` is. One stuck in a driver may never end.
+    fn drop(&mut self) {
+        let _ = self.process.start_kill();
+        let deadline = Instant::now() + Duration::from_secs(1);
+        while matches!(self.process.try_wait(), Ok(None)) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(1));
+        }
     }
 }

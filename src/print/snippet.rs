@@ -29,21 +29,25 @@ fn position(place: &Place) -> String {
     format!("{}:{}:{}", place.file, place.line, place.column)
 }
 
+/// For a place without a snippet, which is mostly a file as a whole.
+fn whereabouts(place: &Place) -> String {
+    if place.line > 1 { position(place) } else { place.file.to_string() }
+}
+
 fn with_snippets(diagnostic: &Diagnostic) -> String {
     let severity = if diagnostic.severity == Severity::Error { span::Severity::Error } else { span::Severity::Warning };
-    let mut shown = span::Diagnostic::new(severity).with_message(plain(&diagnostic.message));
+    let Diagnostic { place, message, .. } = diagnostic;
+    let title = if place.text.is_empty() { &format!("{}: {message}", whereabouts(place)) } else { message };
+    let mut shown = span::Diagnostic::new(severity).with_message(plain(title));
     let mut snippets = Snippets(Vec::new());
     let trace = diagnostic.trace.iter().map(|(label, place)| (LabelStyle::Secondary, label.as_str(), place));
     for (style, label, place) in std::iter::once((LabelStyle::Primary, "", &diagnostic.place)).chain(trace) {
-        if place.text.is_empty() {
-            let at = if place.line > 1 { position(place) } else { place.file.to_string() };
-            shown
-                .notes
-                .push(plain(&if label.is_empty() { format!("in {at}") } else { format!("{label}: {at}") }).into());
-        } else {
+        if !place.text.is_empty() {
             let snippet = Snippet::new(place);
             shown.labels.push(Label::new(style, snippets.0.len(), snippet.range.clone()).with_message(plain(label)));
             snippets.0.push(snippet);
+        } else if style == LabelStyle::Secondary {
+            shown.notes.push(plain(&format!("{label}: {}", whereabouts(place))).into());
         }
     }
     shown.notes.extend(diagnostic.hint.iter().map(|hint| format!("hint: {}", plain(hint))));

@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use reglow_protocol::{Blob, Digest, File, FileName, ReadError};
+use rustc_hash::FxHashSet;
 
 use crate::graph::{Answer, Query, World};
 use reading::Fingerprint;
@@ -51,7 +52,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub struct Disk {
     folder: PathBuf,
     real_folder: PathBuf,
-    ignored: Vec<PathBuf>,
+    ignored: Mutex<FxHashSet<PathBuf>>,
     store: Mutex<Store>,
     watches: Option<Mutex<Watches>>,
     signals: Signals,
@@ -65,7 +66,7 @@ impl Disk {
             signals(Signal::Unwatched(format!("the system sends no events ({error})")));
             None
         });
-        let ignored = ignored.iter().map(|path| spelling(&real_path(path))).collect();
+        let ignored = Mutex::new(ignored.iter().map(|path| spelling(&real_path(path))).collect());
         let watches = watches.map(Mutex::new);
         Self { folder: folder.into(), real_folder, ignored, store: Mutex::default(), watches, signals }
     }
@@ -74,8 +75,12 @@ impl Disk {
         lock(&self.store).unsaved.iter().map(|query| query.name().clone()).collect()
     }
 
+    pub fn ignore(&self, path: &Path) {
+        lock(&self.ignored).insert(spelling(&real_path(path)));
+    }
+
     fn is_ignored(&self, path: &Path) -> bool {
-        !self.ignored.is_empty() && self.ignored.contains(&spelling(path))
+        lock(&self.ignored).contains(&spelling(path))
     }
 
     fn path(&self, query: &Query) -> PathBuf {

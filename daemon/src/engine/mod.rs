@@ -132,6 +132,11 @@ impl<R: Rules> Engine<R> {
         self.tracker.set_overlay(path, text, Instant::now());
     }
 
+    /// Adds to [`Options::ignored`].
+    pub fn ignore(&self, path: &Path) {
+        self.disk.ignore(path);
+    }
+
     /// Works until there is something to tell. Nothing is lost if the future is dropped. It needs tokio's timer.
     pub async fn next(&mut self) -> Step {
         let mut first = None;

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use reglow_protocol::net::{Change, Update};
+use reglow_protocol::net::{Change, PartId, Update};
 use reglow_protocol::{Bookmark, Diagnostic, Presented, Report, Snapshot};
 use tokio::sync::mpsc;
 
@@ -144,7 +144,11 @@ impl Server {
                     changes.extend(old.map(Change::Remove));
                 }
                 self.failure = None;
+                let has_scene = changes.iter().any(|change| change.id() == PartId::Scene);
                 changes.retain(|change| self.quarantine.admits(change, &self.snapshot));
+                if has_scene {
+                    changes.extend(self.quarantine.release(&self.snapshot));
+                }
                 self.publish(Report::clone(&self.engine.snapshot().report), changes);
             }
             Step::Amended(report) => {
@@ -177,6 +181,9 @@ impl Server {
             Update { revision: self.snapshot.revision + 1, report: Some(report.clone()), knobs: None, changes };
         self.snapshot.apply(update.clone());
         update.knobs = self.knobs.drop_edited(&self.snapshot).inspect(|left| self.snapshot.knobs = left.clone());
+        if self.clients.values().any(|client| self.is_viewer(client.process)) {
+            self.quarantine.expect(update.revision);
+        }
         self.notices.push_back(Notice::Built(update.revision, report));
         self.broadcast(&Parcel::Update(update, self.engine.is_up_to_date()));
     }

@@ -2,7 +2,7 @@
 //!
 //! If the viewer was trying several, all are withdrawn and then brought back in halves until one stands alone.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -22,14 +22,18 @@ struct Untried {
 #[derive(Default)]
 pub struct Quarantine {
     untried: BTreeMap<ProgramId, Untried>,
-    /// What the viewer is trying, each as of a revision, and since when it has not been heard of.
-    suspects: BTreeMap<ProgramId, u64>,
+    /// What the viewer is trying, each as of a revision.
+    suspects: BTreeSet<(u64, ProgramId)>,
+    /// The newest revision that the viewer owes a frame for, and since when it has finished none.
+    owed: u64,
     since: Option<Instant>,
     withdrawn: BTreeMap<ProgramId, Arc<Program>>,
     /// How many of those go back at a time, once the viewer has survived this revision.
     probation: (usize, u64),
     fatal: VecDeque<(Arc<Program>, Diagnostic)>,
     banned: BTreeMap<ProgramId, Diagnostic>,
+    /// Banned programs that no edit of their code turned fatal. A value may be the cause, so a new scene is a new chance.
+    paroled: Vec<Part>,
 }
 
 impl Quarantine {
@@ -38,9 +42,9 @@ impl Quarantine {
         let PartId::Program(id) = change.id() else { return true };
         self.banned.remove(&id);
         self.withdrawn.remove(&id);
+        self.paroled.retain(|part| part.id() != change.id());
         let Change::Put(Part::Program(_, program)) = change else {
             self.untried.remove(&id);
-            self.suspects.remove(&id);
             return true;
         };
         if let Some((_, diagnostic)) = self.fatal.iter().find(|(fatal, _)| fatal == program) {
@@ -52,34 +56,42 @@ impl Quarantine {
         true
     }
 
+    /// The programs to try again along with a new scene.
+    pub fn release(&mut self, snapshot: &Snapshot) -> Vec<Change> {
+        let changes = std::mem::take(&mut self.paroled).into_iter().map(Change::Put);
+        changes.filter(|change| self.admits(change, snapshot)).collect()
+    }
+
     pub fn trying(&mut self, revision: u64, programs: Vec<ProgramId>) {
-        self.suspects.extend(programs.into_iter().map(|id| (id, revision)));
+        self.suspects.extend(programs.into_iter().map(|id| (revision, id)));
+        self.expect(revision);
+    }
+
+    /// A new value can hang a shader as well as new code can, so the viewer owes a frame for every revision.
+    pub fn expect(&mut self, revision: u64) {
+        self.owed = self.owed.max(revision);
         self.since.get_or_insert_with(Instant::now);
     }
 
     /// Returns the withdrawn programs whose turn it is.
     pub fn survived(&mut self, revision: u64, snapshot: &Snapshot) -> Vec<Change> {
         self.untried.retain(|_, untried| untried.revision > revision);
-        self.suspects.retain(|_, tried| *tried > revision);
-        self.since = Some(Instant::now()).filter(|_| !self.suspects.is_empty());
+        self.suspects.retain(|(tried, _)| *tried > revision);
+        self.since = (self.owed > revision).then(Instant::now);
         let (count, due) = self.probation;
         if revision < due {
             return Vec::new();
         }
         let turn = std::iter::from_fn(|| self.withdrawn.pop_first()).take(count);
         self.probation.1 = snapshot.revision + 1;
-        turn.map(|(id, program)| Change::Put(Part::Program(id, program))).collect()
+        let turn = Vec::from_iter(turn.map(|(id, program)| Change::Put(Part::Program(id, program))));
+        turn.into_iter().filter(|change| self.admits(change, snapshot)).collect()
     }
 
-    /// When the viewer counts as hung. That is sooner if a later save has replaced what it is stuck on.
+    /// When the viewer counts as hung. Each program after the first earns it more time.
     pub fn deadline(&self, patience: Duration) -> Option<Instant> {
-        let since = self.since.filter(|_| !self.suspects.is_empty())?;
-        let current = self.suspects.iter().filter(|(id, tried)| self.is_current(id, **tried)).count() as u32;
-        since.checked_add(if current == 0 {
-            patience / 2
-        } else {
-            patience.saturating_add(patience / 10 * (current - 1))
-        })
+        let programs = || BTreeSet::from_iter(self.suspects.iter().map(|(_, id)| id)).len() as u32;
+        self.since?.checked_add(patience.saturating_add(patience / 10 * programs().saturating_sub(1)))
     }
 
     pub fn stop_clock(&mut self) {
@@ -89,8 +101,13 @@ impl Quarantine {
     /// Withdraws what the dead viewer was trying. `fate` completes "the viewer…".
     pub fn blame(&mut self, fate: &str, snapshot: &Snapshot) -> Vec<Change> {
         self.since = None;
-        let suspects = std::mem::take(&mut self.suspects).into_iter().filter(|(id, tried)| self.is_current(id, *tried));
-        let suspects = Vec::from_iter(suspects.filter_map(|(id, _)| Some((snapshot.programs.get(&id)?.clone(), id))));
+        let suspects = std::mem::take(&mut self.suspects);
+        // If a later save has replaced one of them, that may have been the cause. The next viewer will tell.
+        if suspects.iter().any(|(tried, id)| self.untried.get(id).is_some_and(|untried| untried.revision > *tried)) {
+            return Vec::new();
+        }
+        let suspects = BTreeSet::from_iter(suspects.into_iter().map(|(_, id)| id)).into_iter();
+        let suspects = Vec::from_iter(suspects.filter_map(|id| Some((snapshot.programs.get(&id)?.clone(), id))));
         // A new viewer tries everything, but what an earlier one survived is the less likely cause.
         let has_untried = suspects.iter().any(|(_, id)| self.untried.contains_key(id));
         let suspects =
@@ -99,10 +116,14 @@ impl Quarantine {
             let file = program.stages().last().map(|stage| stage.file.clone()).unwrap_or_default();
             let error =
                 Diagnostic::error(Place::file(&file), format!("the viewer {fate} on `{id}`, so it is left out"))
-                    .with_hint("look for a loop that never ends; the shader is tried again when its code changes");
+                    .with_hint("look for a loop that never ends; the shader is tried again after an edit");
             self.banned.insert(id.clone(), error.clone());
-            self.fatal.push_front((program.clone(), error));
-            self.fatal.truncate(MEMORY);
+            if self.untried.get(id).is_some_and(|untried| untried.fallback.is_some()) {
+                self.fatal.push_front((program.clone(), error));
+                self.fatal.truncate(MEMORY);
+            } else {
+                self.paroled.push(Part::Program(id.clone(), program.clone()));
+            }
             self.probation = (self.withdrawn.len(), snapshot.revision + 1);
         } else if !suspects.is_empty() {
             self.withdrawn.extend(suspects.iter().map(|(program, id)| (id.clone(), program.clone())));
@@ -117,9 +138,5 @@ impl Quarantine {
 
     pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         self.banned.values()
-    }
-
-    fn is_current(&self, id: &ProgramId, tried: u64) -> bool {
-        self.untried.get(id).is_none_or(|untried| untried.revision <= tried)
     }
 }

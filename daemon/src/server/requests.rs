@@ -65,8 +65,7 @@ impl Server {
             _ if !is_viewer => {}
             Request::Trying(revision, programs) => self.quarantine.trying(revision, programs),
             Request::Survived(revision) => {
-                let mut changes = self.quarantine.survived(revision, &self.snapshot);
-                changes.retain(|change| self.quarantine.admits(change, &self.snapshot));
+                let changes = self.quarantine.survived(revision, &self.snapshot);
                 if !changes.is_empty() {
                     self.revise(changes);
                 }
@@ -76,7 +75,7 @@ impl Server {
         }
     }
 
-    fn is_viewer(&self, process: u32) -> bool {
+    pub(super) fn is_viewer(&self, process: u32) -> bool {
         self.viewer.is_some_and(|(viewer, _)| viewer == process)
     }
 

@@ -209,6 +209,38 @@ fn a_fatal_edit_is_withdrawn_until_its_code_changes() {
 }
 
 #[test]
+fn a_save_that_came_after_the_hang_is_not_blamed() {
+    let folder = passes(1);
+    let served = Served::new(&folder);
+    let mut viewer = served.join_supervised(PATIENCE);
+    for (revision, code) in [(2, "p.y"), (3, "sin(p.y)")] {
+        viewer.save(&folder, "0.wgsl", &shader(code));
+        viewer.ask(Request::Trying(revision, vec![viewer.program_of(0)]));
+    }
+    served.order(|server| assert!(!server.blame_viewer("hung")));
+    assert_eq!(served.join().snapshot.programs, viewer.snapshot.programs);
+}
+
+#[test]
+fn a_program_that_hangs_on_a_value_comes_back_with_the_next_scene() {
+    let folder = passes(1);
+    let project = std::fs::read_to_string(folder.path("reglow.toml")).unwrap();
+    let served = Served::new(&folder);
+    let mut viewer = served.join_supervised(Duration::ZERO);
+    viewer.ask(Request::Survived(1));
+    viewer.save(&folder, "reglow.toml", &project.replace("gain = 1", "gain = 1e9"));
+    served.wait_for(|notice| matches!(notice, Notice::Hung));
+    served.order(|server| assert!(!server.blame_viewer("hung")));
+    let mut viewer = served.join_supervised(PATIENCE);
+    viewer.ask(Request::Trying(2, vec![viewer.program_of(0)]));
+    served.order(|server| assert!(server.blame_viewer("hung")));
+    viewer.until(|it| it.programs.is_empty());
+    assert_eq!(viewer.errors(), ["0.wgsl"]);
+    viewer.save(&folder, "reglow.toml", &project);
+    assert_eq!((viewer.errors().len(), viewer.snapshot.programs.len()), (0, 1));
+}
+
+#[test]
 fn the_fatal_programs_among_many_are_found() {
     let folder = passes(9);
     let served = Served::new(&folder);
