@@ -1,10 +1,23 @@
 //! `reglow lsp`.
 
+use std::io::{BufReader, stdin, stdout};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use reglow_protocol::net::Address;
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`reglow lsp` is not in this build")
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also shows unsaved text in the daemon that was started with this --socket
+    #[arg(long, value_name = "PATH")]
+    socket: Vec<PathBuf>,
+    /// Some editors pass this unasked.
+    #[arg(long, hide = true)]
+    stdio: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let sockets = args.socket.iter().map(|socket| Address::at(socket)).collect();
+    let was_shut_down = reglow_daemon::lsp::serve(BufReader::new(stdin()), stdout(), sockets)?;
+    Ok(if was_shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
