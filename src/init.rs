@@ -1,10 +1,95 @@
 //! `reglow init`.
 
+use std::borrow::Cow;
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::{Context, ensure};
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`reglow init` is not in this build")
+use crate::print;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What to start from
+    #[arg(value_enum, default_value_t)]
+    template: Template,
+    /// The folder to write to, which is made if need be
+    #[arg(value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Template {
+    /// A full-screen GLSL shader with an include
+    #[default]
+    Glsl,
+    /// A full-screen WGSL shader with an include
+    Wgsl,
+    /// A glTF model under a WGSL effect
+    Model,
+    /// Shadertoy's Common, Buffer A and Image tabs
+    Shadertoy,
+    /// A raw volume under a ray marcher
+    Volume,
+}
+
+macro_rules! files {
+    ($folder:literal: $($name:literal),*) => {
+        vec![$(($name, Cow::from(&include_bytes!(concat!("../", $folder, "/", $name))[..]))),*]
+    };
+}
+
+impl Template {
+    /// The first is the one to start editing.
+    fn files(self) -> Vec<(&'static str, Cow<'static, [u8]>)> {
+        match self {
+            Self::Glsl => files!("templates/glsl": "main.frag", "noise.glsl", "reglow.toml"),
+            Self::Wgsl => files!("templates/wgsl": "main.wgsl", "shapes.wgsl", "reglow.toml"),
+            Self::Shadertoy => {
+                files!("templates/shadertoy": "buffer_a.glsl", "image.glsl", "common.glsl", "reglow.toml")
+            }
+            Self::Model => [
+                files!("templates/model": "surface.wgsl", "surface.effect.toml", "reglow.toml"),
+                files!("examples/showcase": "models/orrery.gltf", "models/orrery.bin", "models/scale.png"),
+            ]
+            .concat(),
+            Self::Volume => {
+                [files!("templates/volume": "march.wgsl", "reglow.toml"), vec![("gyroid.raw", gyroid().into())]]
+                    .concat()
+            }
+        }
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let files = args.template.files();
+    let taken = files.iter().map(|(name, _)| *name).filter(|name| args.folder.join(name).symlink_metadata().is_ok());
+    let taken = Vec::from_iter(taken).join("`, `");
+    ensure!(taken.is_empty(), "`{}` already has `{taken}`, so nothing was written", args.folder.display());
+    for (name, bytes) in &files {
+        let path = args.folder.join(name);
+        let folder = fs::create_dir_all(path.parent().unwrap_or(&path));
+        let written = folder.and_then(|()| fs::File::create_new(&path)?.write_all(bytes));
+        written.with_context(|| format!("cannot write `{}`", path.display()))?;
+        print::line(format_args!("wrote {name}"));
+    }
+    let place = if args.folder.as_os_str() == "." { String::new() } else { format!(" in {}", args.folder.display()) };
+    print::line(format_args!("\nRun `reglow watch`{place}, then edit {} and save it.", files[0].0));
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A ball of Schoen's gyroid, in as many bytes as `templates/volume/reglow.toml` says.
+fn gyroid() -> Vec<u8> {
+    const SIDE: usize = 96;
+    let sample = |index: usize| {
+        let point =
+            [1, SIDE, SIDE * SIDE].map(|stride| ((index / stride % SIDE) as f32 + 0.5) / SIDE as f32 * 2.0 - 1.0);
+        let [x, y, z] = point.map(|coordinate| coordinate * 8.0);
+        let from_sheet = (x.sin() * y.cos() + y.sin() * z.cos() + z.sin() * x.cos()).abs();
+        let radius = point.iter().map(|coordinate| coordinate * coordinate).sum::<f32>().sqrt();
+        ((1.0 - from_sheet * 0.7).min((1.0 - radius) * 8.0) * 255.0) as u8
+    };
+    (0..SIDE.pow(3)).map(sample).collect()
 }

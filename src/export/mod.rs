@@ -1,0 +1,106 @@
+//! `reglow build`.
+
+pub mod describe;
+mod folder;
+mod manifest;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::anyhow;
+use reglow_config::PROJECT_FILE;
+use reglow_daemon::graph::{Query, Rules};
+use reglow_daemon::import::{Importer, Scope, effects};
+use reglow_daemon::{Engine, Options, Step, Watch, real_path};
+use reglow_protocol::{Diagnostic, Report, Snapshot};
+
+use crate::args::{Messages, Paths, WrongCall};
+use crate::daemon::until_stopped;
+use crate::print::{self, Progress, count};
+use folder::Folder;
+use manifest::{Emit, Exporter};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    paths: Paths,
+    /// The folder to write to
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Also writes each linked stage in these languages
+    #[arg(long, value_enum, value_delimiter = ',', value_name = "LANGUAGES")]
+    emit: Vec<Emit>,
+    /// Keeps the folder up to date until it is stopped
+    #[arg(long)]
+    watch: bool,
+    /// Looks at the files ten times a second in place of waiting for the system's events
+    #[arg(long, requires = "watch")]
+    poll: bool,
+    #[command(flatten)]
+    messages: Messages,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (input, first) = (args.paths.input()?, args.paths.first());
+    if real_path(first) == real_path(&args.output) && !first.join(PROJECT_FILE).exists() {
+        let problem =
+            "every shader in a folder without a project file is a source, so the output needs a folder of its own";
+        return Err(WrongCall(anyhow!(problem)).into());
+    }
+    let watch = match (args.watch, args.poll) {
+        (false, _) => Watch::Never,
+        (true, false) => Watch::Events,
+        (true, true) => Watch::Polling,
+    };
+    let options = Options { watch, ignored: vec![args.output.clone()] };
+    let mut engine = Engine::new(Importer::new(input, Scope::Exported), &options);
+    let (mut printer, mut exporter) = (args.messages.printer(), Exporter::new(&args.emit));
+    let summary = |changed| format!("changed {} in {}", count(changed, "file"), args.output.display());
+    let work = async {
+        loop {
+            settle(&mut engine).await;
+            let (snapshot, changed) = export(&engine, &mut exporter, &args.output);
+            if !args.watch {
+                let code = printer.outcome(&snapshot);
+                printer.status(summary(changed?));
+                return Ok(code);
+            }
+            printer.reload(snapshot.revision, &snapshot.report);
+            match changed {
+                Ok(changed) => printer.status(summary(changed)),
+                Err(error) => print::note(format_args!("error: {error:#}")),
+            }
+        }
+    };
+    // To be stopped is success only for a watch.
+    if args.watch {
+        until_stopped(work)
+    } else {
+        tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(work)
+    }
+}
+
+/// Waits for the next revision.
+async fn settle(engine: &mut Engine<Importer>) {
+    let mut progress = Progress::default();
+    loop {
+        match engine.next().await {
+            Step::Built(_) => return,
+            Step::Progress { done, total } => progress.show(done, total),
+            Step::Polling(reason) => print::note(format_args!("polling for changes, because {reason}")),
+            Step::Amended(_) | Step::Blob(_) => {}
+        }
+    }
+}
+
+/// Returns the engine's snapshot with what could not be translated added, and how many files changed.
+fn export(engine: &Engine<Importer>, exporter: &mut Exporter, output: &Path) -> (Snapshot, anyhow::Result<usize>) {
+    let _span = tracing::info_span!("export").entered();
+    let (graph, mut report) = (engine.graph(), Report::clone(&engine.snapshot().report));
+    let export = exporter.run(&effects(graph), &mut report.diagnostics);
+    let reads = graph.vertices().into_iter().flat_map(|step| step.reads).filter(Query::is_about_file);
+    let sources = reads.map(|query| real_path(&graph.rules().folder().join(query.name().as_str()))).collect();
+    let is_whole = !report.diagnostics.iter().any(Diagnostic::is_error);
+    let written = Folder::open(output, sources).and_then(|folder| folder.update(export, is_whole));
+    (Snapshot { report: report.into(), ..engine.snapshot().clone() }, written)
+}
