@@ -95,6 +95,9 @@ fn models(path: &Path) {
         let peak = PEAK.load(Relaxed) - before;
         println!("  peak memory: {:.2} times the file's {} MB", peak as f64 / glb.len() as f64, glb.len() / 1_000_000);
     }
+    let glb = file(sheet(224, true).glb());
+    let with_tangents = time(|| read_gltf(&glb, &MemoryFiles::default(), Tangents::Always));
+    println!("100,000 triangles, with tangents computed: {with_tangents:.1} ms");
     let [few, many] = [1000, 10_000].map(|count| {
         let mut document = sheet(1, true);
         document.json["nodes"] = (0..count).map(|x| json!({"mesh": 0, "translation": [x, 0, 0]})).collect();
@@ -126,10 +129,13 @@ fn main() {
     }
 
     let mut random = fastrand::Rng::with_seed(1);
+    // A gradient with grain, compressed as quickly as zlib can.
     let grain: Vec<_> = (0..2048 * 2048 * 3).map(|at| (at / 52_000) as u8 + random.u8(..8)).collect();
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, 2048, 2048);
     encoder.set_color(png::ColorType::Rgb);
+    encoder.set_filter(png::Filter::Up);
+    encoder.set_deflate_compression(png::DeflateCompression::Level(1));
     encoder.write_header().unwrap().write_image_data(&grain).unwrap();
     picture("a 2048² PNG", &bytes);
 

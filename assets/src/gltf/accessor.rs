@@ -1,86 +1,18 @@
 //! Accessors, as tightly packed floats or indices. Data that is already so is shared with the file.
 
+use std::slice::Chunks;
 use std::sync::OnceLock;
 
 use bytemuck::Pod;
 use bytes::Bytes;
 use reglow_protocol::{Attribute, Blob, Bounds, Indices};
 
+use super::component::Component;
 use super::fault::{Checked, Fault, Within, item};
 use super::schema::{Accessor, Document, Kind, Sparse};
 use super::{buffers, meshopt};
 use crate::budget::Budget;
 use crate::{data, mesh};
-
-impl Kind {
-    pub fn components(self) -> usize {
-        match self {
-            Self::Scalar => 1,
-            Self::Vec2 => 2,
-            Self::Vec3 => 3,
-            Self::Vec4 | Self::Mat2 => 4,
-            Self::Mat3 => 9,
-            Self::Mat4 => 16,
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Component {
-    I8,
-    U8,
-    I16,
-    U16,
-    U32,
-    F32,
-}
-
-impl Component {
-    pub fn new(code: u32) -> Checked<Self> {
-        Ok(match code {
-            5120 => Self::I8,
-            5121 => Self::U8,
-            5122 => Self::I16,
-            5123 => Self::U16,
-            5125 => Self::U32,
-            5126 => Self::F32,
-            _ => return Err(Fault::new(format!("{code} is not a component type"))),
-        })
-    }
-
-    fn bytes(self) -> usize {
-        match self {
-            Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 => 2,
-            Self::U32 | Self::F32 => 4,
-        }
-    }
-
-    pub fn normalize(self, values: &mut [f32]) {
-        let greatest = match self {
-            Self::I8 => 127.0,
-            Self::U8 => 255.0,
-            Self::I16 => 32767.0,
-            Self::U16 => 65535.0,
-            Self::U32 => u32::MAX as f32,
-            Self::F32 => return,
-        };
-        values.iter_mut().for_each(|value| *value = (*value / greatest).max(-1.0));
-    }
-
-    fn indices(self, packed: &[u8]) -> Checked<Vec<u32>> {
-        match self {
-            Self::U8 => Ok(convert::<u8, _>(packed, u32::from)),
-            Self::U16 => Ok(convert::<u16, _>(packed, u32::from)),
-            Self::U32 => Ok(data::items(packed).into_owned()),
-            _ => Err(Fault::new("indices must be unsigned whole numbers")),
-        }
-    }
-}
-
-fn convert<T: Pod, U>(packed: &[u8], change: impl Fn(T) -> U) -> Vec<U> {
-    data::items::<T>(packed).iter().copied().map(change).collect()
-}
 
 /// What has been made of one accessor. Many primitives may share it.
 #[derive(Default)]
@@ -168,14 +100,10 @@ impl<'a> Reader<'a> {
 
     fn floats(&self, accessor: &Accessor) -> Checked<Blob> {
         let (packed, component) = self.packed(accessor)?;
-        let mut values = match component {
-            Component::I8 => convert::<i8, _>(&packed, f32::from),
-            Component::U8 => convert::<u8, _>(&packed, f32::from),
-            Component::I16 => convert::<i16, _>(&packed, f32::from),
-            Component::U16 => convert::<u16, _>(&packed, f32::from),
-            Component::U32 => convert(&packed, |value: u32| value as f32),
-            Component::F32 => return Ok(Blob::new(packed)),
-        };
+        if component == Component::F32 {
+            return Ok(Blob::new(packed));
+        }
+        let mut values = component.floats(&packed);
         if accessor.normalized {
             component.normalize(&mut values);
         }
@@ -234,15 +162,6 @@ impl<'a> Reader<'a> {
         if stride == size {
             return Ok(bytes.slice(offset..end));
         }
-        // A copy of a known size is a few instructions, and one of an unknown size is a call.
-        fn pick<const SIZE: usize>(elements: std::slice::Chunks<u8>) -> Bytes {
-            data::bytes(
-                elements
-                    .map(|element| std::array::from_fn::<_, SIZE, _>(|byte| element[..SIZE][byte]))
-                    .collect::<Vec<_>>()
-                    .into_flattened(),
-            )
-        }
         let elements = bytes[offset..end].chunks(stride);
         Ok(match size {
             8 => pick::<8>(elements),
@@ -251,4 +170,10 @@ impl<'a> Reader<'a> {
             _ => elements.flat_map(|element| &element[..size]).copied().collect(),
         })
     }
+}
+
+/// A copy of a known size is a few instructions, and one of an unknown size is a call.
+fn pick<const SIZE: usize>(elements: Chunks<u8>) -> Bytes {
+    let picked: Vec<[u8; SIZE]> = elements.filter_map(|element| element.first_chunk().copied()).collect();
+    picked.into_flattened().into()
 }

@@ -3,7 +3,8 @@
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
 use reglow_protocol::{Attribute, Indices};
 
-use super::accessor::{Component, Reader};
+use super::accessor::Reader;
+use super::component::Component;
 use super::fault::{Checked, Fault, item};
 use super::schema::Draco;
 use crate::{data, mesh};

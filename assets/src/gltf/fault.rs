@@ -81,6 +81,26 @@ impl Json<'_> {
         })
     }
 
+    /// The same text with whole numbers such as `3.0`, which glTF allows for an index, written as `3`. Nothing moves.
+    pub fn with_plain_integers(&self) -> Self {
+        let (mut text, mut rest) = (String::with_capacity(self.text.len()), &*self.text);
+        while let Some(start) = rest.find(|letter: char| letter == '"' || letter.is_ascii_digit()) {
+            text += &rest[..start];
+            rest = &rest[start..];
+            let Some(Ok(token)) = serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>().next() else {
+                break;
+            };
+            let token = token.get();
+            let whole =
+                token.parse::<f64>().ok().filter(|number| number.fract() == 0.0).map(|number| number.to_string());
+            let plain = whole.as_deref().filter(|whole| whole.len() < token.len()).unwrap_or(token);
+            text += plain;
+            text.extend(std::iter::repeat_n(' ', token.len() - plain.len()));
+            rest = &rest[token.len()..];
+        }
+        Self { text: (text + rest).into(), ..*self }
+    }
+
     pub fn explain(&self, Fault { message, path }: Fault) -> Diagnostic {
         let start = self.find(&path).map_or(0, |part| part.as_ptr().addr() - self.text.as_ptr().addr());
         let steps: Vec<_> = path.iter().map(|(list, index)| format!("{list}[{index}]")).collect();

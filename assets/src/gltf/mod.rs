@@ -3,6 +3,7 @@
 mod accessor;
 mod animation;
 mod buffers;
+mod component;
 mod draco;
 mod fault;
 mod material;
@@ -10,6 +11,8 @@ mod meshopt;
 mod nodes;
 mod primitive;
 mod schema;
+
+use std::cell::OnceCell;
 
 use bytes::Bytes;
 use reglow_protocol::{Blob, Diagnostic, File, FileName, Files, ImageId, Model, Outcome, Place};
@@ -58,7 +61,8 @@ const EXTENSIONS: &[&str] = &[
 pub fn read_gltf(file: &File, files: &dyn Files, tangents: Tangents) -> Outcome<Gltf> {
     let read = || {
         let (json, binary) = unpack(file)?;
-        let document: Document = json.parse()?;
+        let plain = OnceCell::new();
+        let document: Document = json.parse().or_else(|_| plain.get_or_init(|| json.with_plain_integers()).parse())?;
         let uris = Uris { model: &file.name, files };
         let gltf = import(&document, binary, file.bytes.len(), &uris, tangents).map_err(|fault| json.explain(fault))?;
         let diagnostics = ignored_extensions(&document).map(|fault| json.warn(fault)).into_iter().collect();

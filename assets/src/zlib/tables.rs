@@ -94,10 +94,10 @@ impl Tables {
         let mut literals: [Vec<(u32, u32)>; STEP_BITS + 1] = Default::default();
         let mut matches = literals.clone();
         let mut share_of_matches = 0;
-        for bits in 1..=STEP_BITS {
+        for (bits, literals) in literals.iter_mut().enumerate().skip(1) {
             for (symbol, code) in self.codes.main.of_length(bits) {
                 if symbol < END_OF_BLOCK {
-                    literals[bits].push((code, symbol as u32));
+                    literals.push((code, symbol as u32));
                 } else if let Some((least, extra)) = code::length(symbol) {
                     share_of_matches += 1 << (STEP_BITS - bits);
                     let lengths = (0..1 << extra).map(|more| (code | more << bits, least as u32 + more));

@@ -109,7 +109,8 @@ fn computed_tangents_match_an_exporters() {
             drawn(&model.meshes[0].primitives[0], Semantic::Tangent)
         });
         // This exporter gave every tangent the opposite sign to the one that glTF prescribes.
-        let alike = given.iter().zip(&computed).filter(|(a, b)| a.w == -b.w && a.truncate().dot(b.truncate()) > 0.7).count();
+        let alike =
+            given.iter().zip(&computed).filter(|(a, b)| a.w == -b.w && a.truncate().dot(b.truncate()) > 0.7).count();
         assert!(alike > given.len() * 9 / 10, "{alike} of {}", given.len());
     }
 }

@@ -13,7 +13,7 @@ use crate::corpus::corpus;
 use crate::document::Document;
 use crate::gltf_geometry::{draco_square, meshopt_square, sparse_morph};
 use crate::gltf_scenes::{rigged, textured};
-use crate::images::{chunk, encode, radiance};
+use crate::images::{JPEG, chunk, encode, radiance};
 use crate::{assert_sound, file, pixels};
 
 /// `case` says whether the damaged file was accepted.
@@ -95,7 +95,8 @@ fn a_damaged_model_is_refused_or_sound() {
 
 #[test]
 fn a_damaged_image_is_refused_or_whole() {
-    let mut files = vec![encode([9, 9], ColorType::Rgb, BitDepth::Sixteen, &[7; 486]), radiance(3, &[[128; 4]; 9])];
+    let mut files =
+        vec![encode([9, 9], ColorType::Rgb, BitDepth::Sixteen, &[7; 486]), radiance(3, &[[128; 4]; 9]), JPEG.to_vec()];
     let samples = [corpus("pngsuite", &[".png"]), corpus("gltf", &["Fox/screenshot.jpg", "/l.jpg"])].concat();
     files.extend(samples.iter().map(|file| file.bytes.to_vec()));
     fuzz(1000, |random| {

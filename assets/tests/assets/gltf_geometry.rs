@@ -163,6 +163,19 @@ fn buffers_are_found_as_exporters_name_them() {
 }
 
 #[test]
+fn whole_numbers_may_be_written_as_floats() {
+    let mut document = square();
+    document.json["buffers"][0]["uri"] = "1.0 \"2.0\".bin".into();
+    document.json["nodes"][0]["translation"] = json!([-1.0, 0.05, 1e20]);
+    let files = MemoryFiles::from_iter([("1.0 \"2.0\".bin", &document.buffer)]);
+    let text = document.json.to_string();
+    let floats = text.replace(":0", ":0.0").replace(":48", ":4.8E+1").replace(":5126", ":5126.00");
+    let [plain, floats] = [text, floats].map(|text| read_gltf(&file("m.gltf", text), &files, Tangents::default()));
+    assert_eq!(floats.diagnostics, []);
+    assert_eq!(floats.value, plain.value);
+}
+
+#[test]
 fn primitives_that_share_a_pool_of_vertices_copy_only_their_own() {
     let mut document = Document::new(&SQUARE.repeat(1000), &[0, 1, 2]);
     document.json["meshes"][0]["primitives"] = vec![document.primitive().clone(); 50].into();

@@ -42,6 +42,7 @@ fn grain(count: usize) -> Vec<u8> {
     (0..count).map(|_| random.u8(..4)).collect()
 }
 
+pub const JPEG: &[u8] = include_bytes!("halves.jpg");
 const GREY: [u8; 5] = [8, 0, 0, 0, 0];
 
 #[test]
@@ -127,6 +128,14 @@ fn every_band_is_announced_and_an_edit_changes_few() {
 }
 
 #[test]
+fn a_jpeg_decodes_to_rgb() {
+    let image = decode(JPEG).unwrap();
+    assert_eq!((image.size, image.channels, image.sample), ([32, 9, 1], Channels::Rgb, Sample::U8));
+    let expected = [[200, 40, 40].repeat(16), [40, 40, 200].repeat(16)].concat().repeat(9);
+    assert!(pixels(&image).into_iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 2));
+}
+
+#[test]
 fn hdr_keeps_light_above_one() {
     let image = decode(&radiance(2, &[[128, 64, 0, 129], [128, 128, 128, 139]])).unwrap();
     assert_eq!((image.channels, image.sample), (Channels::Rgb, Sample::F32));
@@ -159,7 +168,7 @@ fn damage_is_named() {
         (with_rows([16384, 16384], [16, 6, 0, 0, 1], &rows), "too short for 16384×16384"),
         (b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 16000 +X 16000\n".to_vec(), "2 GiB"),
         (b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 9000 +X 9000\n".to_vec(), "too short"),
-        (vec![0xff, 0xd8, 0xff], "JPEG"),
+        (JPEG[..JPEG.len() - 20].to_vec(), "JPEG"),
     ] {
         let message = decode(&bytes).unwrap_err();
         assert!(message.contains(cause), "{message:?} lacks {cause:?}");
