@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{Either, Fault, Names, Node, Spanned, unknown};
+use crate::{Fault, Names, Node, Spanned, unknown};
 
 /// A node's place in depth-first order.
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +54,7 @@ impl<'a> Hierarchy<'a> {
 
     /// The branches that a pass's `nodes` names, with their descendants, in rising order.
     pub fn select(&self, names: &Names) -> Result<Vec<usize>, Fault> {
-        if matches!(names, Either::Short(name) if name.value == "all") {
+        if names.as_slice().iter().any(|name| name.value == "all") {
             return Ok((0..self.branches.len()).collect());
         }
         let roots = names.as_slice().iter().map(|name| {

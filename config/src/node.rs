@@ -95,6 +95,9 @@ impl Node {
             (None, _, Self { effect: Some(effect), .. }) => {
                 (effect.span, "this node has an effect, but no `mesh`, `volume` or `vertices` to draw with it")
             }
+            (_, _, Self { mesh: None, materials, .. }) if !materials.0.is_empty() => {
+                (materials.0[0].0.span, "only a node with a `mesh` has `materials`")
+            }
             (_, _, Self { vertices: Some(count), effect: None, .. }) => {
                 (count.span, "`vertices` needs an `effect` with a vertex stage")
             }

@@ -1,9 +1,9 @@
-//! Checks that need a whole program or model. They are keys of their own so that the scene needs neither.
+//! Checks that need a whole program, model or image. They are keys of their own so that the scene needs none of those.
 
 use std::collections::BTreeMap;
 
 use reglow_config::unknown;
-use reglow_protocol::{Diagnostic, Model, ModelId, Outcome, Place, Semantic};
+use reglow_protocol::{Diagnostic, FileName, Image, Model, ModelId, Outcome, Place, Semantic};
 use reglow_shaders::{Compiled, is_builtin};
 
 use super::effect::ProgramKey;
@@ -110,5 +110,28 @@ impl Coverage {
             Self::Only(name) => name == material,
             Self::Except(names) => !names.contains(material),
         }
+    }
+}
+
+/// Images that make one cube map or array texture.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Stack {
+    pub files: Vec<FileName>,
+    pub is_cube: bool,
+    pub place: Place,
+}
+
+impl Stack {
+    pub(super) fn check(&self, context: &Context) -> Outcome<Value> {
+        let size = |file| Some((file, Key::Image(FileName::clone(file)).need::<Image>(context).ok()??.size));
+        let sizes: Vec<_> = self.files.iter().filter_map(size).collect();
+        let describe = |&(file, [width, height, _]): &(&FileName, [u32; 3])| format!("`{file}` is {width}×{height}");
+        let message = sizes.first().and_then(|first| match sizes.iter().find(|other| other.1 != first.1) {
+            Some(other) => Some(format!("these images need one size, but {} and {}", describe(first), describe(other))),
+            None => (self.is_cube && first.1[0] != first.1[1])
+                .then(|| format!("a cube's faces are square, but {}", describe(first))),
+        });
+        let error = message.map(|message| Diagnostic::error(self.place.clone(), message));
+        Outcome { value: None, diagnostics: error.into_iter().collect() }
     }
 }

@@ -9,7 +9,7 @@ use reglow_config::{MANIFEST_FILE, MESH_SUFFIX, PROJECT_FILE};
 use reglow_protocol::{Diagnostic, FileName, Outcome, Place};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::loose::is_pair;
+use super::loose::pairs;
 use super::outline::Outline;
 use super::{Context, FileKind, Key, quietly};
 use crate::graph::Pending;
@@ -39,6 +39,7 @@ fn list(context: &Context) -> Vec<FileName> {
         }
         for entry in entries.iter() {
             match entry.modified {
+                Some(_) if is_screenshot(&entry.name) => {}
                 Some(time) => files.push((time, entry.name.clone())),
                 None if SKIPPED_FOLDERS.iter().any(|skipped| entry.name == folder.join(skipped)) => {}
                 None => folders.push_back(entry.name.clone()),
@@ -49,10 +50,17 @@ fn list(context: &Context) -> Vec<FileName> {
     files.into_iter().map(|(_, name)| name).collect()
 }
 
+/// The window saves these as `reglow-20270103-120000.png`, and taking one must not replace what it shows.
+fn is_screenshot(file: &FileName) -> bool {
+    let stamp = file.as_str().rsplit('/').next().and_then(|name| name.strip_prefix("reglow-")?.split_once('-'));
+    file.ends_with(".png") && stamp.is_some_and(|(date, _)| date.len() == 8 && date.parse::<u32>().is_ok())
+}
+
 struct Survey {
     /// Newest first.
     files: Vec<FileName>,
     outlines: FxHashMap<FileName, Arc<Outline>>,
+    pairs: FxHashMap<FileName, FileName>,
     /// For each file, those that it is a part of, newest first.
     users: FxHashMap<FileName, Vec<FileName>>,
 }
@@ -69,7 +77,8 @@ impl Survey {
             outline.parts.iter().for_each(|part| users.entry(part.clone()).or_default().push(file.clone()));
             outlines.insert(file.clone(), outline);
         }
-        Ok(Self { files, outlines, users })
+        let pairs = pairs(&files).into_iter().map(|(one, other)| (one.clone(), other.clone())).collect();
+        Ok(Self { files, outlines, pairs, users })
     }
 
     /// Whether it is shown when it is saved. A shader that an effect names is shown through the effect.
@@ -92,9 +101,7 @@ impl Survey {
             }
             if seen.insert(file) {
                 waiting.extend(self.users.get(file).into_iter().flatten());
-                if FileKind::of(file) == Some(FileKind::Vertex) {
-                    waiting.extend(self.files.iter().filter(|fragment| is_pair(file, fragment)));
-                }
+                waiting.extend(self.pairs.get(file));
             }
         }
         None
@@ -105,8 +112,7 @@ pub fn latest(context: &Context, wants_all: bool) -> Result<Outcome<Latest>, Pen
     let survey = Survey::new(context, list(context))?;
     let mut latest = Latest::default();
     if let Some(file) = survey.files.iter().find_map(|file| survey.showcase(file)) {
-        let vertex = survey.files.iter().find(|vertex| is_pair(vertex, file));
-        latest.shown = [file].into_iter().chain(vertex).cloned().collect();
+        latest.shown = [file].into_iter().chain(survey.pairs.get(file)).cloned().collect();
     }
     for file in survey.files.iter().filter(|_| wants_all) {
         let is_unused = survey.outlines.contains_key(file) && !survey.users.contains_key(file);

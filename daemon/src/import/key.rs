@@ -9,7 +9,7 @@ use reglow_protocol::{FileName, Image, ModelId, Place};
 use reglow_shaders::{Compiled, Flattened, ProgramSpec};
 
 use super::Context;
-use super::audit::{Demand, Unset};
+use super::audit::{Demand, Stack, Unset};
 use super::effect::{ProgramKey, Search};
 use super::folder::Latest;
 use super::interface::Interface;
@@ -45,6 +45,7 @@ pub enum Key {
     Unset(ProgramKey, Arc<BTreeMap<String, Unset>>),
     /// The check of a model against what the project asks of it.
     Fit(ModelId, Arc<BTreeMap<Demand, Place>>),
+    Stack(Arc<Stack>),
 }
 
 impl fmt::Display for Key {
@@ -66,6 +67,7 @@ impl fmt::Display for Key {
             Self::Slot(slot) => write!(f, "{slot}"),
             Self::Unset(program, _) => write!(f, "unset names of {}", program.id()),
             Self::Fit(model, _) => write!(f, "checks on {model}"),
+            Self::Stack(stack) => write!(f, "checks on the layers at {}:{}", stack.place.file, stack.place.line),
         }
     }
 }

@@ -124,9 +124,13 @@ impl fmt::Display for Load {
 
 fn gltf(context: &Context, file: &File, tangents: Tangents) -> Outcome<Value> {
     let mut outcome = assets::read_gltf(file, context, tangents);
-    for image in outcome.value.iter().flat_map(|gltf| &gltf.images) {
-        match &image.source {
-            ImageSource::Embedded(bytes) => context.want(Key::Load(Load::Embedded(file.name.clone(), bytes.clone()))),
+    for image in outcome.value.iter_mut().flat_map(|gltf| &mut gltf.images) {
+        match &mut image.source {
+            ImageSource::Embedded(blob) => {
+                // The key outlives this version of the file, all of which a slice would keep in memory.
+                *blob = Blob::with_digest(blob.digest(), blob.bytes().to_vec().into());
+                context.want(Key::Load(Load::Embedded(file.name.clone(), blob.clone())));
+            }
             ImageSource::File(name) => {
                 context.want(Key::Image(name.clone()));
                 let missing = || Diagnostic::error(Place::file(&file.name), unreadable(name, &ReadError::Missing));

@@ -4,6 +4,7 @@ use reglow_assets::Tangents;
 use reglow_config::{Document, EFFECT_SUFFIX, Keyword, MESH_SUFFIX, Node, Pass, Project, Spanned, Table, Value};
 use reglow_protocol::{FileName, Output};
 use reglow_shaders::{BuiltinEffect, Usage};
+use rustc_hash::FxHashMap;
 
 use super::effect::ProgramKey;
 use super::interface::Interface;
@@ -46,11 +47,16 @@ impl FileKind {
     }
 }
 
-/// Whether these are `a.vert` and `a.frag`, or the like.
-pub fn is_pair(vertex: &FileName, fragment: &FileName) -> bool {
-    let stem = |file: &FileName| file.as_str().rsplit_once('.').map(|(stem, _)| stem.to_owned());
-    let is_fragment = [".frag", ".fs", ".fsh"].iter().any(|suffix| fragment.ends_with(suffix));
-    is_fragment && FileKind::of(vertex) == Some(FileKind::Vertex) && stem(vertex) == stem(fragment)
+/// Finds `a.vert` for `a.frag`, and the reverse.
+pub fn pairs(files: &[FileName]) -> FxHashMap<&FileName, &FileName> {
+    fn stem(file: &FileName) -> Option<&str> {
+        file.as_str().rsplit_once('.').map(|(stem, _)| stem)
+    }
+    let vertices = of_kind(files, &[FileKind::Vertex]).into_iter();
+    let vertices: FxHashMap<_, _> = vertices.map(|vertex| (stem(vertex), vertex)).collect();
+    let fragments = files.iter().filter(|file| [".frag", ".fs", ".fsh"].iter().any(|suffix| file.ends_with(suffix)));
+    let pairs = fragments.filter_map(|fragment| Some((fragment, *vertices.get(&stem(fragment))?)));
+    pairs.flat_map(|(fragment, vertex)| [(fragment, vertex), (vertex, fragment)]).collect()
 }
 
 fn of_kind<'a>(files: &'a [FileName], kinds: &[FileKind]) -> Vec<&'a FileName> {
@@ -61,16 +67,17 @@ fn of_kind<'a>(files: &'a [FileName], kinds: &[FileKind]) -> Vec<&'a FileName> {
 fn programs(files: &[FileName], usage: Usage) -> (Vec<ProgramKey>, Vec<&FileName>) {
     let (vertices, effects) =
         (of_kind(files, &[FileKind::Vertex]), of_kind(files, &[FileKind::Shader, FileKind::Effect]));
-    let is_only_pair =
-        matches!((&vertices[..], &effects[..]), ([_], [effect]) if FileKind::of(effect) == Some(FileKind::Shader));
-    let program = |effect: &&FileName| {
-        let vertex = vertices.iter().find(|vertex| is_only_pair || is_pair(vertex, effect));
-        ProgramKey { vertex: vertex.copied().cloned(), ..ProgramKey::new((*effect).clone(), usage) }
+    let pairs = match (&vertices[..], &effects[..]) {
+        (&[vertex], &[shader]) if FileKind::of(shader) == Some(FileKind::Shader) => {
+            [(shader, vertex), (vertex, shader)].into_iter().collect()
+        }
+        _ => pairs(files),
     };
-    let programs: Vec<_> = effects.iter().map(program).collect();
-    let is_used = |vertex: &FileName| programs.iter().any(|program| program.vertex.as_ref() == Some(vertex));
-    let left = vertices.iter().copied().filter(|vertex| !is_used(vertex)).collect();
-    (programs, left)
+    let program = |effect: &FileName| ProgramKey {
+        vertex: pairs.get(effect).copied().cloned(),
+        ..ProgramKey::new(effect.clone(), usage)
+    };
+    (effects.into_iter().map(program).collect(), vertices.into_iter().filter(|it| !pairs.contains_key(it)).collect())
 }
 
 /// Has files built for their diagnostics, without showing them.

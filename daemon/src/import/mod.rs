@@ -3,7 +3,7 @@
 //! ```text
 //! Scene ─needs→ Project, Effect, Interface ─needs→ Program ─needs→ Spec ─needs→ Effect, Search
 //!       ─wants→ Image, Slot ─needs→ Load ─wants→ Image, Slot
-//!       ─wants→ Unset, Fit
+//!       ─wants→ Unset, Fit, Stack
 //! ```
 //!
 //! The scene needs only what is small and seldom changes, so an edit of a shader's code, an image or a model stops
@@ -116,6 +116,7 @@ impl Rules for Importer {
             Key::Slot(slot) => slot.fill(context)?,
             Key::Unset(program, names) => audit::unset(context, program, names)?,
             Key::Fit(model, demands) => audit::fit(context, model, demands),
+            Key::Stack(stack) => stack.check(context),
         })
     }
 

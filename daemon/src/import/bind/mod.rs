@@ -9,6 +9,7 @@ use std::sync::Arc;
 use reglow_config::{Fault, Project, Read, Reference, Span, Spanned, Text, Uniforms, Value, nearest};
 use reglow_protocol::{Bindings, Builtin, Diagnostic, FileName, Files, ImageId, Part, Scalar, TextureClass};
 
+use super::audit::Stack;
 use super::interface::{Fallback, Interface, Member, Type};
 
 /// What values can refer to.
@@ -67,6 +68,8 @@ pub struct Bound {
     /// Warnings about names that the program lacks.
     pub unknown: Vec<Diagnostic>,
     pub images: Vec<(FileName, Site)>,
+    /// By texture.
+    pub stacks: BTreeMap<String, Stack>,
     pub targets: Vec<TargetUse>,
     /// Parameters, with the type that reads each.
     pub links: Vec<(String, Scalar)>,
@@ -135,7 +138,8 @@ impl<'a> Binder<'a> {
             indices.insert(0, index);
         }
         let is_reserved = |member: &Member| matches!(member.fallback, Fallback::Reserved(_));
-        if Builtin::is_reserved(name) || interface.named(name).any(is_reserved) {
+        let is_block = name.split('.').next().and_then(Builtin::block).is_some();
+        if is_block || Builtin::is_reserved(name) || interface.named(name).any(is_reserved) {
             return Err(key.fault(format!("Reglow sets `{name}`; for a value of your own, use another name")));
         }
         if interface.named(name).next().is_none() {

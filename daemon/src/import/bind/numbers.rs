@@ -1,5 +1,7 @@
 //! Scalars, vectors, matrices and their arrays: written out, linked to a parameter, or set by Reglow.
 
+use std::collections::BTreeSet;
+
 use reglow_config::{Fault, Param, Read, Reference, Span, Spanned, Value, unknown};
 use reglow_protocol::{Builtin, Part, Scalar, Source};
 use strum::IntoEnumIterator;
@@ -155,15 +157,15 @@ impl<'a> Binder<'a> {
                 }
             }
         }
-        let params = self.scope.project.params.0.keys();
-        let roots: Vec<_> = params.map(|name| name.split(['.', '[']).next().unwrap_or(name)).collect();
-        match is_known {
-            true => Ok(()),
-            false if roots.contains(&link.as_str()) => {
-                Err(link.span.fault(format!("the parameter `{}` has none of the members of `{path}`", link.value)))
-            }
-            false => Err(link.span.fault(unknown("parameter", link, roots))),
+        if is_known {
+            return Ok(());
         }
+        let params = self.scope.project.params.0.keys();
+        let roots: BTreeSet<_> = params.map(|name| name.split(['.', '[']).next().unwrap_or(name)).collect();
+        Err(link.span.fault(match roots.contains(link.as_str()) {
+            true => format!("the parameter `{}` has none of the members of `{path}`", link.value),
+            false => unknown("parameter", link, roots),
+        }))
     }
 
     fn builtin(

@@ -8,6 +8,7 @@ use reglow_protocol::{
 
 use super::numbers::uniform_name;
 use super::{Binder, TargetUse};
+use crate::import::audit::Stack;
 use crate::import::interface::{Member, TextureType};
 use crate::import::{image_id, is_file};
 
@@ -50,6 +51,13 @@ impl Binder<'_> {
         let (source, dimension) = self.source(&keys, kind)?;
         if let Some(expected) = misfit(&source, dimension, kind) {
             return Err(value.span.fault(format!("`{}` {expected}", member.name)));
+        }
+        if let TextureSource::Layers(ids) = &source {
+            let (files, place) =
+                (ids.iter().map(|id| FileName::new(&id.0)).collect(), self.layer.text.place(value.span));
+            self.bound
+                .stacks
+                .insert(member.name.clone(), Stack { files, is_cube: dimension != Dimension::D2Array, place });
         }
         let is_glsl = kind.language == Language::Glsl;
         let is_target = matches!(source, TextureSource::Target(_) | TextureSource::Depth(_));

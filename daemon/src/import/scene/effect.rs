@@ -156,6 +156,7 @@ impl<'a> Builder<'a> {
             self.require(draft, &file, &site);
             draft.unit.images.push(file);
         }
+        bound.stacks.into_values().for_each(|stack| self.context.want(Key::Stack(stack.into())));
         for (name, scalar) in bound.links {
             let widest = self.links.entry(name).or_insert(scalar);
             if scalar == Scalar::Float || *widest == Scalar::Bool {

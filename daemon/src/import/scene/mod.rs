@@ -132,6 +132,7 @@ impl<'a> Builder<'a> {
 
     fn build(mut self, hierarchy: &Hierarchy) -> Result<Outcome<Assembly>, Pending> {
         let project = self.project;
+        self.check_include_dirs();
         let tabs = self.tabs();
         self.name_passes(tabs.len());
         let (nodes, mut drafts): (Vec<_>, Vec<_>) = hierarchy.branches.iter().map(|branch| self.node(branch)).unzip();
@@ -169,6 +170,15 @@ impl<'a> Builder<'a> {
         let scene = same.cloned().unwrap_or_else(|| Arc::new(scene));
         let project = (!self.plan.is_implied).then(|| self.plan.document.clone());
         Ok(Outcome { value: Some(Assembly { scene, loads, project, units }), diagnostics: self.diagnostics })
+    }
+
+    fn check_include_dirs(&mut self) {
+        for name in &self.project.include_dirs {
+            if !self.context.exists(&self.context.resolve(&self.text.folder, name)) {
+                self.diagnostics
+                    .push(self.text.warning(name.span.fault(format!("there is no folder `{}`", name.value))));
+            }
+        }
     }
 
     fn params(&self) -> BTreeMap<String, Param> {

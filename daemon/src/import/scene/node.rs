@@ -35,6 +35,11 @@ impl Builder<'_> {
         };
         let mut draft = Draft::default();
         let drawable = self.drawable(&mut draft, node, &name);
+        if let (None, Some((key, _))) = (&drawable, node.uniforms.iter().next()) {
+            let message =
+                "this node draws nothing, and its children do not get its uniforms; `[params]` shares a value";
+            self.diagnostics.push(self.text.warning(key.span.fault(message)));
+        }
         (Node { name, parent: branch.parent, transform: node.transform(), drawable }, draft)
     }
 

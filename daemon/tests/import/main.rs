@@ -1,0 +1,8 @@
+//! From files to a snapshot, without a GPU or a watcher.
+
+mod bindings;
+mod fixture;
+mod folders;
+mod passes;
+mod reloads;
+mod saving;
