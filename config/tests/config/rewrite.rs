@@ -30,7 +30,7 @@ fn a_new_value_joins_its_table_in_any_layout() {
     for marked in [
         "[[node]]\n  mesh = 'quad' # flat«\n  uniforms = { \"u.k\" = 0.5 }»\n\n# next\n[[node]]\n",
         "[[node]]«\nuniforms = { \"u.k\" = 0.5 }»",
-        "[[node]]\nscale = 1«\nuniforms = { \"u.k\" = 0.5 }»\n[node.materials]\na = 'b'\n",
+        "[[node]]\nmesh = 'quad'«\nuniforms = { \"u.k\" = 0.5 }»\n[node.materials]\na = 'b'\n",
         "[[node]]\nuniforms = { a = [1], b.c = 2«, \"u.k\" = 0.5» } # mine\n",
         "[[node]]\nuniforms = {« \"u.k\" = 0.5 »}\n",
         "[[node]]\n[node.uniforms]\na = [\n1,\n] # one«\n\"u.k\" = 0.5»\n[node.uniforms.b]\nc = 1\n",

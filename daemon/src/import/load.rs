@@ -43,8 +43,9 @@ pub enum Load {
         big_endian: bool,
         range: Option<[u64; 2]>,
     },
+    /// It follows its volume's samples, so that a wrong `size` changes neither.
     VolumeBox {
-        size: [u32; 3],
+        samples: Box<Load>,
         spacing: [u32; 3],
     },
     /// `None` is the built-in one.
@@ -68,7 +69,8 @@ impl Load {
         let big_endian = volume.endian.is_some_and(|endian| endian.0 == Endian::Big);
         let range = volume.range.map(|range| range.map(f64::to_bits));
         let spacing = volume.spacing.map_or([1.0; 3], |spacing| spacing.map(|step| step.0)).map(f32::to_bits);
-        [Self::Volume { file, size, voxel, big_endian, range }, Self::VolumeBox { size, spacing }]
+        let samples = Self::Volume { file, size, voxel, big_endian, range };
+        [samples.clone(), Self::VolumeBox { samples: samples.into(), spacing }]
     }
 
     pub fn file(&self) -> Option<&FileName> {
@@ -96,8 +98,9 @@ impl Load {
                 with_file(context, file, |file| volume.decode(file, &|band| context.offer(band)).into())
                     .map(Value::from)
             }
-            Self::VolumeBox { size, spacing } => {
-                quietly(Some(assets::volume_box(*size, spacing.map(f32::from_bits)).into()))
+            Self::VolumeBox { samples, spacing } => {
+                let samples = Key::Load(Load::clone(samples)).need::<Image>(context).unwrap_or_default();
+                quietly(samples.map(|image| assets::volume_box(image.size, spacing.map(f32::from_bits)).into()))
             }
             Self::Environment(None) => quietly(Some(assets::builtin_environment().into())),
             Self::Environment(Some(name)) => {
@@ -114,7 +117,7 @@ impl fmt::Display for Load {
             Self::Model(file, _) => write!(f, "model {file}"),
             Self::Shape(name) => write!(f, "shape {name}"),
             Self::Volume { file, .. } => write!(f, "volume {file}"),
-            Self::VolumeBox { size: [x, y, z], .. } => write!(f, "box {x}×{y}×{z}"),
+            Self::VolumeBox { samples, .. } => write!(f, "box of {samples}"),
             Self::Environment(Some(file)) => write!(f, "environment {file}"),
             Self::Environment(None) => write!(f, "built-in environment"),
             Self::Embedded(model, bytes) => write!(f, "image of {} bytes in {model}", bytes.bytes().len()),
