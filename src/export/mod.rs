@@ -88,7 +88,7 @@ async fn settle(engine: &mut Engine<Importer>) {
             Step::Built(_) => return,
             Step::Progress { done, total } => progress.show(done, total),
             Step::Polling(reason) => print::note(format_args!("polling for changes, because {reason}")),
-            Step::Amended(_) | Step::Blob(_) => {}
+            _ => {}
         }
     }
 }
