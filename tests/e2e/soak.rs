@@ -140,6 +140,6 @@ fn the_frame_equals_a_cold_render_after_any_operations() {
     let peak = |part: &[[u64; 2]], process: usize| part.iter().map(|both| both[process]).max().unwrap();
     let (early, late) = memory.split_at(memory.len() / 2);
     for process in 0..2 {
-        assert!(peak(late, process) < peak(early, process) * 5 / 4 + 64, "memory grows: {memory:?}");
+        assert!(peak(late, process) < peak(early, process) * 5 / 4 + 64, "memory grows");
     }
 }

@@ -82,6 +82,8 @@ pub struct Engine<R: Rules> {
     started: SystemTime,
     /// When to try again to publish.
     retry: Option<Instant>,
+    /// Since when new errors have waited for quiet.
+    holding_since: Option<Instant>,
     congested_until: Option<Instant>,
 }
 
@@ -107,6 +109,7 @@ impl<R: Rules> Engine<R> {
             edits: BTreeMap::new(),
             has_remainder: false,
             started: SystemTime::now(),
+            holding_since: None,
             congested_until: None,
             retry: Some(Instant::now() + PATIENCE),
         };

@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use reglow_protocol::Report;
 use reglow_protocol::net::{Change, Part, Update};
 
 use super::{Batch, Engine, PATIENCE, Step};
 use crate::graph::{Changes, Rules};
+
+/// Errors wait no longer for quiet, since a generated file may change all the time.
+const LONGEST_HOLD: Duration = Duration::from_secs(5);
 
 impl<R: Rules> Engine<R> {
     pub(super) fn finish_first_build(&mut self, now: Instant) -> Option<Step> {
@@ -37,14 +40,16 @@ impl<R: Rules> Engine<R> {
         if self.retry.is_some() {
             return None;
         }
-        let quiet = self.tracker.quiet_from(now);
-        let hold_errors = quiet.is_none_or(|quiet| now < quiet) && self.graph.has_new_errors();
+        let limit = self.holding_since.unwrap_or(now) + LONGEST_HOLD;
+        let quiet = self.tracker.quiet_from(now).map_or(limit, |quiet| quiet.min(limit));
+        let hold_errors = now < quiet && self.graph.has_new_errors();
+        self.holding_since = hold_errors.then(|| self.holding_since.unwrap_or(now));
         if hold_errors && now < deadline {
-            self.retry = Some(quiet.map_or(deadline, |quiet| quiet.min(deadline)));
+            self.retry = Some(quiet.min(deadline));
             return None;
         }
         let changes = self.graph.take(hold_errors);
-        self.retry = quiet.filter(|_| hold_errors);
+        self.retry = hold_errors.then_some(quiet);
         self.batch = None;
         self.publish(changes).map(Step::Built)
     }

@@ -4,12 +4,13 @@ use std::io::{ErrorKind, Read, Write};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use glam::Vec3;
 use interprocess::local_socket::Stream;
 use interprocess::local_socket::traits::Stream as _;
 use reglow_daemon::server::{Listener, Notice, Server};
 use reglow_daemon::{Input, Options};
 use reglow_protocol::net::{Address, GREETING, Interest, Receiver, Sender, connect};
-use reglow_protocol::{Diagnostic, FileName, Knob, Place, ProgramId, Request, Snapshot};
+use reglow_protocol::{Bookmark, Diagnostic, Eye, FileName, Knob, Lens, Place, ProgramId, Request, Snapshot};
 
 use crate::live::{Folder, PATIENCE, in_background};
 
@@ -206,6 +207,18 @@ fn a_fatal_edit_is_withdrawn_until_its_code_changes() {
     assert!(viewer.errors().is_empty() && mended != good);
     viewer.save(&folder, "1.wgsl", &shader("p.y"));
     assert_eq!((viewer.errors(), &viewer.snapshot.programs), (vec!["1.wgsl"], &mended));
+}
+
+#[test]
+fn the_next_viewer_resumes_where_the_last_one_was() {
+    let folder = passes(1);
+    let served = Served::new(&folder);
+    let eye = Eye { position: Vec3::ONE, target: Vec3::ZERO, up: Vec3::Y, lens: Lens::default(), near: 0.1, far: 9.0 };
+    let bookmark = Bookmark { eye, time: 12.5 };
+    served.join_supervised(PATIENCE).ask(Request::Bookmark(bookmark));
+    served.order(|server| assert!(!server.blame_viewer("died")));
+    assert_eq!(served.join().snapshots.take_bookmark(), None);
+    assert_eq!(served.join_supervised(PATIENCE).snapshots.take_bookmark(), Some(bookmark));
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::Write;
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::Duration;
 
 use reglow_daemon::{Options, Watch};
 
@@ -93,6 +95,21 @@ fn half_written_file_shows_no_error_and_holds_back_no_other() {
     drop(exporter);
     live.until(|snapshot| value(snapshot, "1") == Some("new"));
     assert!(!live.has_seen_error);
+}
+
+#[test]
+fn file_that_changes_all_the_time_hides_no_error() {
+    let folder = Folder::new(&[("0", "want 1\n"), ("1", "start\n")]);
+    let mut live = Live::new(&folder);
+    folder.write("0", "want 1\nbroken\n");
+    let (_running, stop) = std::sync::mpsc::channel::<()>();
+    let path = folder.path("1");
+    std::thread::spawn(move || {
+        while stop.recv_timeout(Duration::from_millis(5)) == Err(RecvTimeoutError::Timeout) {
+            let _ = fs::write(&path, format!("{}\n", fastrand::u32(..)));
+        }
+    });
+    live.until(|snapshot| !snapshot.report.diagnostics.is_empty());
 }
 
 #[test]

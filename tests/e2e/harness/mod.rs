@@ -12,7 +12,7 @@ pub use picture::{Picture, Rgb};
 #[cfg(target_os = "linux")]
 pub use process::status;
 pub use process::{Event, Problem, Process};
-pub use project::{Output, Project};
+pub use project::Project;
 pub use screen::{Screen, Window};
 
 /// Only a failing test waits this long.
