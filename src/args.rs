@@ -41,17 +41,22 @@ impl Paths {
 
 /// Builds what a viewer would show, once.
 pub fn build(input: Input) -> Engine<Importer> {
-    build_with_progress(Importer::new(input, Scope::Shown))
+    build_for(input, Vec::new())
 }
 
-/// The same, except that every file counts in a folder without a project file.
+/// The same for a command that writes `outputs`, which a folder must not show as its newest files.
+pub fn build_for(input: Input, outputs: Vec<PathBuf>) -> Engine<Importer> {
+    build_with_progress(Importer::new(input, Scope::Shown), outputs)
+}
+
+/// Builds every file, not just the one saved last, in a folder without a project file.
 pub fn build_all(input: Input) -> Engine<Importer> {
-    build_with_progress(Importer::new(input, Scope::Everything))
+    build_with_progress(Importer::new(input, Scope::Everything), Vec::new())
 }
 
-fn build_with_progress(importer: Importer) -> Engine<Importer> {
+fn build_with_progress(importer: Importer, outputs: Vec<PathBuf>) -> Engine<Importer> {
     let mut progress = Progress::default();
-    reglow_daemon::build_once(importer, |done, total| progress.show(done, total))
+    reglow_daemon::build_ignoring(importer, outputs, |done, total| progress.show(done, total))
 }
 
 #[derive(clap::Args)]

@@ -10,6 +10,6 @@ mod pool;
 pub mod server;
 
 pub use disk::{name_of, real_path};
-pub use engine::{Engine, Options, Step, Watch, build_once};
+pub use engine::{Engine, Options, Step, Watch, build_ignoring, build_once};
 pub use exec::Exec;
 pub use import::Input;

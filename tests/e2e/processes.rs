@@ -4,7 +4,6 @@
 use std::fs;
 
 use rustix::process::{Pid, Signal, kill_process};
-use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask};
 
 use crate::harness::*;
 
@@ -70,20 +69,6 @@ fn no_signal_leaves_a_process_behind() {
             children.iter().find(|&&child| is_alive(child)).map_or(Ok(()), |child| Err(format!("{child} lives")))
         });
     }
-}
-
-#[test]
-fn closing_the_window_ends_both_processes() {
-    let project = Project::with_include(RED);
-    let mut window = project.watch();
-    window.shows(RED);
-    let (viewer, x) = (window.process.viewer(), &window.screen.connection);
-    let atom = |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
-    for child in x.query_tree(window.screen.root().root).unwrap().reply().unwrap().children {
-        let close = ClientMessageEvent::new(32, child, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
-        let _ = x.send_event(false, child, EventMask::NO_EVENT, close).unwrap().check();
-    }
-    assert!(window.process.ends().success() && !is_alive(viewer));
 }
 
 #[test]

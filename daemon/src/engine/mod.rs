@@ -34,7 +34,7 @@ pub enum Watch {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub watch: Watch,
-    /// Files that Reglow itself writes.
+    /// Files that Reglow itself writes. No listing has them, and their changes set nothing off.
     pub ignored: Vec<PathBuf>,
 }
 
@@ -201,8 +201,17 @@ impl<R: Rules> Engine<R> {
 }
 
 /// Builds everything once. The engine that it returns holds the snapshot and the graph's values.
-pub fn build_once<R: Rules>(rules: R, mut on_progress: impl FnMut(usize, usize)) -> Engine<R> {
-    let mut engine = Engine::new(rules, &Options { watch: Watch::Never, ..Options::default() });
+pub fn build_once<R: Rules>(rules: R, on_progress: impl FnMut(usize, usize)) -> Engine<R> {
+    build_ignoring(rules, Vec::new(), on_progress)
+}
+
+/// The same, with [`Options::ignored`].
+pub fn build_ignoring<R: Rules>(
+    rules: R,
+    ignored: Vec<PathBuf>,
+    mut on_progress: impl FnMut(usize, usize),
+) -> Engine<R> {
+    let mut engine = Engine::new(rules, &Options { watch: Watch::Never, ignored });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     runtime.expect("a runtime without I/O needs no resources").block_on(async {
         loop {
