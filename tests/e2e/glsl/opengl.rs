@@ -147,7 +147,7 @@ fn readings(case: &Case) -> Vec<Vec<(u32, String)>> {
     let versions = match stated {
         Some(version) => vec![version],
         None if source.contains("mainImage") => vec!["#version 300 es", "#version 330", "#version 120"],
-        None => vec!["#version 110", "#version 100", "#version 120"],
+        None => vec!["#version 110", "#version 100", "#version 120", "#version 130"],
     };
     let stages = |version: &str| {
         let modern = !["100", "110", "120"].iter().any(|number| version.ends_with(number));
