@@ -4,6 +4,7 @@ mod case;
 mod fuzz;
 mod opengl;
 mod uniforms;
+mod workers;
 
 use reglow_protocol::MemoryFiles;
 use reglow_shaders::{Compiler, PerStage, ProgramSpec, Target, translate};
@@ -109,4 +110,44 @@ fn translate_all(case: &Case) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+/// Mesa has no setting that zeroes `out` parameters.
+#[test]
+fn out_parameters_start_as_zero_in_every_call() {
+    let shader = "void add(out vec4 sum) { sum.g += .2; }
+        void mainImage(out vec4 O, vec2 p) { vec4 v = vec4(1); for (int i = 0; i < 5; i++) { add(v); O += v; } }";
+    Project::new(&[("a.glsl", shader)]).render(&["a.glsl"]).assert_at(0.5, 0.5, GREEN);
+}
+
+#[test]
+fn uniform_blocks_are_set_by_name() {
+    let shader = "#version 330
+        layout(std140) uniform Look { bool on; float weights[2]; };
+        layout(row_major) uniform Lens { mat2 warp; } lens;
+        out vec4 o;
+        void main() { o = vec4(on, weights[1] * lens.warp[0].y, weights[0], 1); }";
+    let scene = "[[pass]]\neffect = 'a.frag'\nuniforms = { on = true, weights = [0, 0.5], lens.warp = [0, 2, 0, 0] }";
+    Project::new(&[("a.frag", shader), ("reglow.toml", scene)]).render(&[]).assert_at(0.5, 0.5, YELLOW);
+}
+
+/// As in browsers. Mesa zeroes a variable only once.
+#[test]
+fn variables_in_loops_start_as_zero_each_time() {
+    let shader = "#define V vec2
+        #define REPEAT(n) for (int k@0; k++ < n;)
+        void mainImage(out vec4 O, vec2 u) {
+            struct Sum { float a, b; } sum = Sum(0., 0.);
+            for (float i@0., t = .1, w@0.; i++ < 3.; w += t)
+                for (float j@0.; j++ < 4.;) {
+                    highp float d@0., e[2], f = max(d, t), g@0.;
+                    V p@V(0);
+                    REPEAT(2) p += u / 6e2;
+                    d += p.x; g += f;
+                    O += vec4(d, p.y + w, g + sum.b, 1) / 8.;
+                }
+        }";
+    let unset = shader.replace("@0.", "").replace("@0", "").replace("@V(0)", "");
+    let project = Project::new(&[("set.glsl", &shader.replace('@', " = ")), ("unset.glsl", &unset)]);
+    project.render(&["unset.glsl"]).assert_like(&project.render(&["set.glsl"]), 0, 0.0);
 }

@@ -6,7 +6,7 @@ use super::words::{globals, mentions, words};
 use crate::Version;
 
 /// A version of the language, as glslang is asked to read it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Dialect {
     pub number: u32,
     pub es: bool,

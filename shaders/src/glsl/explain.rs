@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::log::{Error, NO_FUNCTION, UNDECLARED};
 use super::lower::Unsupported;
-use super::source::{SHADERTOY_UNIFORMS, Shader, Source};
+use super::shadertoy;
+use super::source::{Shader, Source};
 use super::words::Word;
 
 /// A diagnostic about bytes of the preprocessed text.
@@ -96,6 +97,12 @@ impl Shader<'_> {
             },
             ("Reserved word.", _) => error_here(format!("`{token}` is a reserved word in this version of GLSL")),
             ("memory exhausted", _) => error_here("the code nests too deeply here; each `else if` is one level".into()),
+            _ if reason.starts_with("Missing functionality") => {
+                let noise = ["noise1", "noise2", "noise3", "noise4"].into_iter().find_map(|name| self.find(name));
+                let what = noise
+                    .map_or("one of the built-in functions".into(), |noise| format!("the built-in `{}`", noise.text));
+                Message::error(noise, format!("{what} is not supported on WebGPU"))
+            }
             ("unexpected token", _) => error_here(format!("unexpected `{}`", at.map_or(token, |at| at.text))),
             _ if reason.starts_with("version not supported") => error_here("GLSL has no such `#version`".into()),
             _ if let Some(rest) = reason.strip_prefix("l-value required") => {
@@ -160,7 +167,7 @@ impl Shader<'_> {
 
     fn suggest(&self, message: Message, name: &str) -> Message {
         let own = self.words.iter().filter(|word| word.is_name()).map(|word| word.text);
-        let shadertoy = SHADERTOY_UNIFORMS.iter().filter(|_| self.shadertoy).map(|&(_, name, _)| name);
+        let shadertoy = shadertoy::UNIFORMS.iter().filter(|_| self.shadertoy).map(|&(_, name, _)| name);
         let others: BTreeSet<_> = own.chain(shadertoy).chain(OFTEN_MISSPELT.split(' ')).collect();
         if OFTEN_MISSPELT.split(' ').any(|known| known == name) {
             return message;

@@ -90,6 +90,8 @@ fn limits() -> glslang_resource_t {
         max_varying_vectors: 16,
         max_varying_floats: 64,
         max_varying_components: 64,
+        max_vertex_output_components: 64,
+        max_fragment_input_components: 60,
         max_vertex_uniform_vectors: 4096,
         max_vertex_uniform_components: 16384,
         max_fragment_uniform_vectors: 4096,

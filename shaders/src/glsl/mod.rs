@@ -6,9 +6,11 @@ mod glslang;
 mod log;
 mod lower;
 mod repair;
+mod shadertoy;
 mod source;
 #[cfg(test)]
 mod tests;
+mod unset;
 mod words;
 mod worker;
 

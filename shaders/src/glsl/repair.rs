@@ -43,6 +43,26 @@ const LATER_KEYWORDS: [&str; 27] = [
 const NAME_CLASHES: [&str; 4] =
     ["redefinition", "function name is redeclaration", "overloaded functions must have", "function already has a body"];
 
+const NOT_CONSTANT: [&str; 2] = ["const initializers must be constant", "assigning non-constant to"];
+
+/// Parts of the names of the built-in functions that glslang does not evaluate in a constant.
+const UNFOLDED: [&str; 14] = [
+    "inverse",
+    "transpose",
+    "determinant",
+    "matrixCompMult",
+    "outerProduct",
+    "sinh",
+    "cosh",
+    "tanh",
+    "BitsTo",
+    "pack",
+    "bit",
+    "find",
+    "fma",
+    "ldexp",
+];
+
 pub type Compiled = (Vec<u32>, Source);
 
 /// On failure, gives the errors of the dialect that got the furthest.
@@ -75,7 +95,7 @@ fn compile_as(shader: &Shader, dialect: Dialect) -> Result<Compiled, Vec<Error>>
             Err(log) => Err(log::errors(&log, shader, &source)),
         }
     };
-    let mut reading = Reading { dialect, replacements: Default::default(), cubes: Default::default() };
+    let mut reading = Reading { dialect, ..Reading::default() };
     let mut result = attempt(&reading);
     while let Err(errors) = &result {
         let Some(repaired) = repair(shader, &reading, &errors[0]).filter(|repaired| *repaired != reading) else {
@@ -93,6 +113,19 @@ fn compile_as(shader: &Shader, dialect: Dialect) -> Result<Compiled, Vec<Error>>
 fn repair<'a>(shader: &Shader<'a>, reading: &Reading<'a>, error: &Error) -> Option<Reading<'a>> {
     let mut reading = reading.clone();
     let (at, statement) = (shader.words.get(error.word)?, &shader.words[shader.statement(error.word)]);
+    if error.token == "extraneous semicolon" {
+        // After a macro that makes a function, only glslang can tell.
+        reading.dropped.extend(stray_semicolons(&shader.words).chain((at.text == ";").then_some(error.word)));
+        return Some(reading);
+    }
+    if error.token == "non-constant initializer" || NOT_CONSTANT.iter().any(|reason| error.reason.contains(reason)) {
+        // The variable keeps its value, but can no longer size an array. Those made from it follow.
+        let unfolded = !reading.dropped.is_empty()
+            || statement.iter().any(|word| UNFOLDED.iter().any(|name| word.text.contains(name)));
+        let qualifier = statement.iter().find(|word| word.text == "const" && word.directive.is_none() && unfolded)?;
+        reading.dropped.insert(shader.word_at(qualifier.start));
+        return Some(reading);
+    }
     let quoted = shader.words.iter().find(|word| word.text == error.token);
     if error.reason == NO_FUNCTION || error.reason == UNDECLARED {
         match modern_name(&error.token).filter(|_| reading.dialect.is_modern() || !error.token.starts_with("texture")) {
@@ -117,6 +150,21 @@ fn repair<'a>(shader: &Shader<'a>, reading: &Reading<'a>, error: &Error) -> Opti
     let from = shader.words.windows(2).find(declares).map_or(name.start, |pair| pair[1].start.min(name.start));
     reading.replacements.entry(name.text).or_insert((from, format!("{}{SUFFIX}", name.text)));
     Some(reading)
+}
+
+/// Those that follow a function, or another semicolon, outside any function.
+fn stray_semicolons(words: &[Word]) -> impl Iterator<Item = usize> {
+    let (mut depth, mut before, mut in_function) = (0, ";", false);
+    words.iter().enumerate().filter(|(_, word)| word.directive.is_none()).filter_map(move |(index, word)| {
+        match word.text {
+            "{" if depth == 0 => (depth, in_function) = (1, before == ")"),
+            "{" => depth += 1,
+            "}" => depth -= 1,
+            _ => {}
+        }
+        let before = std::mem::replace(&mut before, word.text);
+        (depth == 0 && word.text == ";" && (before == ";" || before == "}" && in_function)).then_some(index)
+    })
 }
 
 /// Today's name for `texture2DLodEXT` and the like.

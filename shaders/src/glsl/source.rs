@@ -1,35 +1,17 @@
 //! The text that glslang is given, and the way back from it to the preprocessor's.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 
 use naga::ShaderStage;
 
 use super::dialect::{Dialect, predefined};
-use super::words::{Word, globals, mentions, words};
+use super::shadertoy;
+use super::unset::unset;
+use super::words::{Word, mentions, words};
 use crate::Version;
 
 /// Added to a name of the user's that the dialect has taken.
 pub const SUFFIX: &str = "_reglow";
-
-/// Each with its type, and what follows its name.
-pub const SHADERTOY_UNIFORMS: [(&str, &str, &str); 15] = [
-    ("vec3", "iResolution", ""),
-    ("float", "iTime", ""),
-    ("float", "iGlobalTime", ""),
-    ("float", "iTimeDelta", ""),
-    ("float", "iFrameRate", ""),
-    ("int", "iFrame", ""),
-    ("float", "iChannelTime", "[4]"),
-    ("vec3", "iChannelResolution", "[4]"),
-    ("vec4", "iMouse", ""),
-    ("vec4", "iDate", ""),
-    ("float", "iSampleRate", ""),
-    ("sampler2D", "iChannel0", ""),
-    ("sampler2D", "iChannel1", ""),
-    ("sampler2D", "iChannel2", ""),
-    ("sampler2D", "iChannel3", ""),
-];
 
 /// Undoes the renaming in a name or a message.
 pub fn own_names(text: &str) -> String {
@@ -47,11 +29,13 @@ pub struct Shader<'a> {
 }
 
 /// One way to read a shader.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Reading<'a> {
     pub dialect: Dialect,
     /// What to write for a word from an offset on, and in macros.
     pub replacements: BTreeMap<&'a str, (usize, String)>,
+    /// The indices of words to leave out.
+    pub dropped: BTreeSet<usize>,
     /// The Shadertoy channels that are cube maps.
     pub cubes: BTreeSet<&'a str>,
 }
@@ -78,13 +62,14 @@ impl<'a> Shader<'a> {
         if !reading.dialect.es && self.stage == ShaderStage::Vertex {
             text += "#define ftransform() (gl_ModelViewProjectionMatrix * gl_Vertex)\n";
         }
-        let ending = if self.shadertoy { self.write_shadertoy(reading, &mut text) } else { "" };
+        let (above, below) = if self.shadertoy { shadertoy::frame(self, reading) } else { Default::default() };
+        text += &above;
 
         let version = self.version.or(super::implied(self.text).filter(|_| self.shadertoy));
         let number = predefined(version, "__VERSION__").unwrap_or_default().to_string();
         let has_precision = reading.dialect.es || reading.dialect.is_modern();
         let (mut copies, mut in_precision) = (vec![(text.len(), 0)], false);
-        let mut copied = 0;
+        let (mut copied, unset) = (0, unset(&self.words));
         for (index, word) in self.words.iter().enumerate() {
             in_precision |= word.text == "precision" && !has_precision && self.is_precision_statement(index);
             let replacement = match (word.text, word.directive) {
@@ -92,6 +77,7 @@ impl<'a> Shader<'a> {
                     in_precision = word.text != ";";
                     ""
                 }
+                _ if reading.dropped.contains(&index) => "",
                 // None changes a picture, and glslang refuses some that other tools write.
                 (_, Some("pragma")) => "",
                 // Whether glslang knows an extension by name matters less than whether it has what the code uses.
@@ -103,15 +89,17 @@ impl<'a> Shader<'a> {
                 ("}", None) if self.ends_in_label(index) => "break; }",
                 _ => match reading.replacements.get(word.text) {
                     Some((from, replacement)) if word.start >= *from || word.directive == Some("define") => replacement,
+                    _ if unset.contains_key(&index) => word.text,
                     _ => continue,
                 },
             };
             text += &self.text[copied..word.start];
             text += replacement;
+            text.extend(unset.get(&index).into_iter().flat_map(|ty| [" = ", ty, "(0)"]));
             copied = word.range().end;
             copies.push((text.len(), copied));
         }
-        text.extend([&self.text[copied..], "\n", ending]);
+        text.extend([&self.text[copied..], "\n", &below]);
         Source { text, copies }
     }
 
@@ -131,32 +119,6 @@ impl<'a> Shader<'a> {
     fn is_precision_statement(&self, index: usize) -> bool {
         let text = |ahead: usize| self.words.get(index + ahead).map(|word| word.text);
         matches!(text(2), Some("float" | "int" | "sampler2D" | "samplerCube" | "sampler3D")) && text(3) == Some(";")
-    }
-
-    /// Declares what Shadertoy does and the shader does not. Gives what is to follow the shader.
-    fn write_shadertoy(&self, reading: &Reading, text: &mut String) -> &'static str {
-        let declared: BTreeSet<_> = globals(&self.words).collect();
-        if reading.dialect.es {
-            *text += "precision highp float; precision highp int;\n";
-        }
-        for (ty, name, length) in SHADERTOY_UNIFORMS.into_iter().filter(|(_, name, _)| !declared.contains(name)) {
-            let ty = if reading.cubes.contains(name) { "samplerCube" } else { ty };
-            _ = writeln!(text, "uniform {ty} {name}{length};");
-        }
-        if declared.contains("main") {
-            return "";
-        }
-        // All that can be is declared above the shader, out of the reach of its macros.
-        if !self.words.windows(2).any(|pair| pair[0].text == "define" && pair[1].text == "HW_PERFORMANCE") {
-            *text += "#define HW_PERFORMANCE 1\n";
-        }
-        *text += "vec4 reglow_color;\n";
-        if reading.dialect.is_modern() {
-            *text += "out vec4 reglow_output;\n";
-            "void main() { vec2 reglow_at = gl_FragCoord.xy; mainImage(reglow_color, reglow_at); reglow_output = reglow_color; }"
-        } else {
-            "void main() { vec2 reglow_at = gl_FragCoord.xy; mainImage(reglow_color, reglow_at); gl_FragColor = reglow_color; }"
-        }
     }
 }
 

@@ -7,6 +7,8 @@ use std::ops::Range;
 pub struct Word<'a> {
     pub text: &'a str,
     pub start: usize,
+    /// The same for the words of one line.
+    pub line: usize,
     /// What follows the `#`, if the word is in a directive's line.
     pub directive: Option<&'a str>,
 }
@@ -31,15 +33,16 @@ fn first_word(text: &str) -> &str {
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
-    let (mut end, mut directive) = (0, None);
+    let (mut end, mut line, mut directive) = (0, 0, None);
     std::iter::from_fn(move || {
         let start = text.len() - text[end..].trim_ascii_start().len();
         let word = first_word(&text[start..]);
         if end == 0 || text[end..start].contains('\n') {
+            line += 1;
             directive = (word == "#").then(|| first_word(text[start + 1..].trim_ascii_start()));
         }
         end = start + word.len();
-        (!word.is_empty()).then_some(Word { text: word, start, directive })
+        (!word.is_empty()).then_some(Word { text: word, start, line, directive })
     })
 }
 
@@ -51,7 +54,7 @@ pub fn mentions(text: &str, name: &str) -> bool {
 
 /// The names of the variables and functions that are declared outside any function or block.
 pub fn globals<'a>(words: &[Word<'a>]) -> impl Iterator<Item = &'a str> {
-    let (mut depth, mut before) = (0, Word { text: ";", start: 0, directive: None });
+    let (mut depth, mut before) = (0, Word { text: ";", start: 0, line: 0, directive: None });
     words.iter().filter(|word| word.directive.is_none()).filter_map(move |&word| {
         match word.text {
             "(" | "{" | "[" => depth += 1,

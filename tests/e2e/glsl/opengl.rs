@@ -1,6 +1,8 @@
 //! Draws a case with the system's OpenGL, through EGL and without a display.
 #![allow(unsafe_code)]
 
+use std::sync::Once;
+
 use glow::HasContext;
 use khronos_egl as egl;
 
@@ -33,6 +35,10 @@ pub struct OpenGl(glow::Context);
 
 impl OpenGl {
     pub fn new() -> Self {
+        static ZERO: Once = Once::new();
+        // SAFETY: the standard library locks the environment, and Mesa, which does not, is loaded only after this.
+        // Without the setting, a variable that is read before it is set holds noise.
+        ZERO.call_once(|| unsafe { std::env::set_var("glsl_zero_init", "true") });
         // SAFETY: the library is the system's, stays loaded, and gives functions for the context that is current.
         unsafe {
             let egl = Box::leak(Box::new(egl::DynamicInstance::<egl::EGL1_5>::load_required().expect("Mesa's EGL")));

@@ -3,7 +3,8 @@
 use naga::BinaryOperator::{self, *};
 use naga::ScalarKind::{Float, Sint, Uint};
 use naga::{
-    DerivativeAxis, DerivativeControl, Expression, MathFunction, RelationalFunction, SwizzleComponent, UnaryOperator,
+    DerivativeAxis, DerivativeControl, Expression, MathFunction, RelationalFunction, Statement, SwizzleComponent,
+    UnaryOperator,
 };
 use rspirv::spirv::Op;
 
@@ -34,6 +35,9 @@ fn operator(op: Op) -> Option<BinaryOperator> {
 impl Writer<'_> {
     pub fn arithmetic(&self, op: Op, ty: &Ty, operands: &[u32]) -> Option<Expr> {
         let value = |index: usize| self.value(operands[index]);
+        if let Some(product) = self.product(op, ty, operands) {
+            return Some(product);
+        }
         if let Some(operator) = operator(op) {
             // glslang adds a signed 1 for `++` on a `uint`.
             return Some(self.binary(value(0), operator, self.with_kind(operands[1], self.ty(operands[0]).kind())));
@@ -47,6 +51,12 @@ impl Writer<'_> {
             Op::CompositeInsert => self.insert(value(1), ty, &operands[2..], value(0)),
             Op::VectorExtractDynamic => self.follow(value(0), &[self.step(operands[1])]),
             Op::VectorShuffle => self.shuffle(ty, operands),
+            Op::Select if !matches!(ty, Ty::Vector(..)) => {
+                let result = self.local_place(None, ty.clone());
+                let [accept, reject] = [1, 2].map(|index| self.nested(|| self.store(&result, value(index))).0);
+                self.push(Statement::If { condition: value(0), accept, reject });
+                self.load(&result)
+            }
             Op::Select => self.select(value(0), value(1), value(2)),
 
             Op::SNegate if ty.kind() == Uint => self.binary(self.zero(ty), Subtract, value(0)),
@@ -56,7 +66,12 @@ impl Writer<'_> {
             // Unlike naga's, GLSL's `!=` is true of NaN.
             Op::FUnordNotEqual => self.not(self.binary(value(0), Equal, value(1))),
             Op::SDiv | Op::UDiv => self.binary(value(0), Divide, self.divisor(operands[1])),
-            Op::SMod | Op::UMod => self.binary(value(0), Modulo, self.divisor(operands[1])),
+            Op::UMod => self.binary(value(0), Modulo, self.divisor(operands[1])),
+            // GLSL leaves negative operands open, and Mesa takes their bits as unsigned.
+            Op::SMod => {
+                let [dividend, divisor] = [value(0), self.divisor(operands[1])].map(|int| self.bitcast(int, Uint));
+                self.bitcast(self.binary(dividend, Modulo, divisor), Sint)
+            }
             Op::FMod => {
                 let (x, y) = (value(0), value(1));
                 let times = self.math(MathFunction::Floor, &[self.binary(x, Divide, y)]);

@@ -61,7 +61,12 @@ impl Writer<'_> {
             if is_opaque(&self.spirv.types[type_id]) {
                 textures.push(self.place(operand).map(|index| arguments.push(index)));
             } else if self.spirv.pointers.contains(type_id) {
-                arguments.push(self.pointer(&self.place(operand)));
+                // glslang passes a variable made for this call. If it stored nothing there, the parameter is `out`.
+                let place = self.place(operand);
+                if !self.assigned.borrow().contains(&operand) {
+                    self.store(&place, self.zero(&place.ty));
+                }
+                arguments.push(self.pointer(&place));
             } else {
                 arguments.push(self.value(operand));
             }

@@ -24,7 +24,7 @@ fn function(op: GlslStd450Op) -> Option<MathFunction> {
     }
     same_or! {
         Trunc Floor Ceil Fract Radians Degrees Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Atan2 Pow Exp
-        Log Exp2 Log2 Sqrt InverseSqrt Determinant Step SmoothStep Fma Ldexp Length Distance Cross Normalize FaceForward
+        Log Exp2 Log2 Sqrt InverseSqrt Determinant Step SmoothStep Fma Ldexp Length Distance Cross FaceForward
         Reflect Refract;
         Round | RoundEven => Round,
         FAbs | SAbs => Abs,
@@ -58,9 +58,12 @@ impl Writer<'_> {
             return Ok(if op == InterpolateAtOffset { self.offset(centre, self.value(operands[1])) } else { centre });
         }
         let arguments: Vec<_> = operands.iter().map(|&id| self.value(id)).collect();
+        if let Some(result) = self.geometry(op, &arguments, self.ty(operands[0]).count()) {
+            return Ok(result);
+        }
         let x = arguments[0];
         Ok(match (op, function(op)) {
-            (Normalize, _) if ty.count() == 1 => self.math(MathFunction::Sign, &[x]),
+            (Normalize, _) => self.math(MathFunction::Sign, &[x]),
             // naga has these for vectors alone.
             (FaceForward | Reflect | Refract, Some(function)) if ty.count() == 1 => {
                 let pad = |(index, &argument)| match (op, index) {

@@ -139,6 +139,7 @@ impl Writer<'_> {
 
     /// glslang copies a constant array each time that it is indexed. A global holds it once.
     pub fn write_store(&self, pointer: Id, value: Id) {
+        self.assigned.borrow_mut().insert(pointer);
         let numbers = if self.spirv.name(pointer) == "indexable" { self.spirv.numbers(value, &[]) } else { Vec::new() };
         if numbers.len() < TABLE_NUMBERS || !numbers.iter().all(|number| number.is_finite()) {
             return self.store(&self.place(pointer), self.value(value));

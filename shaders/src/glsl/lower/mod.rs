@@ -19,6 +19,7 @@ mod memory;
 mod module;
 mod sampling;
 mod spirv;
+mod sums;
 mod ty;
 mod uniforms;
 mod writer;

@@ -7,7 +7,7 @@ use naga::{
     ScalarKind, Span, Statement, UnaryOperator,
 };
 use reglow_ir::Builder;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::memory::Place;
 use super::module::Shared;
@@ -22,17 +22,20 @@ pub struct Writer<'a> {
     /// SPIR-V's results: data in `values`, pointers and textures in `places`.
     pub values: RefCell<FxHashMap<Id, (Expr, Ty)>>,
     pub places: RefCell<FxHashMap<Id, Place>>,
+    /// The pointers that have been stored to.
+    pub assigned: RefCell<FxHashSet<Id>>,
     builder: RefCell<Builder>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(shared: &'a Shared<'a>) -> Self {
-        let (values, places) = Default::default();
+        let (values, places, assigned) = Default::default();
         Self {
             shared,
             spirv: shared.spirv,
             values,
             places,
+            assigned,
             builder: RefCell::new(Builder::new(naga::Function::default())),
         }
     }

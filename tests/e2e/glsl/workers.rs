@@ -1,0 +1,81 @@
+//! The processes that run glslang.
+#![cfg(target_os = "linux")]
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::harness::*;
+
+const SCENE: &str = "[[pass]]\neffect = 'a.frag'\n[[pass]]\neffect = 'b.frag'";
+
+fn shader(level: f32) -> String {
+    format!("void main() {{ gl_FragColor = vec4({level:?}); }}")
+}
+
+/// Its macros expand to nothing, 2⁶⁰ times.
+fn endless() -> String {
+    let macros: String = (1..=60).map(|level| format!("#define M{level} M{0} M{0}\n", level - 1)).collect();
+    format!("#define M0\n{macros}void main() {{ M60 }}")
+}
+
+fn kill(process: u32) {
+    kill_process(Pid::from_raw(process as i32).unwrap(), Signal::KILL).unwrap();
+}
+
+fn has_ended(process: u32) -> Result<(), String> {
+    let line = std::fs::read(format!("/proc/{process}/cmdline")).unwrap_or_default();
+    line.is_empty().then_some(()).ok_or(format!("{process} lives"))
+}
+
+/// The worker that has a job, and so a third thread that times it.
+fn busy(daemon: &Process) -> u32 {
+    let is_busy = |&child: &u32| {
+        let threads = std::fs::read_dir(format!("/proc/{child}/task"));
+        threads.is_ok_and(|threads| threads.count() > 2)
+    };
+    eventually(|| daemon.children().into_iter().find(is_busy).ok_or("no worker is busy".into()))
+}
+
+fn start() -> (Project, Process) {
+    let project = Project::new(&[("reglow.toml", SCENE), ("a.frag", &shader(0.1)), ("b.frag", &shader(0.2))]);
+    let daemon = project.daemon(&[]);
+    // With none left from the first build, the only busy worker is the one that a test makes so.
+    for worker in daemon.children() {
+        kill(worker);
+        eventually(|| has_ended(worker));
+    }
+    (project, daemon)
+}
+
+#[test]
+fn wgsl_starts_none() {
+    let project = Project::with_include(RED);
+    assert!(project.daemon(&[]).children().is_empty());
+}
+
+#[test]
+fn one_that_died_while_idle_is_replaced_unnoticed() {
+    let (project, mut daemon) = start();
+    project.write("a.frag", shader(0.3));
+    assert!(daemon.built().errors().is_empty());
+}
+
+#[test]
+fn a_stuck_shader_delays_no_other_and_its_crash_is_its_own() {
+    let (project, mut daemon) = start();
+    project.write("a.frag", endless());
+    let stuck = busy(&daemon);
+    project.write("b.frag", "void main() { nope; }");
+    daemon.next("built", |event| matches!(&event.errors()[..], [error] if error.file == "b.frag"));
+    kill(stuck);
+    let crashed = |error: &Problem| error.file == "a.frag" && error.message.contains("crashed");
+    daemon.next("built", |event| event.errors().iter().any(crashed));
+}
+
+#[test]
+fn a_busy_one_ends_with_its_parent() {
+    let (project, daemon) = start();
+    project.write("a.frag", endless());
+    let stuck = busy(&daemon);
+    drop(daemon);
+    eventually(|| has_ended(stuck));
+}
