@@ -42,6 +42,8 @@ pub struct Options {
 pub enum Step {
     /// A new revision, which is already part of [`Engine::snapshot`]. The first covers every asset.
     Built(Update),
+    /// The work that the last revision left is done, and made no new one.
+    Settled,
     /// Only [`Report::unsaved`] has changed.
     Amended(Arc<Report>),
     /// The first build is taking a while.
@@ -182,7 +184,7 @@ impl<R: Rules> Engine<R> {
         if step.is_none() && self.graph.is_at_rest() && !self.tracker.is_reading() {
             self.tracker.tidy(&self.graph.take_unread());
         }
-        step.or_else(|| self.amend())
+        step.or_else(|| self.settle()).or_else(|| self.amend())
     }
 
     fn start_jobs(&mut self, now: Instant) {

@@ -95,6 +95,10 @@ impl<R: Rules> Engine<R> {
         Some(update)
     }
 
+    pub(super) fn settle(&mut self) -> Option<Step> {
+        (self.is_up_to_date() && std::mem::take(&mut self.has_remainder)).then_some(Step::Settled)
+    }
+
     pub(super) fn amend(&mut self) -> Option<Step> {
         let is_settled = self.snapshot.revision > 0 && self.edits.is_empty();
         let unsaved = is_settled.then(|| self.disk.unsaved()).filter(|it| *it != self.snapshot.report.unsaved)?;

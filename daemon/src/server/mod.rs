@@ -151,6 +151,7 @@ impl Server {
                 }
                 self.publish(Report::clone(&self.engine.snapshot().report), changes);
             }
+            Step::Settled => {}
             Step::Amended(report) => {
                 let report = Report { unsaved: report.unsaved.clone(), ..Report::clone(&self.snapshot.report) };
                 self.amend(Update { report: Some(report.into()), ..Update::default() });
