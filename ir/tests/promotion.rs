@@ -109,7 +109,6 @@ fn promotion_loses_nothing() {
         for selection in [edited, wider] {
             let promoted = before.promote(&selection, 2, 0);
             assert_valid(&promoted);
-            // Each pass may move literals within their arena, until they stand where `canonical` leaves them.
             assert!(
                 Digest::of(&fill(promoted, &after.values(&selection))) == Digest::of(&compact(&cold)),
                 "seed {seed}"

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use naga::ShaderStage;
-use reglow_protocol::{Diagnostic, Digest, FileName, Files, Language, Outcome, Place};
+use reglow_protocol::{Diagnostic, Digest, FileName, Files, Language, Outcome};
 
 use crate::assemble::Assembly;
 use crate::cache::Cache;
@@ -11,12 +11,10 @@ use crate::front::{Front, stage_by_name, take};
 use crate::preprocess::Job;
 use crate::reflect::Bound;
 use crate::select::{Parts, select};
+use crate::stack::guarded;
 use crate::tokens::Tokens;
 use crate::wgsl::{WrittenBinding, written_bindings};
-use crate::{Compiled, Expanded, ProgramSpec, language};
-
-/// Enough for naga at every limit. Only the pages that a compile touches take memory.
-const STACK_BYTES: usize = 64 << 20;
+use crate::{Compiled, Expanded, PerStage, ProgramSpec, language};
 
 /// Compiles from any number of threads, and keeps what later compiles may need again.
 pub struct Compiler {
@@ -51,7 +49,27 @@ impl Compiler {
     }
 
     /// The user's own stages as source, without any that Reglow would add.
+    ///
+    /// Two WGSL files become one, unless their names clash.
     pub fn export(&self, files: &dyn Files, spec: &ProgramSpec) -> Outcome<Vec<Flattened>> {
+        let apart = self.flatten(files, spec);
+        let Some([vertex, fragment]) = apart.value.as_deref() else { return apart };
+        if vertex.language != Language::Wgsl || fragment.language != Language::Wgsl {
+            return apart;
+        }
+        let entry = |file: &Flattened| file.entries.first().map(|(_, name)| name.clone());
+        let joined = ProgramSpec {
+            shader: Some(fragment.file.clone()),
+            common: vec![vertex.file.clone()],
+            files: PerStage::default(),
+            entries: PerStage { vertex: entry(vertex), fragment: entry(fragment), compute: None },
+            ..spec.clone()
+        };
+        let joined = self.flatten(files, &joined).value;
+        Outcome { value: joined.or(apart.value), ..apart }
+    }
+
+    fn flatten(&self, files: &dyn Files, spec: &ProgramSpec) -> Outcome<Vec<Flattened>> {
         guarded(main_file(spec), |diagnostics| {
             let parts = match select(&self.front, files, spec, diagnostics)? {
                 Parts::Compute(part) => vec![(ShaderStage::Compute, Some(part))],
@@ -107,29 +125,4 @@ impl Compiler {
 fn main_file(spec: &ProgramSpec) -> FileName {
     let files = [&spec.files.fragment, &spec.shader, &spec.files.compute, &spec.files.vertex];
     files.into_iter().flatten().next().cloned().unwrap_or_default()
-}
-
-/// Runs `work` on a large stack, and turns a panic into an error on `file`.
-pub(crate) fn guarded<T: Send>(
-    file: FileName,
-    work: impl FnOnce(&mut Vec<Diagnostic>) -> Option<T> + Send,
-) -> Outcome<T> {
-    let span = tracing::info_span!("compile", file = file.as_str());
-    let mut diagnostics = Vec::new();
-    let result = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().name("shader".into()).stack_size(STACK_BYTES);
-        let thread = thread.spawn_scoped(scope, || span.in_scope(|| work(&mut diagnostics)));
-        thread.map_err(|error| format!("cannot start the shader compiler: {error}"))?.join().map_err(|panic| {
-            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            format!("the shader compiler failed on this file: {}", cause.unwrap_or("no cause given"))
-        })
-    });
-    let value = result.unwrap_or_else(|message| {
-        diagnostics.push(Diagnostic::error(Place::file(&file), message));
-        None
-    });
-    // Two stages may include the same faulty file.
-    let mut seen = std::collections::BTreeSet::new();
-    diagnostics.retain(|diagnostic| seen.insert((diagnostic.place.clone(), diagnostic.message.clone())));
-    Outcome { value, diagnostics }
 }

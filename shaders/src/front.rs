@@ -9,17 +9,20 @@ use crate::cache::Cache;
 use crate::entry::{Entry, Fault, Prepared};
 use crate::preprocess::{Job, Preprocessor};
 use crate::reflect::Declarations;
+use crate::shake::shake;
 use crate::{Expanded, glsl, language, wgsl};
 
 pub(crate) struct Front {
     pub preprocessor: Preprocessor,
     /// By their tokens, and for GLSL their stage.
     entries: Cache<Digest, Vec<Entry>>,
+    /// The fingerprints of unused functions that are known to have no errors.
+    checked: Cache<u64, ()>,
 }
 
 impl Default for Front {
     fn default() -> Self {
-        Self { preprocessor: Preprocessor::default(), entries: Cache::new(48 << 20) }
+        Self { preprocessor: Preprocessor::default(), entries: Cache::new(48 << 20), checked: Cache::new(8 << 20) }
     }
 }
 
@@ -77,6 +80,37 @@ impl Front {
     ) -> Option<Arc<Vec<Entry>>> {
         let is_glsl = language(source.file()) == Language::Glsl;
         let stage = is_glsl.then(|| stage.or_else(|| glsl::stage(&source.text)).unwrap_or(ShaderStage::Fragment));
+        let Some(shaken) = shake(source, (stage, source.version)) else {
+            return self.parse(source, stage, diagnostics);
+        };
+        // Unused code is checked once for all the shaders that hold it. Only its errors count, since its warnings
+        // would come and go with the cache.
+        if shaken.fingerprints.iter().any(|fingerprint| self.checked.get(fingerprint).is_none()) {
+            let mut found = Vec::new();
+            if self.parse(source, stage, &mut found).is_none() {
+                diagnostics.append(&mut found);
+                return None;
+            }
+            shaken.fingerprints.into_iter().for_each(|fingerprint| self.checked.insert(fingerprint, Arc::new(()), 64));
+        }
+        let mut found = Vec::new();
+        match self.parse(&shaken.source, stage, &mut found) {
+            Some(entries) => {
+                diagnostics.append(&mut found);
+                Some(entries)
+            }
+            // The whole text has the last word on errors.
+            None => self.parse(source, stage, diagnostics),
+        }
+    }
+
+    /// `stage` is there for GLSL, and only for that.
+    fn parse(
+        &self,
+        source: &Expanded,
+        stage: Option<ShaderStage>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<Arc<Vec<Entry>>> {
         let key = Digest::of(&(stage, source.version, lines(&source.text)));
         if let Some(entries) = self.entries.get(&key) {
             return Some(entries);

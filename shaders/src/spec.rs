@@ -40,7 +40,7 @@ pub struct ProgramSpec {
     /// The mesh's data for vertex inputs of these names.
     pub attributes: BTreeMap<String, Semantic>,
     pub include_dirs: Vec<FileName>,
-    /// Files pasted above each GLSL stage, like Shadertoy's Common tab.
+    /// Files pasted above each stage in their language, like Shadertoy's Common tab.
     pub common: Vec<FileName>,
 }
 

@@ -5,7 +5,7 @@ use std::error::Error;
 use naga::back::{hlsl, msl, spv, wgsl};
 use reglow_protocol::{Diagnostic, Outcome, Place, Stage};
 
-use crate::compiler::guarded;
+use crate::stack::guarded;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
 #[strum(serialize_all = "UPPERCASE")]

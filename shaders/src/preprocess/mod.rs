@@ -62,7 +62,7 @@ impl Default for Preprocessor {
 impl Preprocessor {
     /// After an error, the value holds what came before it.
     pub fn expand(&self, job: Job) -> Outcome<Expanded> {
-        let _span = tracing::debug_span!("preprocess", file = job.file.as_str()).entered();
+        let _span = tracing::debug_span!("preprocess", file = %job.file).entered();
         let run = |overrides| Run::new(self, job, overrides).finish();
         match run(FxHashSet::default()) {
             // A name may have been expanded before its `override` came to light.

@@ -90,7 +90,7 @@ impl<'a> Run<'a> {
                 self.insert(&format!("#define {definition}\n"), 0..0);
             }
         }
-        for file in self.job.spec.common.iter().filter(|_| language(self.job.file) == Language::Glsl) {
+        for file in self.job.spec.common.iter().filter(|file| language(file) == language(self.job.file)) {
             self.begin(self.load_root(file)?, None);
             self.read()?;
         }

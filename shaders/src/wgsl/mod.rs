@@ -28,7 +28,7 @@ pub(crate) fn validate(module: &Module) -> Result<ModuleInfo, Box<WithSpan<Valid
 
 /// Checks the whole file, used or not, and prepares each of its entry points.
 pub(crate) fn compile(source: &Expanded) -> Result<Vec<Entry>, Diagnostic> {
-    let _span = tracing::info_span!("wgsl", file = source.file().as_str()).entered();
+    let _span = tracing::info_span!("wgsl", file = %source.file()).entered();
     let mut module = parse(source)?;
     // The user's own may clash or be missing, and are replaced later in any case.
     for (binding, (_, global)) in (0..).zip(module.global_variables.iter_mut()) {

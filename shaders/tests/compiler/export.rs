@@ -27,3 +27,14 @@ fn flattened_glsl_stands_alone() {
     assert!(flat.source.starts_with("#version 300 es\n"));
     assert_eq!(project(&[("a.frag", &flat.source)]).compiled().program, fixture.compiled().program);
 }
+
+#[test]
+fn two_wgsl_files_become_one_unless_their_names_clash() {
+    let vertex = "#include \"lib\"\n@vertex fn vs() -> @builtin(position) vec4f { return ONE; }";
+    for (name, files) in [("fs", 1), ("vs", 2)] {
+        let fragment = format!("#include \"lib\"\n@fragment fn {name}() -> @location(0) vec4f {{ return ONE; }}");
+        let fixture = project(&[("a.wgsl", &fragment), ("lib", "const ONE = vec4f(1);")]).with_vertex("v.wgsl", vertex);
+        let exported = export(&fixture);
+        assert_eq!((exported.len(), exported.iter().flat_map(|file| &file.entries).count()), (files, 2));
+    }
+}

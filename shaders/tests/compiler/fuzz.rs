@@ -54,6 +54,9 @@ fn run(compiler: &Compiler, seed: u64) -> bool {
         let file = rng.usize(..3);
         mutate(&mut rng, &mut texts[file]);
     }
+    if rng.bool() {
+        texts[0].extend(format!("fn unused() -> f32 {{ return g(s).x{}; }}", " + u.k".repeat(200)).bytes());
+    }
     let files: MemoryFiles = ["a.wgsl", "b", "c", "a.glsl"].into_iter().zip(texts.iter().cycle()).collect();
     let spec = ProgramSpec {
         shader: Some(FileName::new("a.wgsl")),
@@ -73,6 +76,9 @@ fn run(compiler: &Compiler, seed: u64) -> bool {
     let outcome = compiler.compile(&files, &spec);
     outcome.diagnostics.iter().for_each(|diagnostic| assert_placed(&files, diagnostic));
     assert_eq!(outcome.value.is_none(), outcome.has_errors());
+    if outcome.value.is_some() {
+        assert_eq!(outcome.value, Compiler::default().compile(&files, &spec).value, "a cold compiler differs");
+    }
     outcome.value.is_some()
 }
 

@@ -10,3 +10,4 @@ mod numbers;
 mod preprocess;
 mod reflect;
 mod stability;
+mod unused;
