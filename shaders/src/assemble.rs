@@ -113,14 +113,19 @@ impl Assembly<'_> {
     fn stage(&mut self, part: &Part, interface: Option<&Interface>, inputs: &[&str]) -> Option<Stage> {
         let prepared = part.prepared();
         let key = Digest::of(&(prepared.digest, interface));
-        let bound = match self.compiler.stages.get(&key) {
+        let bound = match self.compiler.stages.get(part.file(), key) {
             Some(bound) => bound,
             None => {
                 let bound =
                     bind(prepared, interface).map_err(|fault| self.diagnostics.push(part.loaded.locate(&fault)));
                 let bound = Arc::new(bound.ok()?);
                 let uniforms: usize = prepared.blocks.iter().map(|block| block.uniforms.len()).sum();
-                self.compiler.stages.insert(key, bound.clone(), bound.module.bytes().len() + 256 * (uniforms + 4));
+                self.compiler.stages.insert(
+                    part.file(),
+                    key,
+                    bound.clone(),
+                    bound.module.bytes().len() + 256 * (uniforms + 4),
+                );
                 bound
             }
         };

@@ -3,6 +3,7 @@
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use reglow_protocol::{Digest, FileName};
 use rustc_hash::FxHashMap;
 
 /// Two generations: when the young one has spent half the budget, the old one goes. A hit makes an entry young again.
@@ -45,5 +46,33 @@ impl<K: Hash + Eq, V> Cache<K, V> {
         }
         let replaced = generations.young.insert(key, (value, bytes)).map_or(0, |(_, bytes)| bytes);
         generations.young_bytes = generations.young_bytes + bytes - replaced;
+    }
+}
+
+/// Enough for a file's variants and a run of undos, and few enough that memory soon levels off.
+const VERSIONS: usize = 32;
+
+/// The last few results for each file.
+pub(crate) struct Versions<V>(Cache<FileName, Vec<(Digest, Arc<V>, usize)>>);
+
+impl<V> Versions<V> {
+    pub fn new(budget: usize) -> Self {
+        Self(Cache::new(budget))
+    }
+
+    pub fn get(&self, file: &FileName, key: Digest) -> Option<Arc<V>> {
+        self.0.get(file)?.iter().find(|(known, ..)| *known == key).map(|(_, value, _)| value.clone())
+    }
+
+    /// Of two threads that insert for one file at once, one may lose its result, which costs only a compile.
+    pub fn insert(&self, file: &FileName, key: Digest, value: Arc<V>, bytes: usize) {
+        let (mut versions, mut total) = (vec![(key, value, bytes)], bytes);
+        for version in self.0.get(file).iter().flat_map(|older| older.iter().take(VERSIONS - 1)) {
+            if total + version.2 <= self.0.budget / 8 {
+                total += version.2;
+                versions.push(version.clone());
+            }
+        }
+        self.0.insert(file.clone(), Arc::new(versions), total);
     }
 }

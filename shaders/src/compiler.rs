@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use naga::ShaderStage;
-use reglow_protocol::{Diagnostic, Digest, FileName, Files, Language, Outcome};
+use reglow_protocol::{Diagnostic, FileName, Files, Language, Outcome};
 
 use crate::assemble::Assembly;
-use crate::cache::Cache;
+use crate::cache::Versions;
 use crate::front::{Front, stage_by_name, take};
 use crate::preprocess::Job;
 use crate::reflect::Bound;
@@ -19,12 +19,12 @@ use crate::{Compiled, Expanded, PerStage, ProgramSpec, language};
 /// Compiles from any number of threads, and keeps what later compiles may need again.
 pub struct Compiler {
     pub(crate) front: Front,
-    pub(crate) stages: Cache<Digest, Bound>,
+    pub(crate) stages: Versions<Bound>,
 }
 
 impl Default for Compiler {
     fn default() -> Self {
-        Self { front: Front::default(), stages: Cache::new(16 << 20) }
+        Self { front: Front::default(), stages: Versions::new(16 << 20) }
     }
 }
 

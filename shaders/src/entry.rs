@@ -65,7 +65,7 @@ impl Prepared {
         let declared = BTreeSet::from_iter(unit.declared());
         Ok(Self {
             digest: Digest::of_bytes(&encoded),
-            bytes: 16 * encoded.len() + 64 * declared.len(),
+            bytes: 24 * encoded.len() + 64 * declared.len(),
             module,
             blocks,
             ports,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use naga::ShaderStage;
 use reglow_protocol::{Diagnostic, Digest, FileName, Language, Outcome, Place};
 
-use crate::cache::Cache;
+use crate::cache::{Cache, Versions};
 use crate::entry::{Entry, Fault, Prepared};
 use crate::preprocess::{Job, Preprocessor};
 use crate::reflect::Declarations;
@@ -15,14 +15,14 @@ use crate::{Expanded, glsl, language, wgsl};
 pub(crate) struct Front {
     pub preprocessor: Preprocessor,
     /// By their tokens, and for GLSL their stage.
-    entries: Cache<Digest, Vec<Entry>>,
+    entries: Versions<Vec<Entry>>,
     /// The fingerprints of unused functions that are known to have no errors.
     checked: Cache<u64, ()>,
 }
 
 impl Default for Front {
     fn default() -> Self {
-        Self { preprocessor: Preprocessor::default(), entries: Cache::new(48 << 20), checked: Cache::new(8 << 20) }
+        Self { preprocessor: Preprocessor::default(), entries: Versions::new(64 << 20), checked: Cache::new(2 << 20) }
     }
 }
 
@@ -112,7 +112,7 @@ impl Front {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<Arc<Vec<Entry>>> {
         let key = Digest::of(&(stage, source.version, lines(&source.text)));
-        if let Some(entries) = self.entries.get(&key) {
+        if let Some(entries) = self.entries.get(source.file(), key) {
             return Some(entries);
         }
         let outcome = match stage {
@@ -126,7 +126,7 @@ impl Front {
         let entries = Arc::new(take(outcome, diagnostics)?);
         if is_clean {
             let bytes = entries.iter().flat_map(|entry| &entry.prepared).map(|prepared| prepared.bytes).sum::<usize>();
-            self.entries.insert(key, entries.clone(), bytes + 1024);
+            self.entries.insert(source.file(), key, entries.clone(), bytes + 1024);
         }
         Some(entries)
     }

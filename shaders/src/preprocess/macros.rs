@@ -111,7 +111,10 @@ impl Macros {
     fn expand<'a>(&'a self, text: &str, active: &mut Vec<&'a str>, depth: usize) -> Result<String, String> {
         let (mut tokens, mut expanded, mut copied) = (Tokens::new(self.read(text)?), String::new(), 0);
         while let Some((start, token)) = tokens.next() {
-            if token == PAINT {
+            if token == "defined" {
+                tokens.eat("(");
+            }
+            if token == PAINT || token == "defined" {
                 tokens.next();
             } else if let Some(called) = self.invoke(token, &mut tokens, active, depth)? {
                 expanded += &text[copied..start];

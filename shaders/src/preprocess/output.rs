@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use reglow_protocol::Language;
 
+use super::TOO_LONG;
 use super::expanded::Segment;
 use super::macros::would_merge;
 use super::run::{Run, Step};
@@ -12,13 +13,23 @@ use crate::tokens::Tokens;
 
 impl Run<'_> {
     pub(super) fn code(&mut self, scanned: &Scanned, range: Range<usize>) -> Step {
-        // glslang expands GLSL's macros.
-        if self.language == Language::Glsl || self.macros.is_empty() {
-            self.copy(scanned, range.clone());
-        } else {
-            self.expand(scanned, range.clone())?;
+        match self.language {
+            _ if self.macros.is_empty() => self.copy(scanned, range.clone()),
+            Language::Glsl => self.measure(scanned, range.clone()).map(|()| self.copy(scanned, range.clone()))?,
+            Language::Wgsl => self.expand(scanned, range.clone())?,
         }
         self.end_line(range.end);
+        Ok(())
+    }
+
+    /// glslang expands GLSL's macros and reports their misuse, but would not stop at the limit on size.
+    fn measure(&self, scanned: &Scanned, range: Range<usize>) -> Step {
+        let mut tokens = Tokens { text: &scanned.clean[..range.end], at: range.start };
+        while let Some((start, token)) = tokens.next() {
+            if self.macros.call(token, &mut tokens).is_err_and(|message| message == TOO_LONG) {
+                return Err(self.error(start..start + token.len(), TOO_LONG));
+            }
+        }
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use naga::ShaderStage;
-use reglow_protocol::{Diagnostic, FileName, Language, Outcome, Place};
+use reglow_protocol::{Diagnostic, FileName, Language, Outcome, Place, Severity};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expanded::Inclusion;
@@ -14,6 +14,8 @@ use super::scan::{Directive, Item, Scanned};
 use super::{Expanded, Job, MAX_SOURCE_BYTES, Preprocessor, Source, TOO_LONG, Version, condition, language};
 use crate::glsl;
 use crate::tokens::{Tokens, is_name};
+
+const MAX_WARNINGS: usize = 20;
 
 pub(super) type Step<T = ()> = Result<T, Box<Diagnostic>>;
 
@@ -183,9 +185,9 @@ impl<'a> Run<'a> {
             }
             ("error", _) => return Err(self.error(range.clone(), format!("#error {rest}"))),
             ("warning", _) => {
-                let warning = *self.error(range.clone(), rest);
-                self.followed += 1024;
-                self.warnings.push(Diagnostic { severity: reglow_protocol::Severity::Warning, ..warning });
+                if self.warnings.len() < MAX_WARNINGS {
+                    self.warnings.push(Diagnostic { severity: Severity::Warning, ..*self.error(range.clone(), rest) });
+                }
                 return Ok(());
             }
             // Diagnostics name the lines that the user sees, whatever `#line` says.

@@ -16,11 +16,7 @@ use crate::tokens::Tokens;
 
 pub(super) fn unparsed(source: &Expanded, error: &ParseError) -> Diagnostic {
     let mut labels = error.labels().filter_map(|(span, label)| Some((span.to_range()?, label)));
-    let mut notes: Vec<_> = error.notes().collect();
-    let mut message = error.message();
-    if notes.iter().any(|note| note.contains("recursion limit")) {
-        (message, notes) = ("brackets nest deeper than the limit of 200", Vec::new());
-    }
+    let (message, mut notes) = (error.message(), Vec::from_iter(error.notes()));
     let (range, label) = labels.next().unwrap_or_default();
     notes.splice(..0, Some(label).filter(|label| !label.is_empty() && !message.contains(label)));
 

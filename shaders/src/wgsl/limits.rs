@@ -6,8 +6,10 @@ use crate::Expanded;
 use crate::entry::MAX_DEPTH;
 use crate::tokens::Tokens;
 
-const MAX_OPERATORS: usize = 8192;
-const MAX_DECLARATIONS: usize = 100_000;
+/// Just within what naga's parser allows, whose own error has no place.
+const MAX_BRACKETS: usize = 192;
+const MAX_OPERATORS: usize = 4096;
+const MAX_DECLARATIONS: usize = 40_000;
 
 /// An open bracket.
 #[derive(Default)]
@@ -82,7 +84,9 @@ pub(super) fn check(source: &Expanded) -> Result<(), Diagnostic> {
         }
         previous = token;
 
-        let message = if expression.height() > MAX_OPERATORS {
+        let message = if expression.outer.len() > MAX_BRACKETS {
+            format!("brackets nest deeper than the limit of {MAX_BRACKETS}")
+        } else if expression.height() > MAX_OPERATORS {
             format!("this expression is longer than the limit of {MAX_OPERATORS} operators; split it with `let`")
         } else if blocks.height() > MAX_DEPTH {
             format!("blocks and `else` branches nest deeper than the limit of {MAX_DEPTH}")

@@ -36,12 +36,12 @@ fn block(count: usize) -> String {
 
 #[test]
 fn chains() {
-    let cases: [(fn(usize) -> String, _, _, _); 7] = [
-        (else_ifs, 1000, 20_000, "1024"),
+    let cases = [
+        (else_ifs as fn(usize) -> String, 1000, 20_000, "1024"),
         (calls, 1000, 20_000, "1024"),
-        (sum, 8100, 100_000, "8192"),
-        (brackets, 60, 5000, "200"),
-        (constants, 99_000, 101_000, "100000"),
+        (sum, 4050, 100_000, "4096"),
+        (brackets, 191, 5000, "192"),
+        (constants, 39_990, 40_010, "40000"),
         (macros, 120, 5000, "128"),
         (block, 4096, 1_000_000, "64 KiB"),
     ];
@@ -56,7 +56,7 @@ fn chains() {
 fn long_chains_translate() {
     // The fixture decodes modules, for which a viewer has a stack of this size.
     let thread = std::thread::Builder::new().stack_size(32 << 20);
-    thread.spawn(|| [else_ifs(1000), sum(8100)].map(|source| wgsl(&source).compiled())).unwrap().join().unwrap();
+    thread.spawn(|| [else_ifs(1000), sum(4050)].map(|source| wgsl(&source).compiled())).unwrap().join().unwrap();
 }
 
 /// Each of `levels` files includes the next `times` times.
@@ -79,5 +79,11 @@ fn includes() {
 #[test]
 fn macros_that_multiply() {
     let chain: String = (0..60).map(|at| format!("#define M{at} M{0} M{0}\n", at + 1)).collect();
-    assert_error(&wgsl(&format!("{chain}#define M60\nM0")).error(), "a.wgsl:62:1", "16 MiB");
+    for name in ["a.wgsl", "a.frag"] {
+        assert_error(
+            &project(&[(name, &format!("{chain}#define M60\nM0"))]).error(),
+            &format!("{name}:62:1"),
+            "16 MiB",
+        );
+    }
 }

@@ -98,6 +98,7 @@ fn a_varying_that_nothing_writes_is_named() {
     let moved = wgsl("@fragment fn fs(@location(0) tint: vec4f) -> @location(0) vec4f { return tint; }");
     assert_error(&moved.with_vertex("v.wgsl", WGSL_VERTEX).error(), "a.wgsl:1:30", "at location 0");
     glsl("in vec2 lost; out vec4 o; void main() { o = vec4(1); }").compiled();
+    glsl(lost).with_vertex("v.vert", &GLSL_VERTEX.replace("out vec4", "out vec2 lost; out vec4")).compiled();
 }
 
 #[test]

@@ -13,7 +13,7 @@ fn code(fixture: &Fixture) -> String {
 
 #[test]
 fn conditions() {
-    let macros = "#define ONE 1\n#define SUM 1 + 2\n#define MAX(a, b) (((a) > (b)) * (a) + ((a) <= (b)) * (b))\n";
+    let macros = "#define HAS_ONE defined(ONE)\n#define ONE 1\n#define SUM 1 + 2\n#define MAX(a, b) (((a) > (b)) * (a) + ((a) <= (b)) * (b))\n";
     for (condition, holds) in [
         ("ONE", true),
         ("NONE", false),
@@ -26,6 +26,7 @@ fn conditions() {
         ("(6 & 3 | 8 ^ 1) == 11", true),
         ("0 && 1 / 0", false),
         ("1 || 1 / 0", true),
+        ("HAS_ONE", true),
         ("true", true),
         ("false", false),
         ("ONE /* two\nlines */ - 1 // three", false),

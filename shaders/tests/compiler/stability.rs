@@ -36,7 +36,7 @@ fn comments_and_unused_code_change_nothing() {
         ("uniform vec4 idle; uniform sampler2D picture; in vec3 v_normal;", ""),
         ("", "vec2 idle = sin(v_texcoord) * 0.5;"),
     ];
-    let languages: [(fn(&str) -> Fixture, _, &[_]); 2] = [(wgsl, WGSL, &in_wgsl), (glsl, GLSL, &in_glsl)];
+    let languages = [(wgsl as fn(&str) -> Fixture, WGSL, &in_wgsl[..]), (glsl, GLSL, &in_glsl)];
     for (fixture, template, edits) in languages {
         let program =
             |above, inside| fixture(&template.replace("ABOVE", above).replace("INSIDE", inside)).compiled().program;

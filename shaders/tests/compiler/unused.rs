@@ -59,7 +59,7 @@ fn an_error_in_unused_code_is_found_whatever_causes_it() {
         ("float used() { return 1.0; }", "vec4 used() { return vec4(1); }"),
         ("out vec4 o;", "out vec4 o; float idle7(float x) { return x; }"),
     ];
-    let languages: [(fn(&str) -> Fixture, _, _); 2] = [(wgsl, in_wgsl, wgsl_edits), (glsl, in_glsl, glsl_edits)];
+    let languages = [(wgsl as fn(&str) -> Fixture, in_wgsl, wgsl_edits), (glsl, in_glsl, glsl_edits)];
     for (fixture, source, edits) in languages {
         let (compiler, sound) = (Compiler::default(), fixture(&source));
         assert_eq!(compiler.compile(&sound.files, &sound.spec).diagnostics, []);
