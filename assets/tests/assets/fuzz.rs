@@ -1,4 +1,4 @@
-//! Seeded damage to good files. `REGLOW_FUZZ_SECONDS` makes each test go on for that long.
+//! Seeded damage to good files. `REGLOW_FUZZ_SECONDS` makes each test go on for that long, from seeds of its own.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
@@ -21,7 +21,8 @@ fn fuzz(least_cases: u64, case: impl Fn(&mut Rng) -> bool) {
     let seconds = std::env::var("REGLOW_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
     let end = Instant::now() + Duration::from_secs(seconds);
     let mut counts = [0; 2];
-    for seed in (0..).take_while(|&seed| seed < least_cases || Instant::now() < end) {
+    let first = seconds << 32;
+    for seed in (first..).take_while(|&seed| seed < first + least_cases || Instant::now() < end) {
         let accepted = catch_unwind(AssertUnwindSafe(|| case(&mut Rng::with_seed(seed))));
         counts[usize::from(accepted.unwrap_or_else(|_| panic!("seed {seed} failed")))] += 1;
     }

@@ -5,14 +5,10 @@ fn hash(cell: vec3f) -> f32 {
     return f32(((mixed ^ (mixed >> 15u)) * 0x2c1b3c6du) >> 8u) / 16777216.0;
 }
 
-fn noise(point: vec3f) -> f32 {
-    let cell = floor(point);
-    let blend = smoothstep(vec3f(0.0), vec3f(1.0), point - cell);
-    var sum = 0.0;
-    for (var index = 0u; index < 8u; index++) {
-        let corner = vec3f((vec3u(index) >> vec3u(0u, 1u, 2u)) & vec3u(1u));
-        let weight = mix(1.0 - blend, blend, corner);
-        sum += hash(cell + corner) * weight.x * weight.y * weight.z;
-    }
-    return sum;
+fn noise(point: vec2f) -> f32 {
+    let cell = vec3f(floor(point), 0.0);
+    let blend = smoothstep(vec2f(0.0), vec2f(1.0), fract(point));
+    let below = mix(hash(cell), hash(cell + vec3f(1, 0, 0)), blend.x);
+    let above = mix(hash(cell + vec3f(0, 1, 0)), hash(cell + vec3f(1, 1, 0)), blend.x);
+    return mix(below, above, blend.y);
 }

@@ -12,8 +12,8 @@ fn stars(direction: vec3f) -> f32 {
 
 fn aurora(direction: vec3f) -> vec3f {
     let around = normalize(direction.xz + 1e-6);
-    let hem = 0.07 + 0.13 * noise(vec3f(around * 6.0, u_time * 0.05));
-    let rays = noise(vec3f(around * 70.0, u_time * 0.3));
+    let hem = 0.07 + 0.13 * noise(around * 6.0 + u_time * 0.05);
+    let rays = noise(around * 70.0 + u_time * 0.3);
     let above = direction.y - hem;
     let curtain = smoothstep(-0.008, 0.014, above) * exp(-(30.0 - 16.0 * rays) * max(above, 0.0)) * (0.6 + 0.4 * rays);
     return curtain * mix(vec3f(0.005, 0.26, 0.12), vec3f(0.16, 0.02, 0.34), saturate(above * 10.0));
@@ -22,7 +22,7 @@ fn aurora(direction: vec3f) -> vec3f {
 // 1 on the far hills, and 0 in the sky above them.
 fn hills(direction: vec3f) -> f32 {
     let around = normalize(direction.xz + 1e-6);
-    let ridge = 0.036 * noise(vec3f(around * 11.0, 3.0)) + 0.007 * noise(vec3f(around * 55.0, 0.0)) - 0.004;
+    let ridge = 0.036 * noise(around * 11.0 + 3.0) + 0.007 * noise(around * 55.0) - 0.004;
     return 1.0 - smoothstep(0.0, 0.001, direction.y - ridge);
 }
 
