@@ -1,5 +1,7 @@
 //! Normals and tangents for triangles that have none, as glTF prescribes them.
 
+use std::collections::HashMap;
+
 use bevy_mikktspace::{Geometry, TangentSpace};
 use glam::{Vec3, Vec4};
 use reglow_protocol::{Material, Primitive, Semantic, Slot, Topology};
@@ -83,15 +85,36 @@ fn add_tangents(primitive: &mut Primitive, uv_set: u32, budget: &Budget) -> Resu
     let mut tangents: Vec<_> = corners.iter().map(along).collect();
     if let Some(uvs) = values(primitive, Semantic::TexCoord(uv_set)) {
         let positions = values::<Vec3>(primitive, Semantic::Position).unwrap_or_default();
-        let mut surface =
-            Surface { corners: &corners, positions: &positions, normals: &normals, uvs: &uvs, tangents: &mut tangents };
-        // Its error type has no values.
-        let _ = bevy_mikktspace::generate_tangents(&mut surface);
+        for triangles in &rounds(&corners, &positions) {
+            let (positions, normals, uvs, tangents) = (&*positions, &*normals, &*uvs, &mut *tangents);
+            let mut surface = Surface { triangles, corners: &corners, positions, normals, uvs, tangents };
+            // Its error type has no values.
+            let _ = bevy_mikktspace::generate_tangents(&mut surface);
+        }
     }
     add_by_corner(primitive, Semantic::Tangent, tangents, budget)
 }
 
+/// The triangles, by their first corners. MikkTSpace takes quadratic time over those that meet in one point, so a vast
+/// fan is handed to it in parts. Any ordinary mesh is one round.
+fn rounds(corners: &[u32], positions: &[Vec3]) -> Vec<Vec<usize>> {
+    const MOST_AT_A_POINT: usize = 256;
+    let mut met = HashMap::with_capacity(corners.len().min(positions.len()));
+    let mut round_at = |vertex: u32| {
+        let count = met.entry(positions[vertex as usize].to_array().map(f32::to_bits)).or_insert(0);
+        std::mem::replace(count, *count + 1) / MOST_AT_A_POINT
+    };
+    let mut rounds = Vec::new();
+    for (index, triangle) in corners.as_chunks::<3>().0.iter().enumerate() {
+        let round = triangle.map(&mut round_at).into_iter().fold(0, usize::max);
+        rounds.resize(rounds.len().max(round + 1), Vec::new());
+        rounds[round].push(index * 3);
+    }
+    rounds
+}
+
 struct Surface<'a> {
+    triangles: &'a [usize],
     corners: &'a [u32],
     positions: &'a [Vec3],
     normals: &'a [Vec3],
@@ -101,13 +124,13 @@ struct Surface<'a> {
 
 impl Surface<'_> {
     fn at<T: Copy>(&self, values: &[T], face: usize, corner: usize) -> T {
-        values[self.corners[face * 3 + corner] as usize]
+        values[self.corners[self.triangles[face] + corner] as usize]
     }
 }
 
 impl Geometry for Surface<'_> {
     fn num_faces(&self) -> usize {
-        self.corners.len() / 3
+        self.triangles.len()
     }
 
     fn num_vertices_of_face(&self, _: usize) -> usize {
@@ -130,7 +153,7 @@ impl Geometry for Surface<'_> {
 
     fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
         if let Some(space) = space.filter(|space| Vec3::from(space.tangent()).is_normalized()) {
-            self.tangents[face * 3 + corner] = space.tangent_encoded();
+            self.tangents[self.triangles[face] + corner] = space.tangent_encoded();
         }
     }
 }

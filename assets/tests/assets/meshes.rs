@@ -59,6 +59,15 @@ fn tangents_follow_the_texture_and_its_mirroring() {
 }
 
 #[test]
+fn every_triangle_of_a_vast_fan_gets_its_tangent() {
+    let positions: Vec<_> = (0..=20_000).map(|at| [at as f32 / 100.0, f32::from(at > 0), 0.0]).collect();
+    let uvs = Some(positions.iter().map(|&[x, y, _]| [y, x]).collect());
+    let indices = Some((1..20_000).flat_map(|at| [0, at + 1, at]).collect());
+    let fan = primitive(MeshArrays { positions, uvs, indices, ..square() }, Tangents::Always);
+    assert!(drawn(&fan, Semantic::Tangent).iter().all(|tangent| tangent.y > 0.9));
+}
+
+#[test]
 fn corners_that_make_no_triangle_are_kept_for_other_topologies() {
     assert_eq!(corners(&primitive(MeshArrays { indices: None, ..square() }, Tangents::Always)), [0, 1, 2, 3]);
 }
