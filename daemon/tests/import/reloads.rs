@@ -118,7 +118,7 @@ fn whatever_is_broken_keeps_its_last_good_version() {
         ("lib.wgsl", "0.5", "nope"),
         ("m.gltf", "\"POSITION\": 0", "\"POSITION\": 9"),
         ("m.gltf", "Iz9S", "ZZZZ"),
-        ("t.hdr", "RADIANCE", "nothing"),
+        ("t.hdr", "#?RADIANCE", "no image"),
     ] {
         let mut fixture = start();
         let before = drawn(&fixture);
