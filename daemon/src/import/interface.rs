@@ -89,6 +89,12 @@ pub enum Fallback {
     Other,
 }
 
+impl Fallback {
+    fn is_need(self) -> bool {
+        matches!(self, Self::Nothing | Self::Environment | Self::Reserved(Builtin::Joints))
+    }
+}
+
 /// A uniform, texture or buffer.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {
@@ -101,49 +107,62 @@ pub struct Member {
 pub struct Interface {
     pub usage: Usage,
     pub is_shadertoy: bool,
-    pub has_own_vertex: bool,
+    /// The attributes that it reads and a mesh may lack.
     pub inputs: BTreeMap<String, Semantic>,
-    pub members: Vec<Member>,
-    /// Indices into `members` by each name that a file may use: `u.tint`, and also `tint`.
-    names: BTreeMap<String, Vec<usize>>,
+    /// By each name that a file may use: `u.tint`, and also `tint`.
+    names: BTreeMap<String, Vec<Member>>,
 }
 
-pub fn reflect(context: &Context, key: &ProgramKey) -> Result<Outcome<Interface>, Pending> {
-    Ok(quietly(Key::Program(key.clone()).need::<Compiled>(context)?.as_deref().map(Interface::new)))
+/// How much of a program an interface tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Detail {
+    /// Only what calls for something from the project, so that it stays the same when the code starts to read the time
+    /// or a normal. Most projects need no more.
+    Needs,
+    Everything,
+}
+
+pub fn reflect(context: &Context, key: &ProgramKey, detail: Detail) -> Result<Outcome<Interface>, Pending> {
+    let compiled = Key::Program(key.clone()).need::<Compiled>(context)?;
+    Ok(quietly(compiled.map(|compiled| Interface::new(&compiled, detail))))
 }
 
 impl Interface {
-    fn new(compiled: &Compiled) -> Self {
+    fn new(compiled: &Compiled, detail: Detail) -> Self {
         let unused = compiled.unused.iter();
         let unused = unused.map(|name| Member { name: name.clone(), kind: Type::Unused, fallback: Fallback::Other });
         let all = unused.chain(compiled.program.stages().flat_map(members));
         let by_name: BTreeMap<_, _> = all.map(|member| (member.name.clone(), member)).collect();
         let mut names = BTreeMap::<_, Vec<_>>::new();
-        for (index, name) in by_name.keys().enumerate() {
+        for (name, member) in &by_name {
             let short =
                 name.split_once('.').filter(|(outer, inner)| !outer.contains('[') && !by_name.contains_key(*inner));
             for name in [name.as_str()].into_iter().chain(short.map(|(_, inner)| inner)) {
-                names.entry(name.to_owned()).or_default().push(index);
+                names.entry(name.to_owned()).or_default().push(member.clone());
             }
         }
+        let is_told = |member: &Member| detail == Detail::Everything || member.fallback.is_need();
+        names.retain(|_, members| members.iter().all(is_told));
         let inputs = match &compiled.program {
-            Program::Render { inputs, .. } => {
-                inputs.iter().filter_map(|input| Some((input.name.clone(), input.semantic?))).collect()
-            }
-            Program::Compute { .. } => BTreeMap::new(),
+            Program::Render { inputs, .. } => inputs.as_slice(),
+            Program::Compute { .. } => &[],
         };
-        Self {
-            usage: compiled.usage,
-            is_shadertoy: compiled.shadertoy,
-            has_own_vertex: compiled.own_vertex,
-            inputs,
-            members: by_name.into_values().collect(),
-            names,
-        }
+        let inputs = inputs.iter().filter_map(|input| Some((input.name.clone(), input.semantic?)));
+        let inputs = inputs.filter(|(_, semantic)| match semantic {
+            Semantic::Position | Semantic::Normal | Semantic::Color(_) => false,
+            Semantic::Tangent | Semantic::Bitangent => true,
+            // The built-in stage copes with whatever a mesh lacks.
+            _ => compiled.own_vertex,
+        });
+        Self { usage: compiled.usage, is_shadertoy: compiled.shadertoy, inputs: inputs.collect(), names }
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        self.names.iter().flat_map(|(name, members)| members.iter().filter(move |member| member.name == *name))
     }
 
     pub fn named(&self, name: &str) -> impl Iterator<Item = &Member> + use<'_> {
-        self.names.get(name).into_iter().flatten().map(|&index| &self.members[index])
+        self.names.get(name).into_iter().flatten()
     }
 
     /// The names that start with `prefix`.

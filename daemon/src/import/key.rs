@@ -12,7 +12,7 @@ use super::Context;
 use super::audit::{Demand, Stack, Unset};
 use super::effect::{ProgramKey, Search};
 use super::folder::Latest;
-use super::interface::Interface;
+use super::interface::{Detail, Interface};
 use super::load::{Load, Loaded, Slot};
 use super::outline::Outline;
 use super::scene::Assembly;
@@ -31,7 +31,7 @@ pub enum Key {
     /// A program's files with their includes worked in.
     Source(ProgramKey),
     /// The part of a program that the scene depends on.
-    Interface(ProgramKey),
+    Interface(ProgramKey, Detail),
     /// What to show of a folder that has no project file.
     Latest,
     /// What a shader or an effect is made of, without compiling it.
@@ -58,7 +58,8 @@ impl fmt::Display for Key {
             Self::Spec(program) => write!(f, "options of {}", program.id()),
             Self::Program(program) => write!(f, "program {}", program.id()),
             Self::Source(program) => write!(f, "source of {}", program.id()),
-            Self::Interface(program) => write!(f, "interface of {}", program.id()),
+            Self::Interface(program, Detail::Needs) => write!(f, "needs of {}", program.id()),
+            Self::Interface(program, Detail::Everything) => write!(f, "interface of {}", program.id()),
             Self::Latest => write!(f, "latest file"),
             Self::Outline(file) => write!(f, "outline of {file}"),
             Self::Library(file) => write!(f, "library {file}"),

@@ -7,7 +7,7 @@ use reglow_shaders::{BuiltinEffect, Usage};
 use rustc_hash::FxHashMap;
 
 use super::effect::ProgramKey;
-use super::interface::Interface;
+use super::interface::{Detail, Interface};
 use super::load::Load;
 use super::scene::Plan;
 use super::{Context, Key};
@@ -119,7 +119,7 @@ pub fn plan(context: &Context, files: &[FileName]) -> Result<Plan, Pending> {
     };
     project.node = models.iter().map(|model| node(model.to_string()).into()).collect();
     if let Some(program) = shown.clone().filter(|_| models.is_empty()) {
-        match Key::Interface(program).need::<Interface>(context)?.as_deref() {
+        match Key::Interface(program, Detail::Needs).need::<Interface>(context)?.as_deref() {
             Some(Interface { usage: Usage::Compute, .. }) => programs.extend(shown.take()),
             Some(Interface { usage: Usage::Mesh, .. }) => {
                 project.node.push(node("sphere".into()).into());

@@ -100,7 +100,7 @@ impl Rules for Importer {
             Key::Source(program) => {
                 effect::with_spec(context, program, |spec| self.compiler.export(context, spec))?.map(Value::from)
             }
-            Key::Interface(program) => interface::reflect(context, program)?.map(Value::from),
+            Key::Interface(program, detail) => interface::reflect(context, program, *detail)?.map(Value::from),
             Key::Outline(file) => outline::outline(&self.compiler, context, file)?.map(Value::from),
             Key::Latest => {
                 folder::latest(context, matches!(self.scope, Scope::Everything | Scope::Exported))?.map(Value::from)
@@ -182,5 +182,5 @@ fn parse<T: Read>(context: &Context, name: &FileName) -> Outcome<Document<T>> {
 
 /// A name with no extension is a built-in.
 fn is_file(name: &str) -> bool {
-    name.rsplit(['/', '\\']).next().is_some_and(|last| last.contains('.'))
+    name.rsplit(['/', '\\']).next().is_some_and(|last| last.trim_end_matches('.').contains('.'))
 }

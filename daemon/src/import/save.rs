@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use reglow_config::{Document, Effect, Rewrite, Span, Spanned, Text};
-use reglow_protocol::{Diagnostic, FileName, Knob, Numbers, Place, Scalar, Source};
+use reglow_protocol::{Diagnostic, FileName, Knob, Numbers, Place, Scalar, Source, Stage};
+use reglow_shaders::Compiled;
 
-use super::interface::{Interface, Type};
 use super::key::Kind;
 use super::scene::{Assembly, Settings};
 use super::{Importer, Key};
@@ -99,10 +99,8 @@ impl Saver<'_> {
 
     /// The type of a uniform's numbers, if the program still has it in this size.
     fn scalar(&self, settings: &Settings, name: &str, count: usize) -> Option<Scalar> {
-        let interface = Interface::of(self.graph.value(&Key::Interface(settings.program.clone()))?)?;
-        match interface.named(name).next()?.kind {
-            Type::Numbers(shape) if shape.count() as usize == count => Some(shape.scalar),
-            _ => None,
-        }
+        let compiled = Compiled::of(self.graph.value(&Key::Program(settings.program.clone()))?)?;
+        let uniform = compiled.program.stages().flat_map(Stage::uniforms).find(|uniform| uniform.name == name)?;
+        (uniform.count() as usize == count).then_some(uniform.scalar)
     }
 }

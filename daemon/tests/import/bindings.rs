@@ -45,6 +45,7 @@ fn the_type_decides_how_a_value_is_read() {
         (MATRIX, "m = [[1, 2], [3, 4]], 'm[1][0]' = 9", "m@0=[1, 2, 3, 4] m@2=[9]"),
         (MATRIX, "m = { builtin = 'inverse_view' }", "m@0=Builtin(InverseView)"),
         (FLOAT, "k = { builtin = 'roughness_factor' }", "k@0=Factor(RoughnessFactor)"),
+        (("uniform float k = 2.0;", "k"), "k = 3", "k@0=[3]"),
         (("uniform bvec2 b;", "b.x"), "b = [true, 0]", "b@0=[1, 0]"),
         (("uniform float u_time;", "u_time"), "u_time = 3", "u_time@0=[3]"),
         (("uniform float idle; uniform float k = 2.0;", "k"), "idle = [1, 2]", ""),
@@ -264,4 +265,10 @@ fn a_cube_needs_square_faces_of_one_size() {
 fn keys_that_do_nothing_are_warnings() {
     let fixture = Fixture::new(&[("reglow.toml", "include_dirs = ['absent']\n[[node]]\nuniforms.k = 1")]);
     fixture.assert_problems(&["reglow.toml:1: warning: …`absent`", "reglow.toml:3: warning: this node draws nothing"]);
+}
+
+#[test]
+fn a_broken_shader_hides_no_broken_image() {
+    let mut fixture = pass(TEXTURE.0, "nope", "t.file = 't.hdr'");
+    fixture.save("t.hdr", "no image").assert_problems(&["a.frag:4: error", "t.hdr:1: error"]);
 }

@@ -68,10 +68,16 @@ fn start() -> Fixture {
 
 #[test]
 fn an_edit_runs_only_what_it_changes() {
-    let program = ["interface of a.effect.toml (mesh)", "program a.effect.toml (mesh)"];
+    let program = ["needs of a.effect.toml (mesh)", "program a.effect.toml (mesh)"];
     let mut fixture = start();
     assert_eq!(fixture.edit("lib.wgsl", "return 0.5", "\n\nreturn sin(0.25)").ran, program);
     assert_eq!(fixture.edit("a.wgsl", "#include", "// moves every line\n#include").ran, program);
+    let with_time = "var<uniform> u_time: f32;\n@fragment fn fs(@location(0) v_normal: vec3f)";
+    fixture.edit("a.wgsl", "@fragment fn fs()", with_time);
+    assert_eq!(fixture.edit("a.wgsl", "D * k", "u_time * v_normal.x * k").ran, program);
+    for (old, new) in [("textureLoad(t, vec2(0), 0)", "vec4f(1)"), ("vec4f(1)", "textureLoad(t, vec2(0), 0)")] {
+        assert!(!fixture.edit("a.wgsl", old, new).ran.contains(&"image t.hdr".into()));
+    }
     assert_eq!(fixture.save("t.hdr", image('b')).ran, ["image t.hdr"]);
     for (file, old, new) in
         [("a.effect.toml", "14", "11"), ("reglow.toml", "[params]", "\n[params]"), ("reglow.toml", "k = 2", "k = 4")]

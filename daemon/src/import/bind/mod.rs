@@ -9,6 +9,7 @@ use std::sync::Arc;
 use reglow_config::{Fault, Project, Read, Reference, Span, Spanned, Text, Uniforms, Value, nearest};
 use reglow_protocol::{Bindings, Builtin, Diagnostic, FileName, Files, ImageId, Part, Scalar, TextureClass};
 
+use super::FileKind;
 use super::audit::Stack;
 use super::interface::{Fallback, Interface, Member, Type};
 
@@ -31,6 +32,21 @@ pub struct Layer<'a> {
     pub uniforms: &'a Uniforms,
     /// Whether Reglow made it up, so that the program may well lack its names.
     pub is_implied: bool,
+}
+
+impl Layer<'_> {
+    /// Adds the files in a value that can only be images, whatever the program makes of them.
+    pub fn find_images(&self, files: &dyn Files, value: &Spanned<Value>, found: &mut Vec<(FileName, Site)>) {
+        match &value.value {
+            Value::String(name) if FileKind::of(&FileName::new(name)) == Some(FileKind::Image) => {
+                found
+                    .push((files.resolve(&self.text.folder, name), Site { text: self.text.clone(), span: value.span }));
+            }
+            Value::List(items) => items.iter().for_each(|item| self.find_images(files, item, found)),
+            Value::Table(table) => table.iter().for_each(|(_, item)| self.find_images(files, item, found)),
+            _ => {}
+        }
+    }
 }
 
 /// Where something was written.
@@ -68,6 +84,8 @@ pub struct Bound {
     /// Warnings about names that the program lacks.
     pub unknown: Vec<Diagnostic>,
     pub images: Vec<(FileName, Site)>,
+    /// Of textures that the code does not read at present.
+    pub idle_images: Vec<(FileName, Site)>,
     /// By texture.
     pub stacks: BTreeMap<String, Stack>,
     pub targets: Vec<TargetUse>,
@@ -79,6 +97,8 @@ pub struct Bound {
     pub literals: BTreeMap<String, Vec<Literal>>,
     /// Members that a file tried to set, whether or not it could.
     pub attempted: Vec<String>,
+    /// Whether a value was looked for among members that the interface may have left out.
+    pub has_missed: bool,
 }
 
 pub fn bind(interface: &Interface, scope: Scope, layers: &[Layer]) -> Bound {
@@ -135,8 +155,9 @@ impl<'a> Binder<'a> {
         let (mut name, mut indices) = (path, Vec::new());
         while let (None, Some((outer, index))) = (interface.named(name).next(), indexed(name)) {
             name = outer;
-            indices.insert(0, index);
+            indices.push(index);
         }
+        indices.reverse();
         let is_reserved = |member: &Member| matches!(member.fallback, Fallback::Reserved(_));
         let is_block = name.split('.').next().and_then(Builtin::block).is_some();
         if is_block || Builtin::is_reserved(name) || interface.named(name).any(is_reserved) {
@@ -148,7 +169,8 @@ impl<'a> Binder<'a> {
         for member in interface.named(name) {
             self.bound.attempted.push(member.name.clone());
             match member.kind {
-                Type::Unused => {}
+                // A texture stays loaded while its line is commented out, and is there as soon as the line is back.
+                Type::Unused => self.layer.find_images(self.scope.files, value, &mut self.bound.idle_images),
                 Type::Numbers(shape) => self.set_numbers(member, shape, &indices, path, key, value)?,
                 _ if !indices.is_empty() => return Err(key.fault(format!("`{name}` is not an array"))),
                 Type::Texture(kind) => self.set_texture(member, kind, value)?,
@@ -165,6 +187,7 @@ impl<'a> Binder<'a> {
         let (is_struct, is_array) = (has(format!("{path}.")), has(format!("{path}[")));
         let is_link = matches!(value.get("link"), Some(Spanned { value: Value::String(_), .. }))
             && interface.named(&format!("{path}.link")).next().is_none();
+        self.bound.has_missed |= is_link || !is_struct && !is_array;
         match &value.value {
             _ if !is_struct && !is_array => match indexed(path) {
                 Some((array, index)) if has(format!("{array}[")) => {

@@ -10,7 +10,7 @@ use super::{Builder, Draft, Settings};
 use crate::import::audit::Unset;
 use crate::import::bind::{Bound, Layer, Scope, Site, bind};
 use crate::import::effect::{self, ProgramKey, Surface};
-use crate::import::interface::{Fallback, Interface, Type};
+use crate::import::interface::{Detail, Fallback, Interface, Type};
 use crate::import::key::Kind;
 use crate::import::{Key, is_file};
 
@@ -116,7 +116,8 @@ impl<'a> Builder<'a> {
         }
         let document =
             key.has_effect_file().then(|| self.need::<Document<config::Effect>>(Key::Effect(key.effect.clone())));
-        let prepared = Prepared { document: document.flatten(), interface: self.need(Key::Interface(key.clone())) };
+        let prepared =
+            Prepared { document: document.flatten(), interface: self.need(Key::Interface(key.clone(), Detail::Needs)) };
         if let Some(Document { text, value }) = prepared.document.as_deref() {
             for name in value.shaders() {
                 if let Ok(file) = effect::resolve(self.context, text, name) {
@@ -130,16 +131,19 @@ impl<'a> Builder<'a> {
 
     pub(super) fn effect(&mut self, draft: &mut Draft, program: ProgramKey, span: Span, user: User) -> Used {
         let Prepared { document, interface } = self.prepare(&program);
+        let own = document.as_ref().map(|it| Layer { text: &it.text, uniforms: &it.value.uniforms, is_implied: false });
+        let layers: Vec<_> = user.defaults.into_iter().chain(own).chain(user.values.iter().copied()).collect();
         let mut bound = Bound::default();
         match &interface {
-            None => draft.is_spoilt = true,
+            None => {
+                draft.is_spoilt = true;
+                // Images are decoded while their shader compiles, or is being mended.
+                for layer in &layers {
+                    let values = layer.uniforms.iter();
+                    values.for_each(|(_, value)| layer.find_images(self.context, value, &mut bound.idle_images));
+                }
+            }
             Some(interface) => {
-                let own = document.as_ref().map(|it| Layer {
-                    text: &it.text,
-                    uniforms: &it.value.uniforms,
-                    is_implied: false,
-                });
-                let layers: Vec<_> = user.defaults.into_iter().chain(own).chain(user.values.iter().copied()).collect();
                 let scope = Scope {
                     files: self.context,
                     project: self.project,
@@ -148,12 +152,21 @@ impl<'a> Builder<'a> {
                     is_full_screen: user.surface == Surface::Screen && interface.usage != Usage::Compute,
                 };
                 bound = bind(interface, scope, &layers);
+                if bound.has_missed || !bound.errors.is_empty() {
+                    let whole = Key::Interface(program.clone(), Detail::Everything).need::<Interface>(self.context);
+                    self.is_pending |= whole.is_err();
+                    bound = whole.ok().flatten().map_or(bound, |whole| bind(&whole, scope, &layers));
+                }
                 self.note_gaps(draft, &program, interface, &mut bound, &user.label);
             }
         }
         bound.errors.into_iter().for_each(|error| self.spoil(draft, error));
         for (file, site) in bound.images {
             self.require(draft, &file, &site);
+            draft.unit.images.push(file);
+        }
+        for (file, site) in bound.idle_images {
+            self.require(&mut Draft::default(), &file, &site);
             draft.unit.images.push(file);
         }
         bound.stacks.into_values().for_each(|stack| self.context.want(Key::Stack(stack.into())));
@@ -192,7 +205,7 @@ impl<'a> Builder<'a> {
         let mut note = |name: &String, unset: Unset| {
             self.unset.entry(program.clone()).or_default().entry(name.clone()).or_insert(unset);
         };
-        for member in interface.members.iter().filter(|member| member.fallback != Fallback::Other) {
+        for member in interface.members() {
             match (member.fallback, member.kind) {
                 _ if bound.attempted.binary_search(&member.name).is_ok() => {}
                 (Fallback::Environment, _) => draft.unit.reads_environment = true,

@@ -167,9 +167,6 @@ impl Builder<'_> {
                         *tangents = Tangents::Always;
                     }
                 }
-                // These are always there, computed or white. The built-in stage copes with whatever is missing.
-                Semantic::Position | Semantic::Normal | Semantic::Color(_) => {}
-                _ if !interface.has_own_vertex => {}
                 _ => self.demand(
                     geometry,
                     Demand::Attribute { name: name.clone(), semantic, coverage: coverage.clone() },
