@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use egui::ecolor::{gamma_from_linear, linear_from_gamma};
-use egui::{DragValue, Slider, SliderClamping, Ui};
+use egui::{DragValue, Slider, SliderClamping, TextStyle, Ui};
 use reglow_protocol::Scalar;
 
 use super::knobs::Setting;
@@ -19,16 +19,17 @@ const DRAG_LENGTH: f64 = 200.0;
 /// True if `numbers` were changed. `is_linear` if the project's colours are.
 pub fn edit(ui: &mut Ui, setting: &Setting, numbers: &mut [f64], written: &[f64], is_linear: bool) -> bool {
     let before = numbers.to_vec();
-    let (scalar, limits) = (setting.scalar(), setting.limits());
-    let range = slider_range(scalar, limits, written);
+    let scalar = setting.scalar();
+    let range = slider_range(scalar, setting.limits(), written);
+    let span = range.end() - range.start();
     ui.spacing_mut().button_padding.x = 2.0;
     match &mut *numbers {
         switches if scalar == Scalar::Bool => switches.iter_mut().for_each(|number| switch(ui, number)),
         [number] => {
             ui.spacing_mut().slider_width = ui.available_width() - FIELD_WIDTH - ui.spacing().item_spacing.x;
-            let slider = Slider::new(number, range.clone()).clamping(SliderClamping::Edits).show_value(false);
+            let slider = Slider::new(number, range).clamping(SliderClamping::Edits).show_value(false);
             ui.add(if scalar == Scalar::Float { slider } else { slider.integer() });
-            ui.add_sized([FIELD_WIDTH, ROW], field(number, scalar, limits, &range));
+            field(ui, FIELD_WIDTH, number, setting, span);
         }
         vector => {
             ui.spacing_mut().item_spacing.x = 2.0;
@@ -37,7 +38,7 @@ pub fn edit(ui: &mut Ui, setting: &Setting, numbers: &mut [f64], written: &[f64]
             }
             let width = share(ui, vector.len());
             for number in vector {
-                ui.add_sized([width, ROW], field(number, scalar, limits, &range));
+                field(ui, width, number, setting, span);
             }
         }
     }
@@ -51,16 +52,31 @@ fn switch(ui: &mut Ui, number: &mut f64) {
     }
 }
 
-fn field<'a>(
-    number: &'a mut f64,
-    scalar: Scalar,
-    [low, high]: [Option<f64>; 2],
-    range: &RangeInclusive<f64>,
-) -> DragValue<'a> {
+/// A number to drag or type. `span` is the length of its range.
+fn field(ui: &mut Ui, width: f32, number: &mut f64, setting: &Setting, span: f64) {
+    let (scalar, [low, high]) = (setting.scalar(), setting.limits());
     let low = low.unwrap_or(if scalar == Scalar::Uint { 0.0 } else { f64::NEG_INFINITY });
+    let is_narrow = width < FIELD_WIDTH * 0.8;
+    ui.style_mut().drag_value_text_style = if is_narrow { TextStyle::Small } else { TextStyle::Button };
+    let text = move |number| brief(number, if is_narrow { 2 } else { 3 });
+    // A field that is entered and left again must not round its number to what it showed.
+    let shown = text(*number);
+    let parse = move |typed: &str| typed.trim().parse().ok().filter(|_| typed != shown);
     let field = DragValue::new(number).range(low..=high.unwrap_or(f64::INFINITY)).clamp_existing_to_range(false);
-    let field = field.speed((range.end() - range.start()) / DRAG_LENGTH).clip_text(true);
-    if scalar == Scalar::Float { field } else { field.fixed_decimals(0) }
+    let field = field.speed(span / DRAG_LENGTH).clip_text(true).custom_formatter(|number, _| text(number));
+    if ui.add_sized([width, ROW], field.custom_parser(parse)).changed() && scalar != Scalar::Float {
+        *number = number.round();
+    }
+}
+
+/// So many significant digits, or all those before the point, without zeros at the end.
+fn brief(number: f64, digits: usize) -> String {
+    let rounded: f64 = format!("{number:.*e}", digits - 1).parse().unwrap_or(number);
+    match rounded.abs() {
+        0.0 | 0.001..100.0 => format!("{rounded}"),
+        100.0..1e6 => format!("{number:.0}"),
+        _ => format!("{rounded:e}"),
+    }
 }
 
 /// A colour brighter than white keeps its brightness, and the picker works on the rest.

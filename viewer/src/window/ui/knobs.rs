@@ -90,12 +90,13 @@ impl<'a> Setting<'a> {
 
     /// The name of one of its lines.
     pub fn line_name(&self, line: usize) -> String {
+        let name = self.name.strip_prefix("u_").unwrap_or(self.name);
         match self.origin {
             Origin::Uniform(_, Uniform { items: Some(_), columns: columns @ 2.., .. }) => {
-                format!("{}[{}][{}]", self.name, line / usize::from(*columns), line % usize::from(*columns))
+                format!("{name}[{}][{}]", line / usize::from(*columns), line % usize::from(*columns))
             }
-            _ if self.shape().0 > 1 => format!("{}[{line}]", self.name),
-            _ => self.name.into(),
+            _ if self.shape().0 > 1 => format!("{name}[{line}]"),
+            _ => name.into(),
         }
     }
 

@@ -104,7 +104,7 @@ impl Values {
         let (mut numbers, span) = (set.unwrap_or(&written).clone(), line * width..(line + 1) * width);
         let (own, written_own) = (&mut numbers[span.clone()], &written[span]);
         let name = RichText::new(setting.line_name(line)).color(if own == written_own { TEXT } else { ACCENT });
-        let name = cell(ui, (ui.available_width() * 0.33).round(), name);
+        let name = cell(ui, (ui.available_width() * 0.35).round(), name);
         let is_reset = own != written_own && name.on_hover_text("Click for the file's value").clicked();
         let is_linear = snapshot.scene.output == Output::Srgb;
         let is_edited = ui.push_id((&knob, line), |ui| fields::edit(ui, &setting, own, written_own, is_linear)).inner;

@@ -1,0 +1,85 @@
+//! The panel's sliders, switches and scene tree.
+
+use super::*;
+
+/// Heights in the panel.
+const TABS: i16 = 27;
+const FIRST_VALUE: i16 = 85;
+const SECOND_VALUE: i16 = 109;
+
+const SCENE: &str = "# Mine.\n[params]\ngain = { value = 0.0, min = 0, max = 1 }  # how red\n\n\
+    [[pass]]\neffect = \"a.frag\"\nuniforms = { k = { link = \"gain\" } }\n";
+
+fn open_panel(window: &Window) -> Hands<'_> {
+    let hands = Hands::on(&window.screen);
+    hands.press(&[hands::TAB]);
+    until(window, "a panel", |picture| has_card(picture, 0.975, 0.1));
+    hands
+}
+
+#[track_caller]
+fn holds(project: &Project, text: &str) {
+    eventually(|| {
+        Some(project.read("reglow.toml")).filter(|now| now == text).ok_or_else(|| project.read("reglow.toml"))
+    });
+}
+
+#[test]
+fn a_slider_shows_in_every_viewer_and_is_saved_on_request() {
+    let project = Project::new(&[("reglow.toml", SCENE), ("a.frag", &shader("uniform float k;", "k, 1.0, 0.0"))]);
+    let mut window = open(&project, &["watch"]);
+    let other = open(&project, &["view", "--no-ui"]);
+    let hands = open_panel(&window);
+    hands.point([340, FIRST_VALUE]);
+    hands.set_button(Button::Left, true);
+    until(&other, "a change", |picture| picture.at(0.5, 0.5) != GREEN);
+    hands.point([479, FIRST_VALUE]);
+    window.shows_at(0.2, 0.5, YELLOW);
+    other.shows(YELLOW);
+    hands.set_button(Button::Left, false);
+    assert_eq!(project.read("reglow.toml"), SCENE);
+    hands.press(&[hands::CONTROL, 's']);
+    holds(&project, &SCENE.replace("value = 0.0", "value = 1.0"));
+    assert_eq!(window.process.presented().pipelines_compiled, 0);
+    window.shows_at(0.2, 0.5, YELLOW);
+}
+
+#[test]
+fn uniforms_of_structs_and_arrays_are_switched_typed_and_reset() {
+    let scene = format!("{ONE_PASS}uniforms = {{ lamp.on = false, weights = [0.0, 0.0] }}\n");
+    let declarations = "struct Lamp { bool on; }; uniform Lamp lamp; uniform float weights[2];";
+    let project = Project::new(&[
+        ("reglow.toml", &scene),
+        ("a.frag", &shader(declarations, "lamp.on, weights[0], 1.0 - weights[1]")),
+    ]);
+    let window = open(&project, &["watch"]);
+    let hands = open_panel(&window);
+    hands.click(Button::Left, [326, FIRST_VALUE]);
+    window.shows_at(0.2, 0.5, [255, 0, 255]);
+    let field = |picture: &Picture| picture.at(0.955, f32::from(SECOND_VALUE) / 360.0);
+    hands.click(Button::Left, [440, SECOND_VALUE]);
+    until(&window, "a field to type in", |picture| field(picture)[2] < 30);
+    hands.write("0.4");
+    hands.press(&[hands::ENTER]);
+    window.shows_at(0.2, 0.5, [255, 102, 255]);
+    hands.click(Button::Left, [245, FIRST_VALUE]);
+    window.shows_at(0.2, 0.5, [0, 102, 255]);
+    hands.press(&[hands::CONTROL, 's']);
+    holds(&project, &scene.replace("[0.0, 0.0]", "[0.4, 0.0]"));
+}
+
+#[test]
+fn a_node_is_hidden_with_its_descendants_among_thousands() {
+    let mut scene = format!("background = [0, 0, 1]\n{FRONT_CAMERA}[[node]]\nname = \"group\"\n");
+    scene += "[[node]]\nparent = \"group\"\nmesh = \"quad\"\neffect = \"a.frag\"\n";
+    scene += &"[[node]]\n".repeat(3000);
+    let project = Project::new(&[("reglow.toml", &scene), ("a.frag", &shader("", "0.0, 1.0, 0.0"))]);
+    let window = open(&project, &["watch"]);
+    let hands = open_panel(&window);
+    hands.click(Button::Left, [335, TABS]);
+    until(&window, "the tree", |picture| has_card(picture, 0.975, 0.8));
+    for colour in [BLUE, GREEN] {
+        hands.click(Button::Left, [252, 119]);
+        window.shows_at(0.3, 0.5, colour);
+    }
+}
