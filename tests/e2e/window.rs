@@ -254,14 +254,14 @@ fn the_window_opens_and_reloads_under_wayland() {
     weston.args([
         "--backend=headless-backend.so",
         "--use-pixman",
-        "--shell=kiosk-shell.so",
+        "--idle-time=0",
         "--socket=wayland-test",
         "--no-config",
         "--debug",
     ]);
     let weston = Process::start(weston.env("XDG_RUNTIME_DIR", project.path("../")));
     eventually(|| project.path("../wayland-test").exists().then_some(()).ok_or_else(|| weston.stderr()));
-    let mut watch = Process::start(project.command(&["watch", "--json"]).env("WAYLAND_DISPLAY", "wayland-test"));
+    let mut watch = Process::start(project.command(&["watch", "--json", "--full-screen"]).env("WAYLAND_DISPLAY", "wayland-test"));
     for (index, colour) in [GREEN, RED, BLUE].into_iter().enumerate() {
         project.write(COLOUR_FILE, colour_function(colour));
         assert_eq!(watch.presented().errors(), []);

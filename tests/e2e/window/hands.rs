@@ -52,7 +52,7 @@ impl<'a> Hands<'a> {
     pub fn set_key(&self, key: char, is_down: bool) {
         let (first, last) = (self.x.setup().min_keycode, self.x.setup().max_keycode);
         let mapping = self.x.get_keyboard_mapping(first, last - first + 1).unwrap().reply().unwrap();
-        let index = mapping.keysyms.chunks(mapping.keysyms_per_keycode.into()).position(|all| all[0] == key.into());
+        let index = mapping.keysyms.chunks(mapping.keysyms_per_keycode.into()).position(|all| all[0] == u32::from(key));
         let kind = if is_down { xproto::KEY_PRESS_EVENT } else { xproto::KEY_RELEASE_EVENT };
         self.fake(kind, first + index.unwrap() as u8, [0, 0]);
     }
@@ -96,7 +96,7 @@ impl<'a> Hands<'a> {
     }
 
     /// Covers the screen with another window, until the result is called.
-    pub fn cover(&self) -> impl FnOnce() {
+    pub fn cover(self) -> impl FnOnce() {
         let id = self.new_window();
         self.x.map_window(id).unwrap().check().unwrap();
         move || self.x.destroy_window(id).unwrap().check().unwrap()

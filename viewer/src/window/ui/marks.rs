@@ -1,6 +1,6 @@
 //! What is drawn on the picture itself: the border of a stale one, the split's divider, and the value of a pixel.
 
-use egui::{Align2, Area, Color32, CursorIcon, Id, Order, Rect, RichText, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
+use egui::{Align2, Area, Color32, CursorIcon, Id, Order, RichText, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
 
 use super::signs;
 use super::style::{self, ERROR, FAINT, GAP, GOOD, NOTE, TEXT, WARNING};
@@ -20,7 +20,7 @@ pub fn border(ui: &Ui, session: &Session) {
 pub fn split(ui: &Ui, session: &mut Session) {
     let Some(split) = session.look.split.as_mut().filter(|_| session.earlier.plan().is_some()) else { return };
     let window = ui.ctx().content_rect();
-    let area = Area::new(Id::unique("split")).fade_in(false).constrain(false);
+    let area = Area::new(Id::unique("split")).order(Order::Background).fade_in(false).constrain(false);
     area.fixed_pos(pos2(*split * window.width() - GAP, 0.0)).show(ui.ctx(), |ui| {
         let (_, grip) = ui.allocate_exact_size(vec2(2.0 * GAP, window.height()), Sense::drag());
         if let Some(pointer) = grip.on_hover_cursor(CursorIcon::ResizeHorizontal).interact_pointer_pos() {
@@ -32,7 +32,7 @@ pub fn split(ui: &Ui, session: &mut Session) {
     painter.vline(middle.x, window.y_range(), Stroke::new(1.0, Color32::WHITE));
     for (text, align, side) in [("before", Align2::RIGHT_CENTER, -1.0), ("now", Align2::LEFT_CENTER, 1.0)] {
         let text = painter.layout_no_wrap(text.into(), egui::TextStyle::Small.resolve(ui.style()), TEXT);
-        let rect: Rect = align.anchor_size(middle + vec2(side * 12.0, 0.0), text.size());
+        let rect = align.anchor_size(middle + vec2(side * 12.0, 0.0), text.size());
         painter.rect_filled(rect.expand2(vec2(6.0, 2.0)), 8, style::card().fill);
         painter.galley(rect.min, text, TEXT);
     }

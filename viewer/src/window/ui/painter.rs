@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui::{ClippedPrimitive, Order, ViewportId};
+use egui::{ClippedPrimitive, Event, LayerId, ViewportId};
 use egui_winit::EventResponse;
 use glam::{UVec2, Vec2};
 use winit::event::WindowEvent;
@@ -55,7 +55,7 @@ impl Painter {
             is_ours
         } else {
             let layer = pointer.and_then(|at| context.layer_id_at((at / context.pixels_per_point()).to_array().into()));
-            has_popup || context.egui_is_using_pointer() || layer.is_some_and(|layer| layer.order != Order::Background)
+            has_popup || context.egui_is_using_pointer() || layer.is_some_and(|layer| layer != LayerId::background())
         };
         EventResponse { consumed, ..self.state.on_window_event(window, event) }
     }
@@ -67,7 +67,9 @@ impl Painter {
         // In steps, since each new size draws every glyph anew.
         let fitting = ((fitting * 4.0).floor() / 4.0).max(1.0);
         context.options_mut(|options| options.zoom_factor = (fitting / scale).min(1.0));
-        let mut output = context.run_ui(self.state.take_egui_input(&display.window), layout);
+        let mut input = self.state.take_egui_input(&display.window);
+        self.state.egui_input_mut().events = hold_back_drag(&mut input.events);
+        let mut output = context.run_ui(input, layout);
         self.state.handle_platform_output(&display.window, output.platform_output);
         for (id, deltas) in output.textures_delta.set.drain() {
             deltas.iter().for_each(|delta| self.renderer.update_texture(&gpu.device, &gpu.queue, id, delta));
@@ -88,4 +90,15 @@ impl Painter {
             self.renderer.render(&mut pass, &self.shapes, &screen);
         }
     }
+}
+
+/// Takes out the motion that follows a press, and all after it, for the next frame. egui looks for what was pressed
+/// where the pointer ends up, which after a slow frame can be far away.
+fn hold_back_drag(events: &mut Vec<Event>) -> Vec<Event> {
+    let mut is_pressed = false;
+    let motion = events.iter().position(|event| {
+        is_pressed |= matches!(event, Event::PointerButton { pressed: true, .. });
+        is_pressed && matches!(event, Event::PointerMoved(_))
+    });
+    events.split_off(motion.unwrap_or(events.len()))
 }

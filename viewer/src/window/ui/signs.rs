@@ -16,6 +16,9 @@ use crate::window::session::Session;
 /// How long a remark stays.
 const REMARK: Duration = Duration::from_millis(2500);
 
+/// A reload that is quicker than this needs no sign that it is under way.
+const PROMPT: Duration = Duration::from_millis(70);
+
 #[derive(Default)]
 pub struct Signs {
     /// The last revision that was shown whole.
@@ -41,9 +44,11 @@ impl Signs {
         let latest = session.live.latest.clone().unwrap_or_default();
         let (errors, is_connected) = (errors(session), session.live.connection == Connection::Connected);
         let warnings = latest.report.diagnostics.len() - errors;
+        let waited = latest.report.noticed.and_then(|noticed| noticed.elapsed().ok());
+        let is_loading = self.revision != Some(latest.revision) && waited.is_none_or(|waited| waited > PROMPT);
         float(ui, "signs", room, Align2::LEFT_TOP, |ui| {
             match &session.live.connection {
-                Connection::Connected if self.revision != Some(latest.revision) => drop(pill(ui, FAINT, "Loading…")),
+                Connection::Connected if is_loading => drop(pill(ui, FAINT, "Loading…")),
                 Connection::Connected => {}
                 Connection::Waiting => drop(pill(ui, FAINT, "Waiting for the daemon…")),
                 Connection::Lost => drop(pill(ui, WARNING, "The daemon is gone · saves do not show")),

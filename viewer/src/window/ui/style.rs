@@ -36,6 +36,8 @@ pub fn apply(context: &egui::Context) {
     context.set_fonts(fonts);
     context.set_theme(egui::Theme::Dark);
     context.options_mut(|options| (options.zoom_with_keyboard, options.sync_window_theme) = (false, false));
+    // egui times a click by frames, and a heavy scene's are long.
+    context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     context.global_style_mut(|style| {
         for (kind, size) in [(TextStyle::Body, 13.0), (TextStyle::Button, 13.0), (TextStyle::Small, 11.5)] {
             style.text_styles.insert(kind, FontId::proportional(size));
