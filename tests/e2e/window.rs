@@ -261,7 +261,8 @@ fn the_window_opens_and_reloads_under_wayland() {
     ]);
     let weston = Process::start(weston.env("XDG_RUNTIME_DIR", project.path("../")));
     eventually(|| project.path("../wayland-test").exists().then_some(()).ok_or_else(|| weston.stderr()));
-    let mut watch = Process::start(project.command(&["watch", "--json", "--full-screen"]).env("WAYLAND_DISPLAY", "wayland-test"));
+    let mut watch =
+        Process::start(project.command(&["watch", "--json", "--full-screen"]).env("WAYLAND_DISPLAY", "wayland-test"));
     for (index, colour) in [GREEN, RED, BLUE].into_iter().enumerate() {
         project.write(COLOUR_FILE, colour_function(colour));
         assert_eq!(watch.presented().errors(), []);

@@ -69,16 +69,16 @@ fn the_split_shows_the_shader_before_its_last_edit() {
     project.write(COLOUR_FILE, colour_function(GREEN));
     window.shows(GREEN);
     hands.write("d");
-    window.shows_at(0.3, 0.8, RED);
-    window.shows_at(0.7, 0.8, GREEN);
+    window.shows_at(0.3, 0.9, RED);
+    window.shows_at(0.7, 0.9, GREEN);
     project.write(COLOUR_FILE, colour_function(BLUE));
-    window.shows_at(0.3, 0.8, GREEN);
-    window.shows_at(0.7, 0.8, BLUE);
+    window.shows_at(0.3, 0.9, GREEN);
+    window.shows_at(0.7, 0.9, BLUE);
     hands.point([240, 300]);
     hands.set_button(Button::Left, true);
     hands.point([400, 300]);
-    window.shows_at(0.7, 0.8, GREEN);
+    window.shows_at(0.7, 0.9, GREEN);
     hands.set_button(Button::Left, false);
     hands.write("d");
-    window.shows_at(0.3, 0.8, BLUE);
+    window.shows_at(0.3, 0.9, BLUE);
 }

@@ -83,3 +83,39 @@ fn a_node_is_hidden_with_its_descendants_among_thousands() {
         window.shows_at(0.3, 0.5, colour);
     }
 }
+
+#[test]
+fn a_colour_is_picked() {
+    let project = Project::new(&[
+        ("reglow.toml", ONE_PASS),
+        ("a.frag", &shader("uniform vec3 u_tint = vec3(0, 1, 0);", "u_tint")),
+    ]);
+    let window = open(&project, &["watch"]);
+    let hands = open_panel(&window);
+    hands.click(Button::Left, [326, FIRST_VALUE]);
+    until(&window, "a picker", |picture| picture.at(0.68, 0.3).iter().all(|channel| *channel > 180));
+    for (corner, colour) in [([0, 0], WHITE), ([0, 359], BLACK), ([479, 0], GREEN)] {
+        hands.drag(Button::Left, [380, 150], corner);
+        window.shows_at(0.2, 0.5, colour);
+    }
+}
+
+#[test]
+fn a_part_of_a_model_is_hidden() {
+    let model = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0, 2]}],
+        "nodes": [{"children": [1]}, {"mesh": 0, "translation": [-1, 0, 0]}, {"mesh": 0, "translation": [-1, -1, 0]}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "m.bin", "byteLength": 36}]}"#;
+    let scene = format!("{FRONT_CAMERA}[[node]]\nmesh = \"m.gltf\"\neffect = \"a.frag\"\n");
+    let project = Project::new(&[("reglow.toml", &scene), ("m.gltf", model), ("a.frag", &shader("", "0.0, 1.0, 0.0"))]);
+    project.write("m.bin", [0f32, 0., 0., 1., 0., 0., 0., 1., 0.].map(f32::to_le_bytes).as_flattened());
+    let window = open(&project, &["watch"]);
+    window.shows_at(0.2, 0.4, GREEN);
+    let hands = open_panel(&window);
+    hands.click(Button::Left, [335, TABS]);
+    until(&window, "the tree", |picture| has_card(picture, 0.975, 0.45));
+    hands.click(Button::Left, [264, 119]);
+    window.shows_at(0.2, 0.4, BLACK);
+    window.shows_at(0.2, 0.8, GREEN);
+}

@@ -92,6 +92,7 @@ impl Earlier {
         if std::mem::take(is_dirty) || is_due {
             (player.clock, player.rig.eye) = (present.clock.clone(), present.rig.eye);
             (player.input, player.hidden) = (present.input.clone(), present.hidden.clone());
+            player.hidden_parts.clone_from(&present.hidden_parts);
             player.draw(encoder, None);
         }
     }

@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use egui::ecolor::{gamma_from_linear, linear_from_gamma};
 use egui::{DragValue, Slider, SliderClamping, TextStyle, Ui};
 use reglow_protocol::Scalar;
 
+use super::color;
 use super::knobs::Setting;
 use super::style::ROW;
 use super::widgets::share;
@@ -34,7 +34,7 @@ pub fn edit(ui: &mut Ui, setting: &Setting, numbers: &mut [f64], written: &[f64]
         vector => {
             ui.spacing_mut().item_spacing.x = 2.0;
             if setting.is_color(written) {
-                color(ui, &mut vector[..3], is_linear);
+                color::edit(ui, &mut vector[..3], is_linear);
             }
             let width = share(ui, vector.len());
             for number in vector {
@@ -76,20 +76,6 @@ fn brief(number: f64, digits: usize) -> String {
         0.0 | 0.001..100.0 => format!("{rounded}"),
         100.0..1e6 => format!("{number:.0}"),
         _ => format!("{rounded:e}"),
-    }
-}
-
-/// A colour brighter than white keeps its brightness, and the picker works on the rest.
-fn color(ui: &mut Ui, numbers: &mut [f64], is_linear: bool) {
-    let brightness = numbers.iter().copied().fold(1.0, f64::max);
-    let [decode, encode]: [fn(f32) -> f32; 2] =
-        if is_linear { [|it| it; 2] } else { [linear_from_gamma, gamma_from_linear] };
-    let mut linear = [0, 1, 2].map(|channel| decode((numbers[channel] / brightness).max(0.0) as f32));
-    ui.spacing_mut().slider_width = 180.0;
-    if ui.color_edit_button_rgb(&mut linear).changed() {
-        for (number, linear) in numbers.iter_mut().zip(linear) {
-            *number = (f64::from(encode(linear)) * brightness * 1000.0).round() / 1000.0;
-        }
     }
 }
 

@@ -27,7 +27,7 @@ pub fn split(ui: &Ui, session: &mut Session) {
             *split = (pointer.x / window.width()).clamp(0.01, 0.99);
         }
     });
-    let (painter, middle) = (ui.painter(), pos2(*split * window.width(), window.center().y));
+    let (painter, middle) = (ui.painter(), pos2(*split * window.width(), window.height() * 0.8));
     painter.vline(middle.x, window.y_range(), Stroke::new(3.0, Color32::from_black_alpha(120)));
     painter.vline(middle.x, window.y_range(), Stroke::new(1.0, Color32::WHITE));
     for (text, align, side) in [("before", Align2::RIGHT_CENTER, -1.0), ("now", Align2::LEFT_CENTER, 1.0)] {

@@ -1,5 +1,7 @@
 //! All that is drawn over the picture, and when: it stays out of the way of a reload, and costs nothing while blank.
 
+mod cameras;
+mod color;
 mod fields;
 mod help;
 mod inspector;

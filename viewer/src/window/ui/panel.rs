@@ -3,11 +3,11 @@
 use egui::{Align2, Rect, Ui};
 use strum::IntoEnumIterator;
 
-use super::inspector;
 use super::style::{self, CARD_EDGES, ROW};
 use super::tree::Tree;
 use super::values::Values;
 use super::widgets::{Icon, choice, float, icon, row};
+use super::{cameras, inspector};
 use crate::window::action::{Action, OverlayAction};
 use crate::window::session::Session;
 
@@ -46,7 +46,11 @@ impl Panel {
                 ui.separator();
                 match self.tab {
                     Tab::Values => self.values.show(ui, &session.live, actions),
-                    Tab::Scene => self.tree.show(ui, session, actions),
+                    Tab::Scene => {
+                        cameras::show(ui, session, actions);
+                        ui.separator();
+                        self.tree.show(ui, session);
+                    }
                     Tab::Inspect => inspector::show(ui, session, actions),
                 }
             });

@@ -1,16 +1,17 @@
-//! The tab of cameras and nodes.
+//! The tree of nodes, each with a switch.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
-use egui::{Button, Checkbox, ComboBox, RichText, Ui};
-use reglow_protocol::Node;
+use egui::{Checkbox, RichText, Ui};
+use reglow_protocol::{Geometry, ModelNode, Node, Snapshot};
 
 use super::style::{FAINT, ROW, TEXT};
-use super::widgets::{self, cell, fold, row, rows};
-use crate::window::action::{Action, SceneAction};
+use super::widgets::{self, cell, fold, row, rows, toggle};
+use crate::Player;
 use crate::window::session::Session;
 
-/// With more nodes than this there is a filter.
+/// With more rows than this there is a filter.
 const FEW: usize = 12;
 
 const INDENT: f32 = 12.0;
@@ -19,103 +20,125 @@ const DEEPEST_INDENT: usize = 8;
 #[derive(Default)]
 pub struct Tree {
     filter: String,
-    folded: HashSet<String>,
+    /// By node, those of it and its parts that the user has folded or unfolded.
+    toggled: HashMap<String, HashSet<Option<usize>>>,
 }
 
-/// What a node gets from its ancestors.
-#[derive(Clone, Copy, Default)]
-struct Lineage {
+/// A node of the scene, or a part of it: a node of its model.
+#[derive(Clone, Copy)]
+struct Entry<'a> {
+    node: &'a str,
+    parts: &'a [ModelNode],
+    part: Option<usize>,
     depth: usize,
+    /// `None` if it has nothing to unfold.
+    is_open: Option<bool>,
     is_folded_away: bool,
-    is_hidden: bool,
+    is_under_hidden: bool,
+}
+
+impl Entry<'_> {
+    fn name(&self) -> Cow<'_, str> {
+        match self.part.map(|part| (part, self.parts[part].name.as_str())) {
+            None => self.node.into(),
+            Some((part, "")) => format!("node {part}").into(),
+            Some((_, name)) => name.into(),
+        }
+    }
+
+    fn is_hidden(&self, player: &Player) -> bool {
+        let is_hidden = |part| player.hidden_parts.get(self.node).is_some_and(|parts| parts.contains(&part));
+        self.part.map_or_else(|| player.hidden.contains(self.node), is_hidden)
+    }
+
+    fn toggle_hidden(&self, player: &mut Player) {
+        let Some(first) = self.part else { return toggle(&mut player.hidden, self.node.into()) };
+        let (was_hidden, hidden) = (self.is_hidden(player), player.hidden_parts.entry(self.node.into()).or_default());
+        let descendants = self.parts[first + 1..].iter().take_while(|part| part.parent >= Some(first)).count();
+        for part in first..=first + descendants {
+            _ = if was_hidden { hidden.remove(&part) } else { hidden.insert(part) };
+        }
+    }
+
+    fn under(self, parent: &Self, player: &Player) -> Self {
+        Self {
+            depth: parent.depth + 1,
+            is_folded_away: parent.is_folded_away || parent.is_open == Some(false),
+            is_under_hidden: parent.is_under_hidden || parent.part.is_none() && parent.is_hidden(player),
+            ..self
+        }
+    }
 }
 
 impl Tree {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
-        cameras(ui, session, actions);
-        ui.separator();
-        let scene = session.plan().map(|plan| plan.snapshot.scene.clone()).unwrap_or_default();
-        let (nodes, hidden) = (&scene.nodes, &mut session.live.player.hidden);
-        if nodes.is_empty() {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+        let snapshot = session.plan().map(|plan| plan.snapshot.clone()).unwrap_or_default();
+        let mut entries = self.entries(&snapshot, &session.live.player);
+        if entries.is_empty() {
             ui.weak("This scene has no nodes.");
             return;
         }
-        let filter = if nodes.len() > FEW { widgets::filter(ui, &mut self.filter) } else { String::new() };
-        let lineages = self.lineages(nodes, hidden);
-        let is_listed = |&index: &usize| match filter.is_empty() {
-            true => !lineages[index].is_folded_away,
-            false => nodes[index].name.to_lowercase().contains(&filter),
-        };
-        let listed: Vec<_> = (0..nodes.len()).filter(is_listed).collect();
-        rows(ui, "nodes", listed.len(), ui.available_height(), |ui, range| {
-            for &index in &listed[range] {
-                let has_children = nodes.get(index + 1).is_some_and(|next| next.parent == Some(index));
-                session.is_dirty |=
-                    row(ui, |ui| self.node(ui, &nodes[index].name, lineages[index], has_children, hidden));
-            }
+        let filter = if entries.len() > FEW { widgets::filter(ui, &mut self.filter) } else { String::new() };
+        entries.retain(
+            |it| if filter.is_empty() { !it.is_folded_away } else { it.name().to_lowercase().contains(&filter) },
+        );
+        rows(ui, "nodes", entries.len(), ui.available_height(), |ui, range| {
+            entries[range].iter().for_each(|entry| row(ui, |ui| self.row(ui, entry, session)));
         });
     }
 
-    fn lineages(&self, nodes: &[Node], hidden: &HashSet<String>) -> Vec<Lineage> {
-        let mut lineages = Vec::<Lineage>::with_capacity(nodes.len());
-        for node in nodes {
-            lineages.push(node.parent.map_or_else(Lineage::default, |parent| Lineage {
-                depth: lineages[parent].depth + 1,
-                is_folded_away: lineages[parent].is_folded_away || self.folded.contains(&nodes[parent].name),
-                is_hidden: lineages[parent].is_hidden || hidden.contains(&nodes[parent].name),
-            }));
+    /// Depth first. Parts are left out while their node is folded, since thousands of nodes may share one large model.
+    fn entries<'a>(&self, snapshot: &'a Snapshot, player: &Player) -> Vec<Entry<'a>> {
+        let nodes = &snapshot.scene.nodes;
+        let (mut entries, mut places) = (Vec::<Entry>::new(), Vec::new());
+        for (index, node) in nodes.iter().enumerate() {
+            let is_toggled = |part| self.toggled.get(&node.name).is_some_and(|toggled| toggled.contains(&part));
+            let has_children = nodes.get(index + 1).is_some_and(|next| next.parent == Some(index));
+            let (parts, place) = (parts(snapshot, node), entries.len());
+            let is_open =
+                (has_children || !parts.is_empty()).then(|| (has_children || nodes.len() == 1) != is_toggled(None));
+            let root = Entry {
+                node: &node.name,
+                parts,
+                part: None,
+                depth: 0,
+                is_open,
+                is_folded_away: false,
+                is_under_hidden: false,
+            };
+            entries.push(node.parent.map_or(root, |parent| root.under(&entries[places[parent]], player)));
+            places.push(place);
+            for (index, part) in parts.iter().enumerate().take_while(|_| is_open == Some(true)) {
+                let has_children = parts.get(index + 1).is_some_and(|next| next.parent == Some(index));
+                let entry =
+                    Entry { part: Some(index), is_open: has_children.then(|| !is_toggled(Some(index))), ..root };
+                entries.push(entry.under(&entries[place + part.parent.map_or(0, |parent| parent + 1)], player));
+            }
         }
-        lineages
+        entries
     }
 
-    /// True if the node was shown or hidden.
-    fn node(
-        &mut self,
-        ui: &mut Ui,
-        name: &str,
-        lineage: Lineage,
-        has_children: bool,
-        hidden: &mut HashSet<String>,
-    ) -> bool {
+    fn row(&mut self, ui: &mut Ui, entry: &Entry, session: &mut Session) {
         ui.spacing_mut().item_spacing.x = 0.0;
-        ui.add_space(INDENT * lineage.depth.min(DEEPEST_INDENT) as f32 - 6.0);
-        if !has_children {
-            ui.add_space(ROW);
-        } else if fold(ui, !self.folded.contains(name)).clicked() {
-            widgets::toggle(&mut self.folded, name);
+        ui.add_space(INDENT * entry.depth.min(DEEPEST_INDENT) as f32 - 6.0);
+        match entry.is_open.map(|is_open| fold(ui, is_open).clicked()) {
+            Some(true) => toggle(self.toggled.entry(entry.node.into()).or_default(), entry.part),
+            Some(false) => {}
+            None => ui.add_space(ROW),
         }
-        let mut is_shown = !hidden.contains(name);
-        let text = RichText::new(name).color(if is_shown && !lineage.is_hidden { TEXT } else { FAINT });
-        let is_clicked =
-            (ui.add(Checkbox::without_text(&mut is_shown)) | cell(ui, ui.available_width(), text)).clicked();
-        if is_clicked {
-            widgets::toggle(hidden, name);
+        let mut is_shown = !entry.is_hidden(&session.live.player);
+        let text = RichText::new(entry.name()).color(if is_shown && !entry.is_under_hidden { TEXT } else { FAINT });
+        if (ui.add(Checkbox::without_text(&mut is_shown)) | cell(ui, ui.available_width(), text)).clicked() {
+            entry.toggle_hidden(&mut session.live.player);
+            session.is_dirty = true;
         }
-        is_clicked
     }
 }
 
-fn cameras(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
-    row(ui, |ui| {
-        let size = [widgets::share(ui, 2), ROW];
-        for (text, tip, action) in [
-            ("Frame all", "Fit the whole scene (F)", SceneAction::FrameAll),
-            ("Reset camera", "Return to the project's camera (H)", SceneAction::ProjectCamera),
-        ] {
-            if ui.add_sized(size, Button::new(text)).on_hover_text(tip).clicked() {
-                actions.push(Action::Scene(action));
-            }
-        }
-    });
-    let (cameras, ridden) = (session.cameras(), session.ridden.map(|(index, _)| index));
-    if !cameras.is_empty() {
-        let name = ridden.and_then(|index| cameras.get(index)).map_or("The models' cameras", |(name, _)| name);
-        ComboBox::from_id_salt("camera").selected_text(name).width(ui.available_width()).truncate().show_ui(ui, |ui| {
-            for (index, (name, _)) in cameras.iter().enumerate() {
-                if ui.selectable_label(ridden == Some(index), name).clicked() {
-                    session.ride(index);
-                }
-            }
-        });
-    }
+/// The nodes of a node's model, if it has several.
+fn parts<'a>(snapshot: &'a Snapshot, node: &Node) -> &'a [ModelNode] {
+    let Some(Geometry::Model { model, .. }) = node.drawable.as_ref().map(|drawable| &drawable.geometry) else {
+        return &[];
+    };
+    snapshot.models.get(model).filter(|model| model.nodes.len() > 1).map_or(&[], |model| &model.nodes)
 }

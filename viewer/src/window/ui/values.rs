@@ -93,7 +93,7 @@ impl Values {
         ui.spacing_mut().item_spacing.x = 0.0;
         let heading = fold(ui, is_open) | cell(ui, ui.available_width(), RichText::new(label).weak());
         if heading.clicked() {
-            widgets::toggle(&mut self.toggled, label);
+            widgets::toggle(&mut self.toggled, label.into());
         }
     }
 

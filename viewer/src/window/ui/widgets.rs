@@ -1,5 +1,7 @@
 //! The small parts that the overlay is made of.
 
+use std::collections::HashSet;
+use std::hash::Hash;
 use std::ops::Range;
 
 use egui::{
@@ -120,9 +122,9 @@ pub fn fold(ui: &mut Ui, is_open: bool) -> Response {
     icon(ui, if is_open { Icon::Unfolded } else { Icon::Folded })
 }
 
-/// Puts a name into a set, or takes it out.
-pub fn toggle(names: &mut std::collections::HashSet<String>, name: &str) {
-    if !names.remove(name) {
-        names.insert(name.into());
+/// Puts an item into a set, or takes it out.
+pub fn toggle<T: Eq + Hash>(set: &mut HashSet<T>, item: T) {
+    if !set.remove(&item) {
+        set.insert(item);
     }
 }
