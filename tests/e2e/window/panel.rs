@@ -6,6 +6,7 @@ use super::*;
 const TABS: i16 = 27;
 const FIRST_VALUE: i16 = 85;
 const SECOND_VALUE: i16 = 109;
+const THIRD_VALUE: i16 = 133;
 
 const SCENE: &str = "# Mine.\n[params]\ngain = { value = 0.0, min = 0, max = 1 }  # how red\n\n\
     [[pass]]\neffect = \"a.frag\"\nuniforms = { k = { link = \"gain\" } }\n";
@@ -54,15 +55,15 @@ fn uniforms_of_structs_and_arrays_are_switched_typed_and_reset() {
     ]);
     let window = open(&project, &["watch"]);
     let hands = open_panel(&window);
-    hands.click(Button::Left, [326, FIRST_VALUE]);
+    hands.click(Button::Left, [326, SECOND_VALUE]);
     window.shows_at(0.2, 0.5, [255, 0, 255]);
-    let field = |picture: &Picture| picture.at(0.955, f32::from(SECOND_VALUE) / 360.0);
-    hands.click(Button::Left, [440, SECOND_VALUE]);
+    let field = |picture: &Picture| picture.at(0.955, f32::from(THIRD_VALUE) / 360.0);
+    hands.click(Button::Left, [440, THIRD_VALUE]);
     until(&window, "a field to type in", |picture| field(picture)[2] < 30);
     hands.write("0.4");
     hands.press(&[hands::ENTER]);
     window.shows_at(0.2, 0.5, [255, 102, 255]);
-    hands.click(Button::Left, [245, FIRST_VALUE]);
+    hands.click(Button::Left, [250, SECOND_VALUE]);
     window.shows_at(0.2, 0.5, [0, 102, 255]);
     hands.press(&[hands::CONTROL, 's']);
     holds(&project, &scene.replace("[0.0, 0.0]", "[0.4, 0.0]"));
@@ -93,9 +94,9 @@ fn a_colour_is_picked() {
     let window = open(&project, &["watch"]);
     let hands = open_panel(&window);
     hands.click(Button::Left, [326, FIRST_VALUE]);
-    until(&window, "a picker", |picture| picture.at(0.68, 0.3).iter().all(|channel| *channel > 180));
+    until(&window, "a picker", |picture| picture.at(0.37, 0.3).iter().all(|channel| *channel > 180));
     for (corner, colour) in [([0, 0], WHITE), ([0, 359], BLACK), ([479, 0], GREEN)] {
-        hands.drag(Button::Left, [380, 150], corner);
+        hands.drag(Button::Left, [250, 150], corner);
         window.shows_at(0.2, 0.5, colour);
     }
 }

@@ -1,6 +1,6 @@
 //! The values that can be set, as reflection and the project tell of them.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 
 use reglow_protocol::{Effect, Knob, Numbers, Param, Scalar, Snapshot, Source, Uniform};
 
@@ -27,9 +27,10 @@ impl<'a> Group<'a> {
         self.effect.map_or("Parameters", |effect| &effect.label)
     }
 
-    /// By name. A uniform that both stages declare is one setting.
+    /// A uniform that both stages declare is one setting.
     pub fn settings(&self) -> impl Iterator<Item = Setting<'a>> + use<'a> {
-        self.candidates().map(|setting| (setting.name, setting)).collect::<BTreeMap<_, _>>().into_values()
+        let mut seen = HashSet::new();
+        self.candidates().filter(move |setting| seen.insert(setting.name))
     }
 
     fn candidates(&self) -> impl Iterator<Item = Setting<'a>> + use<'a> {
@@ -88,9 +89,15 @@ impl<'a> Setting<'a> {
         (count / width, width)
     }
 
-    /// The name of one of its lines.
+    /// The struct that it is a member of, and the rest of its name.
+    pub fn path(&self) -> (Option<&'a str>, &'a str) {
+        self.name.rsplit_once('.').map_or((None, self.name), |(owner, member)| (Some(owner), member))
+    }
+
+    /// The name of one of its lines, as short as it can be.
     pub fn line_name(&self, line: usize) -> String {
-        let name = self.name.strip_prefix("u_").unwrap_or(self.name);
+        let name = self.path().1;
+        let name = name.strip_prefix("u_").unwrap_or(name);
         match self.origin {
             Origin::Uniform(_, Uniform { items: Some(_), columns: columns @ 2.., .. }) => {
                 format!("{name}[{}][{}]", line / usize::from(*columns), line % usize::from(*columns))
@@ -127,7 +134,7 @@ impl<'a> Setting<'a> {
     /// No shader says which vectors are colours, so this goes by the name, and then by the line's `written` numbers.
     pub fn is_color(&self, written: &[f64]) -> bool {
         let is_matrix = matches!(self.origin, Origin::Uniform(_, Uniform { columns: 2.., .. }));
-        let name = self.name.rsplit('.').next().unwrap_or_default().to_lowercase();
+        let name = self.path().1.to_lowercase();
         let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
         let looks_so = !has(&SPACE_WORDS) && written.iter().all(|number| (0.0..=1.0).contains(number));
         self.scalar() == Scalar::Float && written.len() >= 3 && !is_matrix && (has(&COLOR_WORDS) || looks_so)

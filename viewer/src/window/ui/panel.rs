@@ -33,7 +33,7 @@ impl Panel {
 
     /// Returns the space that it took.
     pub fn show(&mut self, ui: &Ui, room: Rect, session: &mut Session, actions: &mut Vec<Action>) -> Rect {
-        let width = (room.width() * 0.3).clamp(250.0, 320.0).round() - CARD_EDGES;
+        let width = (room.width() * 0.3).clamp(250.0, 320.0).min(room.width().max(180.0)).round() - CARD_EDGES;
         float(ui, "panel", room, Align2::RIGHT_TOP, |ui| {
             style::card().show(ui, |ui| {
                 ui.set_width(width);

@@ -30,7 +30,7 @@ impl Signs {
         let changed = session.plan().map_or(&[][..], |plan| &plan.snapshot.report.changed);
         let status = (!changed.is_empty()).then(|| format!("{} · {:.1} ms", listed(changed), presented.latency_ms));
         if self.revision.replace(presented.revision).is_none() {
-            session.say("Tab for the panel · ? for the keys");
+            session.say("Tab for the panel, ? for keys");
         } else if errors(session) > 0 {
             session.remark = None;
         } else if let Some(status) = status {

@@ -19,6 +19,9 @@ pub const GAP: f32 = 8.0;
 /// The height of every control.
 pub const ROW: f32 = 20.0;
 
+/// Of each level in a tree.
+pub const INDENT: f32 = 12.0;
+
 /// The padding and the border of a [`card`], on both sides together.
 pub const CARD_EDGES: f32 = 18.0;
 

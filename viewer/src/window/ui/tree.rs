@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use egui::{Checkbox, RichText, Ui};
 use reglow_protocol::{Geometry, ModelNode, Node, Snapshot};
 
-use super::style::{FAINT, ROW, TEXT};
+use super::style::{FAINT, INDENT, ROW, TEXT};
 use super::widgets::{self, cell, fold, row, rows, toggle};
 use crate::Player;
 use crate::window::session::Session;
@@ -14,7 +14,6 @@ use crate::window::session::Session;
 /// With more rows than this there is a filter.
 const FEW: usize = 12;
 
-const INDENT: f32 = 12.0;
 const DEEPEST_INDENT: usize = 8;
 
 #[derive(Default)]

@@ -7,7 +7,7 @@ use reglow_protocol::{Knob, Numbers, Output, Request, Snapshot};
 
 use super::fields;
 use super::knobs::{Group, Setting};
-use super::style::{ACCENT, ROW, TEXT};
+use super::style::{ACCENT, INDENT, ROW, TEXT};
 use super::widgets::{self, cell, counted, fold, row, rows, share};
 use crate::window::action::{Action, SceneAction};
 use crate::{Connection, Live};
@@ -26,6 +26,7 @@ pub struct Values {
 
 enum Row<'a> {
     Heading(&'a str, bool),
+    Struct(&'a str),
     Line(Setting<'a>, usize),
 }
 
@@ -49,6 +50,7 @@ impl Values {
             for entry in &list[range] {
                 row(ui, |ui| match *entry {
                     Row::Heading(label, is_open) => self.heading(ui, label, is_open),
+                    Row::Struct(name) => drop(cell(ui, ui.available_width(), name)),
                     Row::Line(setting, line) => self.line(ui, live, snapshot, setting, line),
                 });
             }
@@ -79,10 +81,12 @@ impl Values {
             if is_named || settings().next().is_some() {
                 list.push(Row::Heading(group.label(), is_open));
             }
-            if is_open {
-                list.extend(
-                    settings().flat_map(|setting| (0..setting.shape().0).map(move |line| Row::Line(setting, line))),
-                );
+            let mut owner = None;
+            for setting in is_open.then(settings).into_iter().flatten() {
+                if std::mem::replace(&mut owner, setting.path().0) != owner {
+                    list.extend(owner.map(Row::Struct));
+                }
+                list.extend((0..setting.shape().0).map(|line| Row::Line(setting, line)));
             }
         }
         list
@@ -104,7 +108,9 @@ impl Values {
         let (mut numbers, span) = (set.unwrap_or(&written).clone(), line * width..(line + 1) * width);
         let (own, written_own) = (&mut numbers[span.clone()], &written[span]);
         let name = RichText::new(setting.line_name(line)).color(if own == written_own { TEXT } else { ACCENT });
-        let name = cell(ui, (ui.available_width() * 0.35).round(), name);
+        let (column, indent) = ((ui.available_width() * 0.35).round(), setting.path().0.map_or(0.0, |_| INDENT));
+        ui.add_space(indent);
+        let name = cell(ui, column - indent, name);
         let is_reset = own != written_own && name.on_hover_text("Click for the file's value").clicked();
         let is_linear = snapshot.scene.output == Output::Srgb;
         let is_edited = ui.push_id((&knob, line), |ui| fields::edit(ui, &setting, own, written_own, is_linear)).inner;
