@@ -73,13 +73,13 @@ def long_shader(wgsl: bool) -> list[str]:
     count = LINES // FUNCTION_LINES - 1
     lines: list[str] = []
     for index in range(count):
-        lines.append(f"fn f{index}(p: vec2f) -> f32 {{" if wgsl else f"float f{index}(vec2 p) {{")
-        lines.append(f"    {var} n = {f'f{index - 1}(p.yx)' if index % 20 else 'p.x'};")
+        lines.append(f"fn part{index}(p: vec2f) -> f32 {{" if wgsl else f"float part{index}(vec2 p) {{")
+        lines.append(f"    {var} n = {f'part{index - 1}(p.yx)' if index % 20 else 'p.x'};")
         lines.append(f"    n = fract(sin(dot(p, {vec2}(n, {index}.5))) * 43.7);")
         lines.append("    // The far side is darker.")
         lines += ["    if (n > 0.5) {", f"        n = mix(n, length(p), 0.{index + 1});", "    }"]
         lines += ["    return clamp(n + p.y, 0.0, 1.0);", "}", ""]
-    total = " + ".join(f"f{index}(p)" for index in range(count) if index % 20 == 19 or index == count - 1)
+    total = " + ".join(f"part{index}(p)" for index in range(count) if index % 20 == 19 or index == count - 1)
     if wgsl:
         lines += ["@fragment fn fs(@location(0) p: vec2f) -> @location(0) vec4f {", f"    return vec4f({total});", "}"]
     else:

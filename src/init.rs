@@ -89,7 +89,7 @@ fn gyroid() -> Vec<u8> {
         let [x, y, z] = point.map(|coordinate| coordinate * 8.0);
         let from_sheet = (x.sin() * y.cos() + y.sin() * z.cos() + z.sin() * x.cos()).abs();
         let radius = point.iter().map(|coordinate| coordinate * coordinate).sum::<f32>().sqrt();
-        ((1.0 - from_sheet * 0.7).min((1.0 - radius) * 8.0) * 255.0) as u8
+        ((1.0 - (from_sheet * 0.7).hypot((radius - 0.85).max(0.0) * 3.0)) * 255.0) as u8
     };
     (0..SIDE.pow(3)).map(sample).collect()
 }

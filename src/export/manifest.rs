@@ -1,12 +1,13 @@
 //! The files of each effect, and its entry in the manifest.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt::Debug;
 use std::path::{Component, Path};
 use std::rc::Rc;
 
 use reglow_config::EFFECT_SUFFIX;
 use reglow_daemon::import::BuiltEffect;
-use reglow_protocol::{Diagnostic, Digest, Language, Program, Stage};
+use reglow_protocol::{Diagnostic, Digest, Language, Place, Program, ResourceKind, Stage};
 use reglow_shaders::{Flattened, Target, WrittenBinding, is_builtin, translate};
 use serde_json::{Map, Value, json};
 
@@ -73,6 +74,7 @@ impl Exporter {
             let Ok(stages) = stages.collect::<Result<Value, _>>().map_err(|error| diagnostics.push(error)) else {
                 continue;
             };
+            diagnostics.extend(misplaced(effect, sources));
             let sources = Value::from_iter(sources.iter().map(|source| {
                 let path = format!("{name}.{}", extension(source, sources.len()));
                 files.push((path.clone(), source.source.as_bytes().into()));
@@ -127,7 +129,7 @@ fn flattened(source: &Flattened, path: String, program: &Program) -> Value {
         };
         with(details, json!({ "name": name, "group": group, "binding": binding }))
     };
-    let entries = source.entries.iter().map(|(stage, name)| (format!("{stage:?}").to_lowercase(), name.as_str()));
+    let entries = source.entries.iter().map(|(stage, name)| (lowercase(stage), name.as_str()));
     json!({
         "file": path,
         "language": describe::language(source.language),
@@ -136,8 +138,42 @@ fn flattened(source: &Flattened, path: String, program: &Program) -> Value {
     })
 }
 
+/// Reglow binds by name, so it runs WGSL whose bindings clash or are left out. Other engines do not.
+fn misplaced(effect: &BuiltEffect, sources: &[Flattened]) -> BTreeSet<Diagnostic> {
+    let mut warnings = BTreeSet::new();
+    for (kind, stage) in describe::stages(&effect.compiled.program) {
+        let holds_stage = |source: &&Flattened| source.entries.iter().any(|(it, _)| lowercase(it) == kind);
+        let Some(source) = sources.iter().find(holds_stage).filter(|it| it.language == Language::Wgsl) else {
+            continue;
+        };
+        let others = stage.resources.iter().filter(|it| !matches!(it.kind, ResourceKind::Block { .. }));
+        let mut holders = HashMap::new();
+        for name in stage.uniforms().map(|it| &it.name).chain(others.map(|it| &it.name)) {
+            let variable = name.split(['.', '[']).next().unwrap_or(name);
+            let problem = match source.bindings.iter().find(|it| it.name == variable) {
+                Some(it) => match *holders.entry((it.group, it.binding)).or_insert(variable) {
+                    holder if holder == variable => continue,
+                    holder => format!("`{variable}` has the group and binding of `{holder}`"),
+                },
+                None => format!("`{variable}` has no group and binding"),
+            };
+            let place = effect.compiled.declarations.get(name).cloned().unwrap_or_else(|| Place::file(&source.file));
+            let warning =
+                Diagnostic::warning(place, format!("{problem}, so other engines will refuse the flattened source"));
+            warnings.insert(
+                warning.with_hint("give it a place of its own, or take the renumbered stages of `--emit wgsl`"),
+            );
+        }
+    }
+    warnings
+}
+
+fn lowercase(stage: &impl Debug) -> String {
+    format!("{stage:?}").to_lowercase()
+}
+
 fn extension(source: &Flattened, sources: usize) -> String {
-    let stage = source.entries.first().map(|(stage, _)| format!("{stage:?}")[..4].to_lowercase()).unwrap_or_default();
+    let stage = source.entries.first().map(|(stage, _)| lowercase(stage)[..4].to_owned()).unwrap_or_default();
     match source.language {
         Language::Glsl => stage,
         Language::Wgsl if sources == 1 => "wgsl".into(),

@@ -58,15 +58,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let summary = |changed| format!("changed {} in {}", count(changed, "file"), args.output.display());
     let work = async {
         loop {
-            settle(&mut engine).await;
+            let is_new = advance(&mut engine).await;
             let (snapshot, changed) = export(&engine, &mut exporter, &args.output);
             if !args.watch {
                 let code = printer.outcome(&snapshot);
                 printer.status(summary(changed?));
                 return Ok(code);
             }
-            printer.reload(snapshot.revision, &snapshot.report);
+            if is_new {
+                printer.reload(snapshot.revision, &snapshot.report);
+            }
             match changed {
+                Ok(0) => {}
                 Ok(changed) => printer.status(summary(changed)),
                 Err(error) => print::note(format_args!("error: {error:#}")),
             }
@@ -80,15 +83,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
 }
 
-/// Waits for the next revision.
-async fn settle(engine: &mut Engine<Importer>) {
+/// Waits for more to export, and returns whether that is a new revision.
+async fn advance(engine: &mut Engine<Importer>) -> bool {
     let mut progress = Progress::default();
     loop {
         match engine.next().await {
-            Step::Built(_) => return,
+            Step::Built(_) => return true,
+            Step::Settled => return false,
             Step::Progress { done, total } => progress.show(done, total),
             Step::Polling(reason) => print::note(format_args!("polling for changes, because {reason}")),
-            _ => {}
+            Step::Amended(_) | Step::Blob(_) => {}
         }
     }
 }
@@ -100,7 +104,7 @@ fn export(engine: &Engine<Importer>, exporter: &mut Exporter, output: &Path) -> 
     let export = exporter.run(&effects(graph), &mut report.diagnostics);
     let reads = graph.vertices().into_iter().flat_map(|step| step.reads).filter(Query::is_about_file);
     let sources = reads.map(|query| real_path(&graph.rules().folder().join(query.name().as_str()))).collect();
-    let is_whole = !report.diagnostics.iter().any(Diagnostic::is_error);
+    let is_whole = engine.is_up_to_date() && !report.diagnostics.iter().any(Diagnostic::is_error);
     let written = Folder::open(output, sources).and_then(|folder| folder.update(export, is_whole));
     (Snapshot { report: report.into(), ..engine.snapshot().clone() }, written)
 }

@@ -48,11 +48,11 @@ impl fmt::Display for Sheet {
             match value {
                 Value::Object(parts) => {
                     let names = std::iter::once(*name).chain(std::iter::repeat(""));
-                    let parts = parts.iter().filter(|(_, value)| !value.is_null());
+                    let shown = |value: &Value| if value.is_null() { "none".into() } else { cell(value) };
                     facts.extend(
                         names
                             .zip(parts)
-                            .map(|(name, (key, value))| vec![name.into(), format!("{key} = {}", cell(value))]),
+                            .map(|(name, (key, value))| vec![name.into(), format!("{key} = {}", shown(value))]),
                     );
                 }
                 _ => facts.push(vec![name.replace('_', " "), cell(value)]),

@@ -85,10 +85,10 @@ impl Workspace {
         self.checkers_mut().for_each(|checker| checker.engine.set_overlay(path, text.cloned()));
     }
 
-    /// Works until some engine has a new report. Nothing is lost if the future is dropped.
+    /// Works until some engine has a new report, or has caught up. Nothing is lost if the future is dropped.
     pub async fn next(&mut self) {
         let build = async |checker: &mut Checker| {
-            while !matches!(checker.engine.next().await, Step::Built(_)) {}
+            while !matches!(checker.engine.next().await, Step::Built(_) | Step::Settled) {}
             checker.report = checker.engine.snapshot().report.clone();
         };
         let mut builds = Vec::from_iter(self.checkers_mut().map(|checker| Box::pin(build(checker))));

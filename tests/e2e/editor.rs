@@ -1,1 +1,0 @@
-//! The language server, and the commands that write files.
