@@ -42,6 +42,8 @@ pub enum Request {
     SaveKnobs,
     /// An editor's unsaved text, until `None` or the end of the connection.
     Overlay(PathBuf, Option<String>),
+    /// A file that this client is about to write, which must set off no rebuild.
+    Writes(PathBuf),
     /// Shows these files in place of the project.
     Open(Vec<PathBuf>),
     /// The viewer is about to compile and run new versions of these programs, as of this revision. They are the

@@ -33,6 +33,9 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     pub features: Features,
     pub limits: Arc<wgpu::Limits>,
+    /// Lavapipe compiles a shader that branches on a uniform buffer again for each draw, and Mesa 22 never frees those
+    /// compiles. It does neither for a read-only storage buffer.
+    pub(crate) uniforms_in_storage: bool,
     loss: Arc<OnceLock<String>>,
 }
 
@@ -68,7 +71,8 @@ impl Gpu {
         let loss = Arc::new(OnceLock::new());
         let lost = Arc::clone(&loss);
         device.set_device_lost_callback(move |_, message| drop(lost.set(message)));
-        Ok(Self { limits: Arc::new(device.limits()), adapter, device, queue, features, loss })
+        let uniforms_in_storage = adapter.get_info().driver == "llvmpipe" && std::env::var_os("UBO").is_none();
+        Ok(Self { limits: Arc::new(device.limits()), uniforms_in_storage, adapter, device, queue, features, loss })
     }
 
     /// Fails once the device is lost.

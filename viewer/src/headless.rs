@@ -5,7 +5,7 @@ use std::sync::mpsc;
 
 use anyhow::Context;
 use reglow_protocol::net::Address;
-use reglow_protocol::{Diagnostic, Presented, Snapshot};
+use reglow_protocol::{Diagnostic, Presented, Request, Snapshot};
 
 use crate::loader::{Loader, Progress};
 use crate::{Gpu, Live, Picture, Player, Settings};
@@ -60,6 +60,8 @@ pub fn keep_file(
         woken.recv()?;
         if live.receive()? {
             live.player.draw_alone()?;
+            live.send(&Request::Writes(std::path::absolute(path)?));
+            live.flush();
             live.player.picture()?.save(path)?;
             live.frame_done()?.map(&mut presented);
         }

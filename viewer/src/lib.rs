@@ -4,6 +4,7 @@
 //! A [`Player`] swaps plans between frames and draws them, and [`Live`] ties both to a daemon.
 
 mod animation;
+mod bounds;
 pub mod camera;
 mod clock;
 mod gpu;

@@ -1,16 +1,13 @@
 //! Where everything in a scene is at one time.
 
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec3};
 use reglow_protocol::{
-    Animation, AnimationChoice, Bounds, Geometry, Light, Model, ModelNode, Primitive, Property, Semantic, Snapshot,
+    Animation, AnimationChoice, Geometry, Light, Model, ModelNode, Property, Snapshot,
 };
 use rustc_hash::FxHashMap;
 
 use crate::animation;
 use crate::plan::Site;
-
-/// How many of a skinned primitive's vertices are enough to find its bounds.
-const SKIN_SAMPLES: usize = 4096;
 
 pub struct Pose<'a>(Vec<Placed<'a>>);
 
@@ -44,10 +41,6 @@ impl<'a> Pose<'a> {
             nodes.push(placed);
         }
         Self(nodes)
-    }
-
-    pub fn is_animated(&self) -> bool {
-        self.0.iter().filter_map(|placed| placed.animation).any(|animation| animation.duration > 0.0)
     }
 
     /// Every node of every model, and where it is.
@@ -99,39 +92,14 @@ impl<'a> Pose<'a> {
         placed.weights.get(&inner).or(placed.model.map(|model| &model.nodes[inner].weights)).map_or(&[], Vec::as_slice)
     }
 
-    pub fn bounds(&self) -> Option<Bounds> {
-        let mut points = Vec::new();
-        for (node, model) in self.0.iter().enumerate().filter_map(|(node, placed)| Some((node, placed.model?))) {
-            for (site, inner) in self.sites(node).filter_map(|site| Some((site, site.inner?))) {
-                let (world, joints) = (self.world(site), self.joints(node, inner));
-                for primitive in model.nodes[inner].mesh.iter().flat_map(|&mesh| &model.meshes[mesh].primitives) {
-                    let rigid =
-                        || Bounds::around(primitive.bounds.corners().map(|corner| world.transform_point3(corner)));
-                    points.extend(
-                        skinned_bounds(primitive, joints)
-                            .or_else(rigid)
-                            .iter()
-                            .flat_map(|bounds| [bounds.min, bounds.max]),
-                    );
-                }
-            }
-        }
-        Bounds::around(points)
+    /// In seconds, of the longest animation.
+    pub(crate) fn duration(&self) -> f32 {
+        self.0.iter().filter_map(|placed| placed.animation).fold(0.0, |longest, animation| animation.duration.max(longest))
     }
-}
 
-fn skinned_bounds(primitive: &Primitive, joints: &[Mat4]) -> Option<Bounds> {
-    joints.first()?;
-    let attribute = |semantic| primitive.attributes.get(&semantic);
-    let (positions, indices, weights) =
-        (attribute(Semantic::Position)?, attribute(Semantic::Joints(0))?, attribute(Semantic::Weights(0))?);
-    let count = primitive.vertex_count as usize;
-    Bounds::around((0..count).step_by(count / SKIN_SAMPLES + 1).filter_map(|vertex| {
-        let (position, indices, weights) = (positions.get(vertex)?, indices.get(vertex)?, weights.get(vertex)?);
-        let moved: Vec4 =
-            (0..4).filter_map(|at| Some(*joints.get(indices[at] as usize)? * position * weights[at])).sum();
-        Some(moved.truncate() / moved.w)
-    }))
+    pub(crate) fn model(&self, node: usize) -> Option<&'a Model> {
+        self.0[node].model
+    }
 }
 
 impl<'a> Placed<'a> {

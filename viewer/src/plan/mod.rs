@@ -51,7 +51,7 @@ pub struct Plan {
     pub targets: BTreeMap<String, Canvas>,
     /// The 2D images in use, and whether each is stored bottom row first.
     pub images: BTreeMap<ImageId, (wgpu::TextureView, bool)>,
-    /// Of the scene at time zero.
+    /// Of the scene, all through its animations.
     pub bounds: Option<Bounds>,
     pub motion: Motion,
     pub(crate) buffers: BTreeMap<String, wgpu::Buffer>,

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Mat4;
-use reglow_protocol::{Diagnostic, Snapshot};
+use reglow_protocol::{Bounds, Diagnostic, Snapshot};
 
 use super::draft::{Drafted, Setback, draft};
 use super::tuning::Tuning;
 use super::{Canvas, Plan, Settings};
-use crate::Gpu;
+use crate::{Gpu, bounds};
 use crate::store::{BlitSample, Store, Uploads};
 
 /// A plan, and the commands to submit before its first frame. Those of every update must be submitted, in order.
@@ -34,6 +34,7 @@ struct Last {
     snapshot: Snapshot,
     settings: Settings,
     left_out: usize,
+    bounds: Option<Bounds>,
     targets: BTreeMap<String, Canvas>,
     buffers: BTreeMap<String, wgpu::Buffer>,
 }
@@ -143,7 +144,12 @@ impl Planner {
         total - std::mem::replace(&mut self.counted, total)
     }
 
-    pub fn commit(&mut self, Attempt { plan, left_out, .. }: Attempt) -> Update {
+    pub fn commit(&mut self, Attempt { mut plan, left_out, .. }: Attempt) -> Update {
+        let same_shapes = |last: &&Last| {
+            let [old, new] = [&last.snapshot, &plan.snapshot].map(|snapshot| snapshot.models.values().map(Arc::as_ptr));
+            Arc::ptr_eq(&last.snapshot.scene, &plan.snapshot.scene) && old.eq(new)
+        };
+        plan.bounds = self.last.as_ref().filter(same_shapes).map_or_else(|| bounds::of_scene(&plan.snapshot), |last| last.bounds);
         let Uploads { mut encoder, bytes } = std::mem::replace(&mut self.store.uploads, Uploads::new(&self.store.gpu));
         if let Some(last) = &self.last {
             for (new, old) in plan.targets.iter().filter_map(|(name, new)| Some((new, last.targets.get(name)?))) {
@@ -169,7 +175,7 @@ impl Planner {
         }
         plan.refresh.iter().for_each(|blit| blit.record(&mut encoder));
         let (snapshot, targets, buffers) = (plan.snapshot.clone(), plan.targets.clone(), plan.buffers.clone());
-        self.last = Some(Last { snapshot, settings: plan.settings, left_out, targets, buffers });
+        self.last = Some(Last { snapshot, settings: plan.settings, left_out, bounds: plan.bounds, targets, buffers });
         self.store.sweep();
         Update { plan, commands: encoder.finish(), pipelines_compiled: self.forget_compiles(), bytes_uploaded: bytes }
     }
