@@ -9,7 +9,7 @@ use reglow_protocol::Diagnostic;
 use reglow_viewer::{Gpu, Picture, Player, replace_file};
 
 use crate::args::{self, Messages, Paths};
-use crate::view::Size;
+use crate::view::{Size, quieten_mesa};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,6 +45,7 @@ fn finite(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    quieten_mesa();
     let (input, printer) = (args.paths.input()?, args.messages.printer());
     let gpu = std::thread::spawn(|| Gpu::open(&Gpu::instance(), None));
     let mut snapshot = args::build(input).snapshot().clone();

@@ -63,7 +63,20 @@ impl WindowArgs {
     }
 }
 
+/// Without a login session, as in a container, Mesa's layer for choosing a GPU prints a false "error". To be called
+/// before any other thread is started.
+#[allow(unsafe_code)]
+pub fn quieten_mesa() {
+    if cfg!(target_os = "linux")
+        && ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"].iter().all(|name| std::env::var_os(name).is_none())
+    {
+        // SAFETY: no other thread exists that could be reading the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    quieten_mesa();
     if args.supervised {
         std::thread::spawn(|| {
             let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
@@ -90,7 +103,7 @@ fn show(args: &Args) -> anyhow::Result<()> {
     let path = std::path::absolute(&args.path)?;
     let options = window::Options {
         address,
-        title: format!("{} - Reglow", path.file_name().unwrap_or_default().display()),
+        title: window::title(path.file_name().unwrap_or_default()),
         size: size.map(|size| size.0),
         ui: !no_ui,
         on_top: *on_top,

@@ -14,18 +14,23 @@ pub fn of_scene(snapshot: &Snapshot) -> Option<Bounds> {
     let duration = f64::from(start.duration());
     let later = (1..MOMENTS).filter(|_| duration > 0.0);
     let later = later.map(|moment| Pose::new(snapshot, duration * f64::from(moment) / f64::from(MOMENTS)));
-    let mut points = Vec::new();
-    for pose in std::iter::once(start).chain(later) {
-        for (node, model) in (0..snapshot.scene.nodes.len()).filter_map(|node| Some((node, pose.model(node)?))) {
-            for (site, inner) in pose.sites(node).filter_map(|site| Some((site, site.inner?))) {
-                let (world, joints, weights) = (pose.world(site), pose.joints(node, inner), pose.weights(node, inner));
+    let boxes = std::iter::once(start).chain(later).filter_map(|pose| pose.bounds());
+    Bounds::around(boxes.flat_map(|bounds| [bounds.min, bounds.max]))
+}
+
+impl Pose<'_> {
+    pub fn bounds(&self) -> Option<Bounds> {
+        let mut points = Vec::new();
+        for (node, model) in self.models() {
+            for (site, inner) in self.sites(node).filter_map(|site| Some((site, site.inner?))) {
+                let (world, joints, weights) = (self.world(site), self.joints(node, inner), self.weights(node, inner));
                 let primitives = model.nodes[inner].mesh.iter().flat_map(|&mesh| &model.meshes[mesh].primitives);
                 let bounds = primitives.filter_map(|primitive| of_primitive(primitive, world, joints, weights));
                 points.extend(bounds.flat_map(|bounds| [bounds.min, bounds.max]));
             }
         }
+        Bounds::around(points)
     }
-    Bounds::around(points)
 }
 
 fn of_primitive(primitive: &Primitive, world: Mat4, joints: &[Mat4], weights: &[f32]) -> Option<Bounds> {
@@ -36,10 +41,14 @@ fn of_primitive(primitive: &Primitive, world: Mat4, joints: &[Mat4], weights: &[
     Bounds::around((0..count).step_by(count / VERTICES + 1).filter_map(|vertex| {
         let read = |semantic| primitive.attributes.get(&semantic)?.get(vertex);
         let targets = weights.iter().zip(0..).filter(|(weight, _)| **weight != 0.0);
-        let deltas = targets.filter_map(|(weight, target)| Some(read(Semantic::PositionMorph(target))?.truncate() * weight));
+        let deltas =
+            targets.filter_map(|(weight, target)| Some(read(Semantic::PositionMorph(target))?.truncate() * weight));
         let position = read(Semantic::Position)? + deltas.sum::<Vec3>().extend(0.0);
-        let moved: Vec4 = match read(Semantic::Joints(0)).zip(read(Semantic::Weights(0))).filter(|_| !joints.is_empty()) {
-            Some((indices, shares)) => (0..4).filter_map(|at| Some(*joints.get(indices[at] as usize)? * position * shares[at])).sum(),
+        let moved: Vec4 = match read(Semantic::Joints(0)).zip(read(Semantic::Weights(0))).filter(|_| !joints.is_empty())
+        {
+            Some((indices, shares)) => {
+                (0..4).filter_map(|at| Some(*joints.get(indices[at] as usize)? * position * shares[at])).sum()
+            }
             None => world * position,
         };
         Some(moved.truncate() / moved.w)

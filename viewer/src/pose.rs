@@ -1,9 +1,7 @@
 //! Where everything in a scene is at one time.
 
 use glam::{Mat4, Vec3};
-use reglow_protocol::{
-    Animation, AnimationChoice, Geometry, Light, Model, ModelNode, Property, Snapshot,
-};
+use reglow_protocol::{Animation, AnimationChoice, Geometry, Light, Model, ModelNode, Property, Snapshot};
 use rustc_hash::FxHashMap;
 
 use crate::animation;
@@ -94,11 +92,15 @@ impl<'a> Pose<'a> {
 
     /// In seconds, of the longest animation.
     pub(crate) fn duration(&self) -> f32 {
-        self.0.iter().filter_map(|placed| placed.animation).fold(0.0, |longest, animation| animation.duration.max(longest))
+        self.0
+            .iter()
+            .filter_map(|placed| placed.animation)
+            .fold(0.0, |longest, animation| animation.duration.max(longest))
     }
 
-    pub(crate) fn model(&self, node: usize) -> Option<&'a Model> {
-        self.0[node].model
+    /// With the index of each one's node.
+    pub(crate) fn models(&self) -> impl Iterator<Item = (usize, &'a Model)> {
+        self.0.iter().enumerate().filter_map(|(node, placed)| Some((node, placed.model?)))
     }
 }
 

@@ -62,6 +62,12 @@ impl Server {
                 client.refused = diagnostics;
                 self.revise(Vec::new());
             }
+            Request::Writes(path) => {
+                self.engine.ignore(&path);
+                if !self.options.ignored.contains(&path) {
+                    self.options.ignored.push(path);
+                }
+            }
             _ if !is_viewer => {}
             Request::Trying(revision, programs) => self.quarantine.trying(revision, programs),
             Request::Survived(revision) => {

@@ -83,10 +83,7 @@ impl Draft<'_> {
                         true => BufferBindingType::Storage { read_only: true },
                         false => BufferBindingType::Uniform,
                     };
-                    let ty = BindingType::Buffer { ty,
-                        has_dynamic_offset: true,
-                        min_binding_size: None,
-                    };
+                    let ty = BindingType::Buffer { ty, has_dynamic_offset: true, min_binding_size: None };
                     Some((ty, Slot::Block { offset, bytes }))
                 }
                 ResourceKind::Texture { dimension, class, .. } => {

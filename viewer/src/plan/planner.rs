@@ -9,8 +9,8 @@ use reglow_protocol::{Bounds, Diagnostic, Snapshot};
 use super::draft::{Drafted, Setback, draft};
 use super::tuning::Tuning;
 use super::{Canvas, Plan, Settings};
-use crate::{Gpu, bounds};
 use crate::store::{BlitSample, Store, Uploads};
+use crate::{Gpu, bounds};
 
 /// A plan, and the commands to submit before its first frame. Those of every update must be submitted, in order.
 pub struct Update {
@@ -149,7 +149,8 @@ impl Planner {
             let [old, new] = [&last.snapshot, &plan.snapshot].map(|snapshot| snapshot.models.values().map(Arc::as_ptr));
             Arc::ptr_eq(&last.snapshot.scene, &plan.snapshot.scene) && old.eq(new)
         };
-        plan.bounds = self.last.as_ref().filter(same_shapes).map_or_else(|| bounds::of_scene(&plan.snapshot), |last| last.bounds);
+        plan.bounds =
+            self.last.as_ref().filter(same_shapes).map_or_else(|| bounds::of_scene(&plan.snapshot), |last| last.bounds);
         let Uploads { mut encoder, bytes } = std::mem::replace(&mut self.store.uploads, Uploads::new(&self.store.gpu));
         if let Some(last) = &self.last {
             for (new, old) in plan.targets.iter().filter_map(|(name, new)| Some((new, last.targets.get(name)?))) {
