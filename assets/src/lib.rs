@@ -10,7 +10,6 @@ mod image;
 mod mesh;
 mod parallel;
 mod volume;
-mod zlib;
 
 pub use environment::{builtin_environment, environment};
 pub use gltf::{Gltf, ImageSource, ModelImage, read_gltf};

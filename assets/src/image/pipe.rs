@@ -1,10 +1,11 @@
 //! Turns a PNG's compressed chunks into stored ones, a piece at a time.
 
-use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom};
-use std::sync::mpsc::{Receiver, SyncSender};
+use std::io::{self, BufRead, Cursor, ErrorKind, Read, Seek, SeekFrom};
+use std::sync::mpsc::SyncSender;
+
+use flate2::bufread::ZlibDecoder;
 
 use super::Decoded;
-use crate::zlib;
 
 const LONGEST_STORED_BLOCK: usize = u16::MAX as usize;
 /// Some encoders leave data after the last row, which readers pass over. Much of it is damage.
@@ -23,42 +24,53 @@ fn stored(block: &[u8]) -> Vec<u8> {
 
 /// Sends the rest of the file after its head. It stops early, without an error, when nobody listens.
 #[tracing::instrument(skip_all)]
-pub fn inflate(compressed: &[&[u8]], pieces: SyncSender<Vec<u8>>) -> Decoded<()> {
+pub fn inflate(compressed: Vec<&[u8]>, pieces: SyncSender<Vec<u8>>) -> Decoded<()> {
     const ZLIB_HEADER: &[u8] = &[0x78, 0x01];
     const EMPTY_LAST_BLOCK: &[u8] = &[1, 0, 0, 0xff, 0xff];
     const IGNORED_CHECKSUM: &[u8] = &[0; 4];
 
-    let send = |piece| pieces.send(piece).is_ok();
-    send(chunk(b"IDAT", &[ZLIB_HEADER]));
-    zlib::inflate(compressed, &mut |data| data.chunks(LONGEST_STORED_BLOCK).all(|block| send(stored(block))))?;
-    send([chunk(b"IDAT", &[EMPTY_LAST_BLOCK, IGNORED_CHECKSUM]), chunk(b"IEND", &[])].concat());
+    let (mut stream, mut block) = (ZlibDecoder::new(Pipe::new(compressed)), vec![0; LONGEST_STORED_BLOCK]);
+    let mut piece = chunk(b"IDAT", &[ZLIB_HEADER]);
+    while pieces.send(piece).is_ok() {
+        piece = match stream.read(&mut block) {
+            Ok(0) => {
+                let _ = pieces.send([chunk(b"IDAT", &[EMPTY_LAST_BLOCK, IGNORED_CHECKSUM]), chunk(b"IEND", &[])].concat());
+                break;
+            }
+            Ok(length) => stored(&block[..length]),
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => return Err("its pixels end too soon".into()),
+            Err(_) => return Err("its pixels have a bad checksum, or are damaged".into()),
+        };
+    }
     Ok(())
 }
 
-/// The pieces, read as one file.
-pub struct Pipe {
-    piece: Cursor<Vec<u8>>,
-    rest: Receiver<Vec<u8>>,
+/// Pieces, read as one file.
+pub struct Pipe<I: Iterator> {
+    piece: Cursor<I::Item>,
+    rest: I,
 }
 
-impl Pipe {
-    pub fn new(head: Vec<u8>, rest: Receiver<Vec<u8>>) -> Self {
-        Self { piece: Cursor::new(head), rest }
+impl<I: Iterator<Item: Default>> Pipe<I> {
+    pub fn new(pieces: impl IntoIterator<IntoIter = I>) -> Self {
+        Self { piece: Cursor::default(), rest: pieces.into_iter() }
     }
 
     /// Lets the sender reach the checksum at the end of the stream.
-    pub fn finish(self) -> Decoded<()> {
-        match self.rest.iter().nth(SPARE_PIECES) {
+    pub fn finish(mut self) -> Decoded<()> {
+        match self.rest.nth(SPARE_PIECES) {
             Some(_) => Err("it holds more pixels than its header says".into()),
             None => Ok(()),
         }
     }
 }
 
-impl BufRead for Pipe {
+impl<I: Iterator<Item: AsRef<[u8]>>> BufRead for Pipe<I> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.piece.fill_buf()?.is_empty() {
-            self.piece = Cursor::new(self.rest.recv().unwrap_or_default());
+        while self.piece.fill_buf()?.is_empty()
+            && let Some(next) = self.rest.next()
+        {
+            self.piece = Cursor::new(next);
         }
         self.piece.fill_buf()
     }
@@ -68,7 +80,7 @@ impl BufRead for Pipe {
     }
 }
 
-impl Read for Pipe {
+impl<I: Iterator<Item: AsRef<[u8]>>> Read for Pipe<I> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.fill_buf()?;
         self.piece.read(buffer)
@@ -76,8 +88,8 @@ impl Read for Pipe {
 }
 
 /// The `png` crate asks for this, but never seeks.
-impl Seek for Pipe {
+impl<I: Iterator> Seek for Pipe<I> {
     fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
-        Err(io::ErrorKind::NotSeekable.into())
+        Err(ErrorKind::NotSeekable.into())
     }
 }

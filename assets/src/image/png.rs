@@ -52,8 +52,8 @@ pub fn decode(file: &[u8], on_band: OnBand) -> Decoded {
     let Chunks { head, compressed } = Chunks::new(file)?;
     let (sender, receiver) = mpsc::sync_channel(QUEUED_PIECES);
     thread::scope(|scope| {
-        let inflating = scope.spawn(move || inflate(&compressed, sender));
-        let image = unfilter(Pipe::new(head, receiver), file.len(), on_band);
+        let inflating = scope.spawn(move || inflate(compressed, sender));
+        let image = unfilter(Pipe::new([head].into_iter().chain(receiver)), file.len(), on_band);
         // A damaged stream also starves the other half, whose complaint would hide the cause.
         inflating.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         image
@@ -61,7 +61,7 @@ pub fn decode(file: &[u8], on_band: OnBand) -> Decoded {
 }
 
 #[tracing::instrument(skip_all)]
-fn unfilter(mut pipe: Pipe, file_bytes: usize, on_band: OnBand) -> Decoded {
+fn unfilter(mut pipe: Pipe<impl Iterator<Item = Vec<u8>>>, file_bytes: usize, on_band: OnBand) -> Decoded {
     let mut options = DecodeOptions::default();
     options.set_ignore_checksums(true);
     let mut decoder = Decoder::new_with_options(&mut pipe, options);
