@@ -1,10 +1,9 @@
 //! Threads for jobs. There is always one free: it is the graph that limits how many run.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, mpsc};
 
-/// Parsers recurse as deeply as their input nests.
-const STACK_BYTES: usize = 16 << 20;
+use parking_lot::Mutex;
 
 type Task = Box<dyn FnOnce(&AtomicUsize) + Send>;
 
@@ -24,9 +23,9 @@ impl Pool {
     pub fn spawn<T>(&self, work: impl FnOnce() -> T + Send + 'static, report: impl FnOnce(T) + Send + 'static) {
         if self.free.fetch_update(Ordering::AcqRel, Ordering::Acquire, |free| free.checked_sub(1)).is_err() {
             let (queue, free) = (self.queue.clone(), self.free.clone());
-            let next = move || queue.lock().ok()?.recv().ok();
+            let next = move || queue.lock().recv().ok();
             // If the system has no more threads to give, the task waits for one that exists.
-            let _ = std::thread::Builder::new().name("job".into()).stack_size(STACK_BYTES).spawn(move || {
+            let _ = reglow_shaders::spawn("job", move || {
                 while let Some(task) = next() {
                     task(&free);
                 }

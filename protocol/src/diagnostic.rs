@@ -1,5 +1,6 @@
 //! Errors and warnings. Each carries its own snippet, so that it can be shown without the file.
 
+use std::any::Any;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -94,6 +95,12 @@ impl Diagnostic {
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
+}
+
+/// What a caught panic said, for a diagnostic.
+pub fn panic_text(panic: &(dyn Any + Send)) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    text.unwrap_or("no cause given")
 }
 
 /// A result with what there is to say about it. With errors the value is absent, or the best that could be made.

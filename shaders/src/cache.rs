@@ -1,8 +1,9 @@
 //! Results kept within a budget of bytes.
 
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use reglow_protocol::{Digest, FileName};
 use rustc_hash::FxHashMap;
 
@@ -25,7 +26,7 @@ impl<K: Hash + Eq, V> Cache<K, V> {
     }
 
     pub fn get(&self, key: &K) -> Option<Arc<V>> {
-        let mut generations = self.generations.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut generations = self.generations.lock();
         if let Some((value, _)) = generations.young.get(key) {
             return Some(value.clone());
         }
@@ -39,7 +40,7 @@ impl<K: Hash + Eq, V> Cache<K, V> {
         if bytes > self.budget / 2 {
             return;
         }
-        let mut generations = self.generations.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut generations = self.generations.lock();
         if generations.young_bytes + bytes > self.budget / 2 {
             generations.old = std::mem::take(&mut generations.young);
             generations.young_bytes = 0;

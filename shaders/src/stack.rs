@@ -6,7 +6,7 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread::{self, Builder, JoinHandle};
 
-use reglow_protocol::{Diagnostic, FileName, Outcome, Place};
+use reglow_protocol::{Diagnostic, FileName, Outcome, Place, panic_text};
 
 /// Enough at every limit. Only the pages that a compile touches take memory.
 const STACK_BYTES: usize = 32 << 20;
@@ -40,8 +40,7 @@ pub(crate) fn guarded<T: Send>(
         })
     };
     let value = result.unwrap_or_else(|panic| {
-        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        let message = format!("the shader compiler failed on this file: {}", cause.unwrap_or("no cause given"));
+        let message = format!("the shader compiler failed on this file: {}", panic_text(&*panic));
         diagnostics.push(Diagnostic::error(Place::file(&file), message));
         None
     });

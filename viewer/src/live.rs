@@ -1,8 +1,9 @@
 //! A player that follows a daemon, with or without a window.
 
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use reglow_protocol::net::{self, Address, Interest};
 use reglow_protocol::{Bookmark, Diagnostic, Presented, Request, Snapshot};
 
@@ -31,14 +32,7 @@ enum Event {
 }
 
 /// The way to the daemon, whenever there is one.
-#[derive(Clone, Default)]
-struct Link(Arc<Mutex<Option<net::Sender>>>);
-
-impl Link {
-    fn sender(&self) -> std::sync::MutexGuard<'_, Option<net::Sender>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
+type Link = Arc<Mutex<Option<net::Sender>>>;
 
 pub struct Live {
     pub player: Player,
@@ -70,12 +64,13 @@ impl Live {
         let link = Link::default();
         let loader = Loader::start(gpu, settings, {
             let (sender, link, wake) = (sender.clone(), link.clone(), wake.clone());
-            move |progress| match (progress, link.sender().clone()) {
-                (Progress::Trying(revision, programs), Some(daemon)) => {
+            move |progress| match progress {
+                Progress::Trying(revision, programs) => {
+                    let Some(daemon) = link.lock().clone() else { return };
                     daemon.send(&Request::Trying(revision, programs));
                     daemon.flush();
                 }
-                (progress, _) => {
+                progress => {
                     let _ = sender.send(Event::Loader(progress));
                     wake();
                 }
@@ -102,7 +97,7 @@ impl Live {
 
     /// Dropped if there is no daemon.
     pub fn send(&self, request: &Request) {
-        if let Some(daemon) = &*self.link.sender() {
+        if let Some(daemon) = &*self.link.lock() {
             daemon.send(request);
         }
     }
@@ -181,7 +176,7 @@ impl Live {
 
     /// Waits until the daemon has every request so far.
     pub fn flush(&self) {
-        let daemon = self.link.sender().clone();
+        let daemon = self.link.lock().clone();
         daemon.inspect(net::Sender::flush);
     }
 }
@@ -192,14 +187,14 @@ fn follow(address: &Address, link: &Link, loader: &Loader, tell: impl Fn(Event) 
     loop {
         match net::connect(address, Interest::Everything) {
             Ok((sender, mut receiver)) => {
-                *link.sender() = Some(sender);
+                *link.lock() = Some(sender);
                 tell(Event::Connection(Connection::Connected))?;
                 while let Ok(snapshot) = receiver.next_snapshot() {
                     let bookmark = receiver.take_bookmark();
                     tell(Event::Received(Box::new(snapshot.clone()), bookmark))?;
                     loader.show(snapshot);
                 }
-                *link.sender() = None;
+                *link.lock() = None;
                 tell(Event::Connection(Connection::Lost))?;
                 told = false;
             }

@@ -34,7 +34,8 @@ pub fn inflate(compressed: Vec<&[u8]>, pieces: SyncSender<Vec<u8>>) -> Decoded<(
     while pieces.send(piece).is_ok() {
         piece = match stream.read(&mut block) {
             Ok(0) => {
-                let _ = pieces.send([chunk(b"IDAT", &[EMPTY_LAST_BLOCK, IGNORED_CHECKSUM]), chunk(b"IEND", &[])].concat());
+                let _ =
+                    pieces.send([chunk(b"IDAT", &[EMPTY_LAST_BLOCK, IGNORED_CHECKSUM]), chunk(b"IEND", &[])].concat());
                 break;
             }
             Ok(length) => stored(&block[..length]),

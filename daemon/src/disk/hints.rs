@@ -5,7 +5,7 @@ use std::path::Path;
 use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, Watcher, WatcherKind};
 
-use super::{Disk, lock};
+use super::Disk;
 use crate::graph::Query;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,7 +44,7 @@ impl Disk {
             EventKind::Modify(_) => (writing, false),
             EventKind::Create(_) | EventKind::Remove(_) | EventKind::Any | EventKind::Other => (Hint::Ready, true),
         };
-        let store = lock(&self.store);
+        let store = self.store.lock();
         let under = store.under(path);
         let is_visible = path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."));
         let in_folder = path.parent().filter(|_| is_visible && hint != Hint::Writing).map(|folder| store.at(folder));
@@ -53,7 +53,7 @@ impl Disk {
             && under.iter().any(|(query, stops_here)| !stops_here || !query.is_about_file())
             && let Some(watches) = &self.watches
         {
-            lock(watches).drop_under(path);
+            watches.lock().drop_under(path);
         }
         let direct = under.into_iter().filter_map(|(query, stops_here)| match stops_here && query.is_about_file() {
             true => Some((query, hint)),

@@ -9,9 +9,10 @@ mod watches;
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use parking_lot::Mutex;
 use reglow_protocol::{Blob, Digest, File, FileName, ReadError};
 use rustc_hash::FxHashSet;
 
@@ -45,10 +46,6 @@ pub fn real_path(path: &Path) -> PathBuf {
     Trail::follow(&std::path::absolute(path).unwrap_or_else(|_| path.into()), path).end
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 pub struct Disk {
     folder: PathBuf,
     real_folder: PathBuf,
@@ -72,15 +69,15 @@ impl Disk {
     }
 
     pub fn unsaved(&self) -> Vec<FileName> {
-        lock(&self.store).unsaved.iter().map(|query| query.name().clone()).collect()
+        self.store.lock().unsaved.iter().map(|query| query.name().clone()).collect()
     }
 
     pub fn ignore(&self, path: &Path) {
-        lock(&self.ignored).insert(spelling(&real_path(path)));
+        self.ignored.lock().insert(spelling(&real_path(path)));
     }
 
     fn is_ignored(&self, path: &Path) -> bool {
-        lock(&self.ignored).contains(&spelling(path))
+        self.ignored.lock().contains(&spelling(path))
     }
 
     fn path(&self, query: &Query) -> PathBuf {
@@ -95,8 +92,8 @@ impl Disk {
             if previous.as_ref() == Some(&trail) {
                 return trail;
             }
-            lock(&self.store).set_trail(query, &trail);
-            if self.watches.as_ref().is_none_or(|watches| lock(watches).ensure(&trail.folders))
+            self.store.lock().set_trail(query, &trail);
+            if self.watches.as_ref().is_none_or(|watches| watches.lock().ensure(&trail.folders))
                 && trail.links.is_empty()
             {
                 return trail;
@@ -117,7 +114,7 @@ impl Disk {
             Query::File(name) => {
                 let mut bytes = reading::read_file(path);
                 is_torn = Fingerprint::of(path) != fingerprint;
-                if let Some(overlay) = lock(&self.store).overlays.get(&spelling(path)) {
+                if let Some(overlay) = self.store.lock().overlays.get(&spelling(path)) {
                     (is_torn, is_unsaved) = (false, bytes.as_ref() != Ok(overlay));
                     bytes = Ok(overlay.clone());
                 }
@@ -125,7 +122,7 @@ impl Disk {
             }
             Query::Presence(_) => {
                 let is_missing = !path.try_exists().unwrap_or_else(|error| error.kind() != ErrorKind::NotADirectory);
-                let is_missing = is_missing && !lock(&self.store).overlays.contains_key(&spelling(path));
+                let is_missing = is_missing && !self.store.lock().overlays.contains_key(&spelling(path));
                 if is_missing { Err(ReadError::Missing) } else { Ok(Answer::Present) }
             }
             Query::Listing(name) => {
@@ -146,7 +143,7 @@ impl Disk {
 
     /// The queries whose answers may have changed, going by a look at each in place of events.
     fn sweep(&self, distrust_times: bool) -> Vec<Query> {
-        let stamps = lock(&self.store).stamps.clone();
+        let stamps = self.store.lock().stamps.clone();
         let differs = |query: &Query, stamp: &Stamp| match query {
             _ if stamp.may_recover => true,
             Query::File(_) => {
@@ -161,11 +158,11 @@ impl Disk {
 
 impl World for Disk {
     fn ask(&self, query: &Query) -> (Answer, Digest) {
-        if let Some(known) = lock(&self.store).answer(query) {
+        if let Some(known) = self.store.lock().answer(query) {
             return known;
         }
         let reading = self.read(query);
-        let mut store = lock(&self.store);
+        let mut store = self.store.lock();
         // The tracker's own reading, if one came in meanwhile, is the one that the graph is told of.
         store.answer(query).unwrap_or_else(|| {
             let fresh = (reading.answer.clone(), reading.stamp.digest);

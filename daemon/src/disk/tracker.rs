@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::hints::Hint;
 use super::reading::Fingerprint;
 use super::store::Reading;
-use super::{Disk, Signal, lock, real_path, spelling};
+use super::{Disk, Signal, real_path, spelling};
 use crate::graph::{Answer, Query};
 use crate::pool::Pool;
 
@@ -109,7 +109,7 @@ impl Tracker {
                 // Its event may be on the way.
                 let due = if self.is_polling { now } else { now + WRITER_PAUSE };
                 for query in queries {
-                    if !self.unsettled.contains_key(&query) && lock(&self.disk.store).stamps.contains_key(&query) {
+                    if !self.unsettled.contains_key(&query) && self.disk.store.lock().stamps.contains_key(&query) {
                         self.schedule(query, Reason::Sweep, SystemTime::now(), due, now);
                     }
                 }
@@ -120,7 +120,7 @@ impl Tracker {
 
     pub fn set_overlay(&mut self, path: &Path, text: Option<String>, now: Instant) {
         let path = real_path(path);
-        let mut store = lock(&self.disk.store);
+        let mut store = self.disk.store.lock();
         match text {
             Some(text) => store.overlays.insert(spelling(&path), text.into()),
             None => store.overlays.remove(&spelling(&path)),
@@ -181,9 +181,9 @@ impl Tracker {
             self.unsettled.remove(query);
             self.writers.remove(query);
         }
-        let wanted = lock(&self.disk.store).tidy(unread);
+        let wanted = self.disk.store.lock().tidy(unread);
         if let (Some(wanted), Some(watches)) = (wanted, &self.disk.watches) {
-            lock(watches).keep_only(&wanted);
+            watches.lock().keep_only(&wanted);
         }
     }
 
@@ -234,7 +234,7 @@ impl Tracker {
 
     fn judge(&mut self, query: Query, reading: Reading, now: Instant) {
         let Unsettled { reason, noticed, .. } = self.unsettled[&query];
-        let mut store = lock(&self.disk.store);
+        let mut store = self.disk.store.lock();
         let digest = reading.stamp.digest;
         let is_news = store.stamps.get(&query).is_none_or(|stamp| stamp.digest != digest);
         let was_missed =

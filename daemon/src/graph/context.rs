@@ -1,10 +1,11 @@
 //! A job, and its view of files and other keys. Whatever it looks at becomes a dependency.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
-use reglow_protocol::{Blob, Diagnostic, Digest, File, FileName, Files, Outcome, Place, ReadError};
+use parking_lot::{Mutex, RwLock};
+use reglow_protocol::{Blob, Diagnostic, Digest, File, FileName, Files, Outcome, Place, ReadError, panic_text};
 use rustc_hash::FxHashMap;
 
 use super::{Answer, Entry, MaybeValue, Pending, Query, Rules, Tick, World};
@@ -35,14 +36,14 @@ impl<R: Rules> Context<'_, R> {
     /// A job that returns the [`Pending`] runs again once all the keys that it asked for are built, so ask for all of
     /// them before returning. A job may also carry on without the value.
     pub fn need(&self, key: R::Key) -> Result<Option<Arc<R::Value>>, Pending> {
-        let found = self.job.values.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
-        self.record().edges.push((key, Edge::Need(found.as_ref().map(|(version, _)| *version))));
+        let found = self.job.values.read().get(&key).cloned();
+        self.record.lock().edges.push((key, Edge::Need(found.as_ref().map(|(version, _)| *version))));
         found.map(|(_, value)| value).ok_or(Pending)
     }
 
     /// Has `key` built and kept up to date, without depending on it. Keys that are first named earlier go first.
     pub fn want(&self, key: R::Key) {
-        self.record().edges.push((key, Edge::Want));
+        self.record.lock().edges.push((key, Edge::Want));
     }
 
     /// This key's last good value.
@@ -77,15 +78,11 @@ impl<R: Rules> Context<'_, R> {
 
     /// One job always gets the same answer to one query.
     fn ask(&self, query: Query) -> Answer {
-        if let Some((answer, _)) = self.record().reads.get(&query) {
+        if let Some((answer, _)) = self.record.lock().reads.get(&query) {
             return answer.clone();
         }
         let fresh = self.world.ask(&query);
-        self.record().reads.entry(query).or_insert(fresh).0.clone()
-    }
-
-    fn record(&self) -> MutexGuard<'_, Record<R::Key>> {
-        self.record.lock().unwrap_or_else(PoisonError::into_inner)
+        self.record.lock().reads.entry(query).or_insert(fresh).0.clone()
     }
 }
 
@@ -141,12 +138,11 @@ impl<R: Rules> Job<R> {
         let record = Mutex::new(Record { reads: FxHashMap::default(), edges: Vec::new() });
         let context = Context { job: &self, world, record };
         let result = catch_unwind(AssertUnwindSafe(|| self.rules.run(&self.key, &context)));
-        let Record { reads, edges } = context.record.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Record { reads, edges } = context.record.into_inner();
         let reads: Vec<_> = reads.into_iter().map(|(query, (_, digest))| (query, digest)).collect();
         let mut result = result.unwrap_or_else(|panic| {
-            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             let file = self.rules.asset(&self.key).or_else(|| reads.first().map(|(query, _)| query.name().clone()));
-            let message = format!("Reglow failed on {}: {}", self.key, text.unwrap_or("it panicked"));
+            let message = format!("Reglow failed on {}: {}", self.key, panic_text(&*panic));
             let error = Diagnostic::error(Place::file(&file.unwrap_or_default()), message);
             Ok(Err(error.with_hint("this is a bug in Reglow")).into())
         });

@@ -1,6 +1,6 @@
 //! Taking in a job's result.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use reglow_protocol::{Digest, Outcome};
 use rustc_hash::FxHashSet;
@@ -106,7 +106,7 @@ impl<R: Rules> Graph<R> {
         }
         node.version = Some(now);
         node.value = outcome.value.map(Arc::new);
-        let mut values = self.values.write().unwrap_or_else(PoisonError::into_inner);
+        let mut values = self.values.write();
         values.insert(node.key.clone(), (now, node.value.clone()));
         drop(values);
         for dependent in Vec::from_iter(node.dependents.iter().copied()) {

@@ -1,7 +1,5 @@
 //! What the graph hands on: results that are fit to show, and the keys that have gone.
 
-use std::sync::PoisonError;
-
 use reglow_protocol::{Diagnostic, FileName};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -153,7 +151,7 @@ impl<R: Rules> Graph<R> {
                 self.nodes.get_mut(other).map(|other| other.dependents.remove(&id));
             }
             self.ids.remove(&node.key);
-            self.values.write().unwrap_or_else(PoisonError::into_inner).remove(&node.key);
+            self.values.write().remove(&node.key);
             self.removed.insert(node.key);
         }
     }

@@ -5,10 +5,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread::{self, Thread};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use reglow_protocol::Request;
 use reglow_protocol::net::{Address, Interest, Sender, connect};
 
@@ -35,18 +36,14 @@ impl State {
 struct Shared(Arc<Mutex<State>>);
 
 impl Shared {
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn search(&self, sockets: &[Address]) {
         loop {
-            if matches!(&*self.lock(), state if state.is_off || state.unsaved.is_empty()) {
+            if matches!(&*self.0.lock(), state if state.is_off || state.unsaved.is_empty()) {
                 thread::park();
                 continue;
             }
             for address in Address::announced(|_| true).into_iter().chain(sockets.iter().cloned()) {
-                self.lock().daemons.entry(address.clone()).or_insert_with(|| {
+                self.0.lock().daemons.entry(address.clone()).or_insert_with(|| {
                     // A daemon that is suspended takes for ever to answer.
                     let shared = self.clone();
                     thread::spawn(move || shared.attend(&address));
@@ -59,7 +56,7 @@ impl Shared {
 
     fn attend(&self, address: &Address) {
         if let Ok((sender, mut receiver)) = connect(address, Interest::Reports) {
-            let mut state = self.lock();
+            let mut state = self.0.lock();
             if !state.is_off {
                 state.tell_all(&sender);
             }
@@ -67,7 +64,7 @@ impl Shared {
             drop(state);
             while receiver.next_snapshot().is_ok() {}
         }
-        self.lock().daemons.remove(address);
+        self.0.lock().daemons.remove(address);
     }
 }
 
@@ -85,7 +82,7 @@ impl Preview {
 
     /// `None` returns to the disk's text. It never waits for a daemon.
     pub fn set(&self, path: &Path, text: Option<&String>) {
-        let mut state = self.shared.lock();
+        let mut state = self.shared.0.lock();
         if state.unsaved.get(path) == text {
             return;
         }
@@ -99,7 +96,7 @@ impl Preview {
     }
 
     pub fn turn(&self, is_on: bool) {
-        let mut state = self.shared.lock();
+        let mut state = self.shared.0.lock();
         if std::mem::replace(&mut state.is_off, !is_on) == is_on {
             state.daemons.values().flatten().for_each(|daemon| state.tell_all(daemon));
             self.searcher.unpark();

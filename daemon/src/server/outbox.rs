@@ -1,8 +1,8 @@
 //! What one client has yet to be sent. Newer parts replace older ones, so a stuck client costs no more than a snapshot.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::Mutex;
 use reglow_protocol::net::{Change, Interest, PartId, Update};
 use reglow_protocol::{Blob, Bookmark};
 use tokio::sync::Notify;
@@ -39,7 +39,7 @@ impl Outbox {
     }
 
     pub fn put(&self, parcel: &Parcel) {
-        let mut waiting = self.waiting();
+        let mut waiting = self.waiting.lock();
         match parcel {
             Parcel::Resume(bookmark) => waiting.bookmark = Some(*bookmark),
             Parcel::Update(update, is_last) => {
@@ -75,7 +75,7 @@ impl Outbox {
     }
 
     fn try_take(&self) -> Option<Parcel> {
-        let mut waiting = self.waiting();
+        let mut waiting = self.waiting.lock();
         if let Some(bookmark) = waiting.bookmark.take() {
             return Some(Parcel::Resume(bookmark));
         }
@@ -86,9 +86,5 @@ impl Outbox {
         let blob = waiting.early.pop_front()?;
         waiting.early_bytes -= blob.bytes().len();
         Some(Parcel::Early(blob))
-    }
-
-    fn waiting(&self) -> MutexGuard<'_, Waiting> {
-        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -17,7 +17,7 @@ mod worker;
 use std::any::Any;
 
 use naga::ShaderStage;
-use reglow_protocol::{Diagnostic, Outcome, Place, Severity};
+use reglow_protocol::{Diagnostic, Outcome, Place, Severity, panic_text};
 use serde::{Deserialize, Serialize};
 
 pub use self::dialect::{implied, predefined, stage};
@@ -62,11 +62,7 @@ impl Reply {
     }
 
     fn panicked(panic: Box<dyn Any + Send>) -> Self {
-        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Self::failed(Message::error(
-            None,
-            format!("Reglow failed on this shader: {}", cause.unwrap_or("no cause given")),
-        ))
+        Self::failed(Message::error(None, format!("Reglow failed on this shader: {}", panic_text(&*panic))))
     }
 }
 

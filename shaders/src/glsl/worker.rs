@@ -3,10 +3,11 @@
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::mpsc;
 use std::time::Duration;
 use std::{env, panic, process, thread};
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -61,7 +62,7 @@ pub fn run(job: &Job) -> Result<Reply, String> {
     if !AVAILABLE.load(Ordering::Relaxed) {
         return Ok(job.run());
     }
-    let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+    let idle = || IDLE.lock();
     // One that was killed while it waited says nothing about this shader.
     let warm = std::iter::from_fn(|| idle().pop()).find_map(Worker::if_alive);
     let mut worker = warm.map_or_else(Worker::start, Ok).map_err(|error| format!("could not start: {error}"))?;
