@@ -1,13 +1,13 @@
 //! Draws frames of the current plan, and holds what runs on from one plan to the next: time, camera and input.
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use glam::Mat4;
 use reglow_protocol::{Language, Order};
 
 use crate::input::KEYBOARD_SIZE;
-use crate::plan::{Draw, PassOutput, PassPlan, Update};
+use crate::plan::{Draw, PassOutput, PassPlan, Site, Update};
 use crate::pose::Pose;
 use crate::values::{self, Sight, Values};
 use crate::{Clock, Gpu, Input, Plan, Rig, camera, record};
@@ -20,6 +20,8 @@ pub struct Player {
     pub input: Input,
     /// The names of nodes that are not drawn, nor are their descendants.
     pub hidden: HashSet<String>,
+    /// By a node's name, the nodes of its model that are not drawn.
+    pub hidden_parts: HashMap<String, HashSet<usize>>,
     /// Whether the last frame showed a click, which the next must not.
     unsettled: bool,
 }
@@ -33,6 +35,7 @@ impl Player {
             rig: Rig::default(),
             input: Input::default(),
             hidden: HashSet::new(),
+            hidden_parts: HashMap::new(),
             unsettled: false,
         }
     }
@@ -95,10 +98,13 @@ impl Player {
         for node in &plan.snapshot.scene.nodes {
             hidden.push(self.hidden.contains(&node.name) || node.parent.is_some_and(|parent| hidden[parent]));
         }
+        let is_shown = |site: Site| {
+            let parts = self.hidden_parts.get(&plan.snapshot.scene.nodes[site.node].name);
+            !hidden[site.node] && parts.zip(site.inner).is_none_or(|(parts, inner)| !parts.contains(&inner))
+        };
         plan.arena.fill_shared(|shared, bytes| values.fill_shared(shared, bytes));
         for (index, (pass, sight)) in plan.passes.iter().zip(&values.sights).enumerate() {
-            let mut draws: Vec<_> =
-                pass.draws.iter().filter(|draw| draw.site.is_none_or(|site| !hidden[site.node])).collect();
+            let mut draws: Vec<_> = pass.draws.iter().filter(|draw| draw.site.is_none_or(is_shown)).collect();
             draws.iter().for_each(|draw| values.fill_draw(draw, plan.arena.bytes(draw.spot)));
             if pass.order == Order::Sorted {
                 draws = blended_last(draws, &values.pose, sight.view);
