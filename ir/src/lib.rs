@@ -7,6 +7,7 @@ mod exponents;
 mod live;
 mod rewrite;
 mod tunable;
+mod veil;
 mod visit;
 
 pub use builder::Builder;
@@ -14,6 +15,7 @@ pub use canonical::canonical;
 pub use depth::depth;
 pub use rewrite::rewrite;
 pub use tunable::{Selection, Tunable};
+pub use veil::veil_uniforms;
 pub use visit::{functions, operands, statement_operands, statements, walk};
 
 /// The most bytes that one uniform buffer binds on common devices.

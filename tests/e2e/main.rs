@@ -3,6 +3,7 @@
 mod commands;
 mod editor;
 mod examples;
+mod frames;
 mod glsl;
 mod harness;
 mod passes;

@@ -86,6 +86,15 @@ fn mipmaps_average_and_srgb_decodes() {
 }
 
 #[test]
+fn a_derivative_of_a_uniform_holds_along_the_edge_between_triangles() {
+    let shader = "uniform vec2 k = vec2(2, 1);
+        void main() { if (k.y > 0.) gl_FragColor = vec4(0, step(abs(dFdx(gl_FragCoord.x * k.x) - 2.), .1), 0, 1); }";
+    let scene = format!("{FRONT_CAMERA}[[node]]\nmesh = 'quad'\neffect = 'a.frag'");
+    let picture = Project::new(&[("a.frag", shader), ("reglow.toml", &scene)]).render(&[]);
+    picture.assert_like(&Picture::from_fn(SIZE, SIZE, |_, _| GREEN), 0, 0.0);
+}
+
+#[test]
 fn sixteen_bits_are_drawn_without_optional_features() {
     let project = textured("mipmaps = true", &Picture::from_fn(1, 1, |_, _| RED));
     let mut file = Vec::new();

@@ -33,9 +33,7 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     pub features: Features,
     pub limits: Arc<wgpu::Limits>,
-    /// Lavapipe compiles a shader that branches on a uniform buffer again for each draw, and Mesa 22 never frees those
-    /// compiles. It does neither for a read-only storage buffer.
-    pub(crate) uniforms_in_storage: bool,
+    pub(crate) is_lavapipe: bool,
     loss: Arc<OnceLock<String>>,
 }
 
@@ -71,8 +69,8 @@ impl Gpu {
         let loss = Arc::new(OnceLock::new());
         let lost = Arc::clone(&loss);
         device.set_device_lost_callback(move |_, message| drop(lost.set(message)));
-        let uniforms_in_storage = adapter.get_info().driver == "llvmpipe" && std::env::var_os("UBO").is_none();
-        Ok(Self { limits: Arc::new(device.limits()), uniforms_in_storage, adapter, device, queue, features, loss })
+        let is_lavapipe = adapter.get_info().driver == "llvmpipe" && std::env::var_os("UBO").is_none();
+        Ok(Self { limits: Arc::new(device.limits()), is_lavapipe, adapter, device, queue, features, loss })
     }
 
     /// Fails once the device is lost.

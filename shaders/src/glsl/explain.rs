@@ -1,6 +1,5 @@
 //! glslang's errors in plain words, with GLSL's own names for types.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use reglow_protocol::Severity;
@@ -11,6 +10,7 @@ use super::lower::Unsupported;
 use super::shadertoy;
 use super::source::{Shader, Source};
 use super::words::Word;
+use crate::tokens::suggestion;
 
 /// A diagnostic about bytes of the preprocessed text.
 #[derive(Debug, Serialize, Deserialize)]
@@ -166,18 +166,12 @@ impl Shader<'_> {
     }
 
     fn suggest(&self, message: Message, name: &str) -> Message {
-        let own = self.words.iter().filter(|word| word.is_name()).map(|word| word.text);
-        let shadertoy = shadertoy::UNIFORMS.iter().filter(|_| self.shadertoy).map(|&(_, name, _)| name);
-        let others: BTreeSet<_> = own.chain(shadertoy).chain(OFTEN_MISSPELT.split(' ')).collect();
         if OFTEN_MISSPELT.split(' ').any(|known| known == name) {
             return message;
         }
-        let distances =
-            others.into_iter().filter(|&other| other != name).map(|other| (strsim::osa_distance(other, name), other));
-        match distances.min().filter(|&(distance, _)| distance * 3 <= name.len()) {
-            Some((_, similar)) => message.hint(format!("did you mean `{similar}`?")),
-            None => message,
-        }
+        let own = self.words.iter().map(|word| word.text);
+        let shadertoy = shadertoy::UNIFORMS.iter().filter(|_| self.shadertoy).map(|&(_, name, _)| name);
+        Message { hint: suggestion(name, own.chain(shadertoy).chain(OFTEN_MISSPELT.split(' '))), ..message }
     }
 
     /// Reads `syntax error, unexpected FLOAT, expecting COMMA or SEMICOLON`.

@@ -12,13 +12,17 @@ use naga::{AddressSpace, Block, Expression, Function, Handle, Module, Span, Stat
 use reglow_protocol::Diagnostic;
 
 use crate::Expanded;
-use crate::tokens::Tokens;
+use crate::tokens::{Tokens, suggestion};
 
 pub(super) fn unparsed(source: &Expanded, error: &ParseError) -> Diagnostic {
     let mut labels = error.labels().filter_map(|(span, label)| Some((span.to_range()?, label)));
     let (message, mut notes) = (error.message(), Vec::from_iter(error.notes()));
     let (range, label) = labels.next().unwrap_or_default();
-    notes.splice(..0, Some(label).filter(|label| !label.is_empty() && !message.contains(label)));
+    let advice = match (label, source.text.get(range.clone())) {
+        ("unknown identifier", Some(name)) => suggestion(name, Tokens::new(&source.text).map(|(_, word)| word)),
+        _ => (!message.contains(label)).then(|| label.into()),
+    };
+    notes.splice(..0, advice.as_deref());
 
     let mut diagnostic = source.error(range, message);
     diagnostic.trace.splice(..0, labels.map(|(range, label)| (label.to_owned(), source.place(range))));

@@ -21,6 +21,13 @@ fn an_error_within_a_macro_is_at_its_use() {
 }
 
 #[test]
+fn a_slip_of_a_name_suggests_the_nearest() {
+    let hint = |name: &str| wgsl(&format!("fn f(direction: f32) -> f32 {{ return {name}; }}")).error().hint;
+    assert_eq!(hint("directon").as_deref(), Some("did you mean `direction`?"));
+    assert_eq!(hint("elsewhere"), None);
+}
+
+#[test]
 fn type_errors_name_the_types() {
     for (source, column, words) in [
         ("fn f(a: vec3f) -> vec4f { return a; }", 27, "`f` must return `vec4<f32>`, but returns `vec3<f32>`"),

@@ -89,7 +89,7 @@ fn no_text_breaks_the_compiler() {
         (setting("REGLOW_FUZZ_SEED"), Instant::now() + Duration::from_secs(setting("REGLOW_FUZZ_SECONDS")));
     let (compiler, mut runs, mut compiled) = (Compiler::default(), 0, 0);
     while runs < 1500 || Instant::now() < end {
-        let result = std::panic::catch_unwind(|| run(&compiler, first + runs));
+        let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| run(&compiler, first + runs)));
         compiled += u64::from(result.unwrap_or_else(|_| panic!("at seed {}", first + runs)));
         runs += 1;
     }

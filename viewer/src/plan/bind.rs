@@ -79,10 +79,7 @@ impl Draft<'_> {
                     uniforms
                         .iter()
                         .for_each(|uniform| self.set_uniform(subject, stage.language, uniform, offset, blocks));
-                    let ty = match self.store.gpu.uniforms_in_storage {
-                        true => BufferBindingType::Storage { read_only: true },
-                        false => BufferBindingType::Uniform,
-                    };
+                    let ty = BufferBindingType::Uniform;
                     let ty = BindingType::Buffer { ty, has_dynamic_offset: true, min_binding_size: None };
                     Some((ty, Slot::Block { offset, bytes }))
                 }

@@ -152,10 +152,8 @@ fn compile(gpu: &Gpu, key: &PipelineKey, slots: &[Slot<wgpu::ShaderModule>]) -> 
     for ((blob, _), slot) in key.stages.iter().zip(slots) {
         let module = slot.get_or_init(|| {
             let mut module = Stage::decode(blob).map_err(|error| error.to_string())?;
-            for (_, variable) in module.global_variables.iter_mut() {
-                if gpu.uniforms_in_storage && variable.space == naga::AddressSpace::Uniform {
-                    variable.space = naga::AddressSpace::Storage { access: naga::StorageAccess::LOAD };
-                }
+            if gpu.is_lavapipe {
+                reglow_ir::veil_uniforms(&mut module);
             }
             let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(module));
             gpu.checked(|| device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }))
