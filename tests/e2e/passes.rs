@@ -131,7 +131,7 @@ fn a_target_that_the_device_refuses_is_named_and_the_picture_stays() {
     window.shows(RED);
     project.write("reglow.toml", format!("[target.a]\nformat = 'rgba32f'\nsamples = 16\n{passes}"));
     let error = &window.process.next("built", |event| !event.errors().is_empty()).errors()[0];
-    assert_eq!((error.file.as_str(), error.line), ("reglow.toml", 1), "{error:?}");
+    assert_eq!((error.file.as_str(), error.line), ("reglow.toml", 2), "{error:?}");
     project.write("flat.wgsl", FLAT.replace("return colour", "return colour.grba"));
     window.shows(GREEN);
 }

@@ -129,8 +129,9 @@ impl<W: Write> Server<W> {
                 let lsp::DidChangeTextDocumentParams { text_document, content_changes } = from_value(params)?;
                 let Some(buffer) = self.buffers.by_uri(&text_document.uri) else { return Ok(Change::Text) };
                 let text = content_changes.into_iter().fold(buffer.text.clone(), text::apply);
+                let change = if text == buffer.text { Change::Other } else { Change::Text };
                 self.edit(&text_document.uri, text_document.version, text);
-                return Ok(Change::Text);
+                return Ok(change);
             }
             "textDocument/didSave" => {
                 let uri = from_value::<lsp::DidSaveTextDocumentParams>(params)?.text_document.uri;

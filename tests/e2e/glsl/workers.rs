@@ -11,10 +11,21 @@ fn shader(level: f32) -> String {
     format!("void main() {{ gl_FragColor = vec4({level:?}); }}")
 }
 
-/// Its macros expand to nothing, 2⁶⁰ times.
+/// glslang walks each of the 2⁶⁰ members.
 fn endless() -> String {
-    let macros: String = (1..=60).map(|level| format!("#define M{level} M{0} M{0}\n", level - 1)).collect();
-    format!("#define M0\n{macros}void main() {{ M60 }}")
+    let structs: String = (1..=60)
+        .map(|level| {
+            format!(
+                "struct S{level} {{ S{} a, b; }};
+",
+                level - 1
+            )
+        })
+        .collect();
+    format!(
+        "struct S0 {{ float a; }};
+{structs}void main() {{ S60 s; }}"
+    )
 }
 
 fn kill(process: u32) {

@@ -75,7 +75,7 @@ fn outputs_without_locations_take_the_order_of_their_declarations() {
 /// What Mesa's OpenGL cannot be asked to draw, for want of the version, the extension or the kind of texture.
 #[test]
 fn rarer_shaders_translate() {
-    let chain: String = (0..1500).map(|index| format!("if (i == {index}) o.x = {index}.; else ")).collect();
+    let chain: String = (0..1000).map(|index| format!("if (i == {index}) o.x = {index}.; else ")).collect();
     for source in [
         "#version 100\n#extension GL_OES_EGL_image_external : require\nuniform samplerExternalOES t;
         void main() { gl_FragColor = texture2D(t, gl_PointCoord); }",

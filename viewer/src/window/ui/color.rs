@@ -50,7 +50,7 @@ pub fn edit(ui: &mut Ui, numbers: &mut [f64], is_linear: bool) {
 
 /// Places are fractions of `size`. Returns the one that is being pressed.
 fn gradient(ui: &mut Ui, size: Vec2, mark: Vec2, color: impl Fn(Vec2) -> Hsv) -> Option<Vec2> {
-    let (rect, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
+    let (rect, response) = ui.allocate_exact_size(size, Sense::drag());
     let (mut mesh, side) = (Mesh::default(), CELLS + 1);
     for index in 0..side * side {
         let (column, row) = (index % side, index / side);

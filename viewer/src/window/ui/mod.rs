@@ -100,7 +100,7 @@ impl Overlay {
         } else if is_new || self.due.is_some_and(|due| due <= now) || self.painter.as_ref().is_some_and(Painter::shows)
         {
             let _span = tracing::info_span!("overlay").entered();
-            let painter = self.painter.get_or_insert_with(|| Painter::new(display));
+            let painter = self.painter.get_or_insert_with(|| Painter::new(display, self.pointer));
             self.due = now.checked_add(painter.run(display, |ui| self.layout.show(ui, session, &mut actions)));
         }
         actions

@@ -5,7 +5,7 @@ use std::time::Duration;
 use egui::{ClippedPrimitive, Event, LayerId, ViewportId};
 use egui_winit::EventResponse;
 use glam::{UVec2, Vec2};
-use winit::event::WindowEvent;
+use winit::event::{DeviceId, WindowEvent};
 use winit::keyboard::NamedKey;
 use winit::window::Window;
 
@@ -24,11 +24,17 @@ pub struct Painter {
 }
 
 impl Painter {
-    pub fn new(display: &Display) -> Self {
+    /// `pointer` is in pixels.
+    pub fn new(display: &Display, pointer: Option<Vec2>) -> Self {
         let (context, limit) = (egui::Context::default(), display.gpu.limits.max_texture_dimension_2d as usize);
         style::apply(&context);
+        let mut state = egui_winit::State::new(context, ViewportId::ROOT, &display.window, None, None, Some(limit));
+        if let Some(pointer) = pointer {
+            let moved = WindowEvent::CursorMoved { device_id: DeviceId::dummy(), position: pointer.to_array().into() };
+            let _ = state.on_window_event(&display.window, &moved);
+        }
         Self {
-            state: egui_winit::State::new(context, ViewportId::ROOT, &display.window, None, None, Some(limit)),
+            state,
             renderer: egui_wgpu::Renderer::new(&display.gpu.device, display.format(), Default::default()),
             shapes: Vec::new(),
         }
