@@ -3,7 +3,8 @@
 use std::io::{self, BufRead, Cursor, ErrorKind, Read, Seek, SeekFrom};
 use std::sync::mpsc::SyncSender;
 
-use flate2::bufread::ZlibDecoder;
+use sirocco::Format;
+use sirocco::inflate::Reader;
 
 use super::Decoded;
 
@@ -29,7 +30,7 @@ pub fn inflate(compressed: Vec<&[u8]>, pieces: SyncSender<Vec<u8>>) -> Decoded<(
     const EMPTY_LAST_BLOCK: &[u8] = &[1, 0, 0, 0xff, 0xff];
     const IGNORED_CHECKSUM: &[u8] = &[0; 4];
 
-    let (mut stream, mut block) = (ZlibDecoder::new(Pipe::new(compressed)), vec![0; LONGEST_STORED_BLOCK]);
+    let (mut stream, mut block) = (Reader::new(Format::Zlib, Pipe::new(compressed)), vec![0; LONGEST_STORED_BLOCK]);
     let mut piece = chunk(b"IDAT", &[ZLIB_HEADER]);
     while pieces.send(piece).is_ok() {
         piece = match stream.read(&mut block) {
@@ -39,8 +40,7 @@ pub fn inflate(compressed: Vec<&[u8]>, pieces: SyncSender<Vec<u8>>) -> Decoded<(
                 break;
             }
             Ok(length) => stored(&block[..length]),
-            Err(error) if error.kind() == ErrorKind::UnexpectedEof => return Err("its pixels end too soon".into()),
-            Err(_) => return Err("its pixels have a bad checksum, or are damaged".into()),
+            Err(error) => return Err(error.into()),
         };
     }
     Ok(())

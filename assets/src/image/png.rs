@@ -1,7 +1,7 @@
 //! PNG, on two threads.
 //!
-//! Most of the time goes on inflating, which the `png` crate does on the thread that also unfilters. So another thread
-//! inflates, and the crate is handed the same picture uncompressed. That leaves this thread time to hash and send bands.
+//! Most of the time goes on inflating, where the `png` crate takes two to three times as long as `sirocco`. So another
+//! thread inflates, and the crate is handed the same picture uncompressed. This thread also hashes and sends the bands.
 
 use std::sync::mpsc;
 use std::thread;
