@@ -69,7 +69,7 @@ impl Gpu {
         let loss = Arc::new(OnceLock::new());
         let lost = Arc::clone(&loss);
         device.set_device_lost_callback(move |_, message| drop(lost.set(message)));
-        let is_lavapipe = adapter.get_info().driver == "llvmpipe" && std::env::var_os("UBO").is_none();
+        let is_lavapipe = adapter.get_info().driver == "llvmpipe";
         Ok(Self { limits: Arc::new(device.limits()), is_lavapipe, adapter, device, queue, features, loss })
     }
 

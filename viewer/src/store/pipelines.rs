@@ -170,7 +170,7 @@ fn compile(gpu: &Gpu, key: &PipelineKey, slots: &[Slot<wgpu::ShaderModule>]) -> 
             ..Default::default()
         });
         match &key.raster {
-            Some(raster) => Pipeline::Render(render_pipeline(device, raster, &layout, &modules)),
+            Some(raster) => Pipeline::Render(render_pipeline(gpu, raster, &layout, &modules)),
             None => Pipeline::Compute(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: None,
                 layout: Some(&layout),
@@ -184,7 +184,7 @@ fn compile(gpu: &Gpu, key: &PipelineKey, slots: &[Slot<wgpu::ShaderModule>]) -> 
 }
 
 fn render_pipeline(
-    device: &wgpu::Device,
+    gpu: &Gpu,
     raster: &Raster,
     layout: &wgpu::PipelineLayout,
     modules: &[wgpu::ShaderModule],
@@ -206,13 +206,16 @@ fn render_pipeline(
     });
     let targets = attachments.colors.iter().zip(0..).map(|(&format, location)| {
         let written = raster.outputs.contains(&location);
+        // Lavapipe compiles a stage that just overwrites its target twice, for whole tiles and for the others.
+        let plain = (gpu.is_lavapipe && attachments.depth.is_none() && gpu.can_blend(format))
+            .then_some(wgpu::BlendState::REPLACE);
         Some(wgpu::ColorTargetState {
             format,
-            blend: state.blend.filter(|_| written).map(state::blend),
+            blend: state.blend.filter(|_| written).map(state::blend).or(plain),
             write_mask: state::color_writes(state.color_mask.map(|on| on && written)),
         })
     });
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
         layout: Some(layout),
         vertex: wgpu::VertexState {
