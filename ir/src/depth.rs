@@ -1,4 +1,4 @@
-//! How far code that recurses over a module has to go.
+//! How far code that recurses over a module has to go, and how large a driver makes it.
 
 use naga::{Function, Module, Statement, TypeInner};
 
@@ -26,4 +26,18 @@ pub fn depth(module: &Module) -> usize {
         functions.push(levels.max().unwrap_or(0));
     }
     types.into_iter().chain(functions).max().unwrap_or(0)
+}
+
+/// About how many expressions and statements the largest entry point has once every call is inlined, as drivers do.
+pub fn inlined_size(module: &Module) -> u64 {
+    let mut sizes: Vec<u64> = Vec::with_capacity(module.functions.len());
+    let entries = module.entry_points.iter().map(|entry| &entry.function);
+    for Function { body, expressions, .. } in module.functions.iter().map(|(_, function)| function).chain(entries) {
+        let parts = statements(body).map(|(statement, _)| match statement {
+            Statement::Call { function, .. } => sizes.get(function.index()).copied().unwrap_or(0),
+            _ => 1,
+        });
+        sizes.push(parts.fold(expressions.len() as u64, u64::saturating_add));
+    }
+    sizes.split_off(module.functions.len()).into_iter().max().unwrap_or(0)
 }

@@ -12,7 +12,7 @@ mod visit;
 
 pub use builder::Builder;
 pub use canonical::canonical;
-pub use depth::depth;
+pub use depth::{depth, inlined_size};
 pub use rewrite::rewrite;
 pub use tunable::{Selection, Tunable};
 pub use veil::veil_uniforms;

@@ -97,7 +97,10 @@ impl Assembly<'_> {
         let names: Vec<_> = inputs.iter().map(|input| input.name.as_str()).collect();
         // The fragment stage is more often the user's own, so its places are the ones to keep.
         let (vertex, fragment) = (self.stage(vertex, Some(&outer), &names), self.stage(fragment, Some(&inner), &[]));
-        Some((Program::Render { vertex: vertex?, fragment: fragment?, inputs, outputs }, usage))
+        let (mut vertex, mut fragment) = (vertex?, fragment?);
+        share_initialisers(&vertex, &mut fragment);
+        share_initialisers(&fragment, &mut vertex);
+        Some((Program::Render { vertex, fragment, inputs, outputs }, usage))
     }
 
     fn builtin(&mut self, name: &str, stage: ShaderStage, defines: Vec<String>) -> Option<Part> {
@@ -166,5 +169,18 @@ impl Assembly<'_> {
         }
         inputs.iter().for_each(|name| _ = note(name));
         Some(Stage { file: part.file().clone(), language: part.language(), module: bound.module.clone(), resources })
+    }
+}
+
+/// A uniform that both stages read is one uniform, whichever of them gives its initialiser.
+fn share_initialisers(from: &Stage, to: &mut Stage) {
+    let initialised = from.uniforms().filter(|uniform| uniform.initialiser().is_some());
+    let defaults: BTreeMap<_, _> = initialised.map(|uniform| (&uniform.name, &uniform.default)).collect();
+    for resource in &mut to.resources {
+        if let ResourceKind::Block { uniforms, .. } = &mut resource.kind {
+            for uniform in uniforms.iter_mut().filter(|uniform| uniform.default.is_none()) {
+                uniform.default = defaults.get(&uniform.name).and_then(|&default| default.clone());
+            }
+        }
     }
 }

@@ -12,6 +12,9 @@ use crate::reflect::{Block, merge_uniforms};
 /// The deepest that blocks, calls and types nest. Everything that reads a module recurses this far.
 pub(crate) const MAX_DEPTH: usize = 1024;
 
+/// Past this many operations, a driver takes minutes and gigabytes to compile a stage.
+const MAX_INLINED: u64 = 8_000_000;
+
 /// An error that is yet to be given its place.
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {
@@ -58,6 +61,10 @@ impl Prepared {
             return Err(Fault::whole(format!("blocks, calls or types nest deeper than the limit of {MAX_DEPTH}")));
         }
         let (mut module, origins) = reglow_ir::canonical(&unit.module, entry);
+        if reglow_ir::inlined_size(&module) > MAX_INLINED {
+            let message = format!("with its calls inlined, the code is past the limit of {MAX_INLINED} operations");
+            return Err(Fault::whole(message));
+        }
         let ports = Ports::of(&mut module);
         let held: BTreeMap<_, _> = unit.uniforms.iter().map(|(global, held)| (global, held.as_slice())).collect();
         let blocks = merge_uniforms(&mut module, |global| held.get(&origins[global.index()]).copied())?;

@@ -91,6 +91,8 @@ fn blank_comments(text: &str, language: Language) -> (String, Option<(Range<usiz
     let mut fault = memchr(0, &bytes).map(|at| (at..at + 1, "this is not UTF-8 text"));
     // Vertical tabs and form feeds are blanks too.
     bytes.iter_mut().filter(|byte| matches!(byte, 0x0b | 0x0c)).for_each(|byte| *byte = b' ');
+    // So is the no-break space, which code from a web page is often indented with.
+    text.match_indices('\u{a0}').for_each(|(at, space)| bytes[at..at + space.len()].fill(b' '));
     for at in memchr::memchr_iter(b'\r', text.as_bytes()) {
         bytes[at] = if bytes.get(at + 1) == Some(&b'\n') { b' ' } else { b'\n' };
     }

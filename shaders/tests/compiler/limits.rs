@@ -12,6 +12,12 @@ fn calls(count: usize) -> String {
     format!("{chain}fn g{count}() -> f32 {{ return 1.0; }}\n{}", returning("vec4f(g0())"))
 }
 
+fn doubling_calls(count: usize) -> String {
+    let chain: String =
+        (0..count).map(|at| format!("fn g{at}() -> f32 {{ return g{0}() + g{0}(); }}\n", at + 1)).collect();
+    format!("{chain}fn g{count}() -> f32 {{ return 1.0; }}\n{}", returning("vec4f(g0())"))
+}
+
 fn sum(count: usize) -> String {
     format!("var<uniform> k: f32;\n{}", returning(&format!("vec4f(k{})", "+k".repeat(count))))
 }
@@ -39,6 +45,7 @@ fn chains() {
     let cases = [
         (else_ifs as fn(usize) -> String, 1000, 20_000, "1024"),
         (calls, 1000, 20_000, "1024"),
+        (doubling_calls, 18, 100, "8000000"),
         (sum, 4050, 100_000, "4096"),
         (brackets, 191, 5000, "192"),
         (constants, 39_990, 40_010, "40000"),

@@ -78,3 +78,9 @@ fn a_warm_compiler_agrees_with_a_cold_one() {
         assert_eq!((warm.value, warm.diagnostics), (cold.value, cold.diagnostics));
     }
 }
+
+#[test]
+fn no_break_spaces_are_spaces() {
+    let source = " #define K 0.5\nvoid main() { gl_FragColor = vec4(K); }";
+    assert_eq!(glsl(&source.replace(' ', "\u{a0}")).compiled().program, glsl(source).compiled().program);
+}
