@@ -81,6 +81,6 @@ fn a_warm_compiler_agrees_with_a_cold_one() {
 
 #[test]
 fn no_break_spaces_are_spaces() {
-    let source = " #define K 0.5\nvoid main() { gl_FragColor = vec4(K); }";
+    let source = " #define K 0.5\nout vec4 o; void main() { o = vec4(K); }";
     assert_eq!(glsl(&source.replace(' ', "\u{a0}")).compiled().program, glsl(source).compiled().program);
 }
