@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use reglow_protocol::{Diagnostic, File, FileName, Place};
+use reglow_protocol::{Diagnostic, File, FileName, Lines, Place};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use toml::de::{DeTable, DeValue};
@@ -14,9 +14,6 @@ const VERSION: u32 = 1;
 
 pub type Version = Whole<1, VERSION>;
 
-/// A line longer than this was written by a program. It is left out of places, of which it may hold thousands.
-const LONGEST_SNIPPET: usize = 4096;
-
 /// A file's name and text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Text {
@@ -24,27 +21,16 @@ pub struct Text {
     /// What the paths in it are relative to.
     pub folder: FileName,
     pub content: String,
-    line_starts: Vec<usize>,
+    lines: Lines,
 }
 
 impl Text {
     pub fn new(name: FileName, content: String) -> Self {
-        let line_starts = std::iter::once(0).chain(content.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { folder: name.folder(), name, content, line_starts }
+        Self { folder: name.folder(), name, lines: Lines::new(&content), content }
     }
 
     pub fn place(&self, span: Span) -> Place {
-        let line = self.line_starts.partition_point(|&start| start <= span.start);
-        let start = self.line_starts[line - 1];
-        let text = &self.content[start..self.line_starts.get(line).map_or(self.content.len(), |&next| next)];
-        let within = span.start - start..span.end - start;
-        let place = if text.len() > LONGEST_SNIPPET {
-            let column = text[..text.floor_char_boundary(within.start)].chars().count() as u32 + 1;
-            Place { column, ..Place::file(&self.name) }
-        } else {
-            Place::new(&self.name, text.trim_end_matches('\n').trim_end_matches('\r'), within)
-        };
-        Place { line: line as u32, ..place }
+        self.lines.place(&self.name, &self.content, span.range())
     }
 
     pub fn error(&self, fault: Fault) -> Diagnostic {
@@ -70,6 +56,10 @@ pub struct Document<T> {
 
 impl<T: Read> Document<T> {
     pub fn parse(file: &File) -> Result<Self, Diagnostic> {
+        // The parser would note an error for each byte of a binary file.
+        if file.bytes.contains(&0) {
+            return Err(Diagnostic::error(Place::file(&file.name), "this is not UTF-8 text"));
+        }
         let text = Text::new(file.name.clone(), file.text().into_owned());
         let value = text.parse().and_then(|root| check_version(&root).and_then(|()| T::read(&root)));
         Ok(Self { value: value.map_err(|fault| text.error(fault))?, text: Arc::new(text) })

@@ -6,7 +6,7 @@
 use naga::{Arena, Expression, Function, Literal, MathFunction, Module, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::visit::root;
+use crate::visit::{all_functions, root};
 use crate::{Id, statements};
 
 /// No driver is known to multiply out a higher power.
@@ -24,8 +24,7 @@ enum Holder {
 
 /// The small whole numbers that reach the exponent of a `pow` unchanged, through variables and calls too.
 pub(crate) fn whole_exponents(module: &Module) -> FxHashSet<(usize, Id)> {
-    let entries = module.entry_points.iter().map(|entry| &entry.function);
-    let functions: Vec<_> = module.functions.iter().map(|(_, function)| function).chain(entries).collect();
+    let functions: Vec<_> = all_functions(module).collect();
     let mut pending = Vec::new();
     for (index, Function { expressions, .. }) in functions.iter().enumerate() {
         for (_, expression) in expressions.iter() {

@@ -2,18 +2,18 @@
 
 mod builder;
 mod canonical;
-mod depth;
 mod exponents;
 mod live;
 mod rewrite;
+mod size;
 mod tunable;
 mod veil;
 mod visit;
 
 pub use builder::Builder;
 pub use canonical::canonical;
-pub use depth::{depth, inlined_size};
 pub use rewrite::rewrite;
+pub use size::{depth, inlined_size, largest_value};
 pub use tunable::{Selection, Tunable};
 pub use veil::veil_uniforms;
 pub use visit::{functions, operands, statement_operands, statements, walk};

@@ -13,6 +13,11 @@ pub fn functions(module: &mut Module) -> impl Iterator<Item = &mut Function> {
     module.functions.iter_mut().map(|(_, function)| function).chain(entries)
 }
 
+/// The same, to read.
+pub(crate) fn all_functions(module: &Module) -> impl Iterator<Item = &Function> {
+    module.functions.iter().map(|(_, function)| function).chain(module.entry_points.iter().map(|entry| &entry.function))
+}
+
 /// Visits each statement before those inside it.
 pub fn walk(block: &mut Block, visit: &mut impl FnMut(&mut Statement)) {
     for statement in block.iter_mut() {

@@ -37,30 +37,34 @@ impl Place {
 
     /// A range of bytes in `source`, cut off at the end of its first line.
     pub fn new(file: &FileName, source: &str, range: Range<usize>) -> Self {
-        Lines::new(source).place(file, range)
+        Lines::new(source).place_within(usize::MAX, file, source, range)
     }
 }
 
-/// A text and the starts of its lines, for finding many places in it.
-pub struct Lines<'a> {
-    source: &'a str,
-    starts: Vec<usize>,
-}
+/// The starts of a text's lines, for finding many places in it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lines(Vec<usize>);
 
-impl<'a> Lines<'a> {
-    pub fn new(source: &'a str) -> Self {
-        Self { source, starts: std::iter::once(0).chain(source.match_indices('\n').map(|(at, _)| at + 1)).collect() }
+impl Lines {
+    pub fn new(source: &str) -> Self {
+        Self(std::iter::once(0).chain(source.match_indices('\n').map(|(at, _)| at + 1)).collect())
     }
 
-    pub fn place(&self, file: &FileName, range: Range<usize>) -> Place {
-        let line = self.starts.partition_point(|&start| start <= range.start);
-        let start = self.starts[line - 1];
-        let text = self.source[start..].lines().next().unwrap_or_default();
+    /// As [`Place::new`], but without the text of a line that a program wrote, which may hold thousands of places.
+    pub fn place(&self, file: &FileName, source: &str, range: Range<usize>) -> Place {
+        self.place_within(4096, file, source, range)
+    }
+
+    fn place_within(&self, longest: usize, file: &FileName, source: &str, range: Range<usize>) -> Place {
+        let line = self.0.partition_point(|&start| start <= range.start);
+        let start = self.0[line - 1];
+        let text = self.0.get(line).map_or(&source[start..], |next| source[start..next - 1].trim_end_matches('\r'));
         let characters =
             |end: usize| text[..text.floor_char_boundary(end.saturating_sub(start))].chars().count() as u32;
         let before = characters(range.start);
         let length = characters(range.end).saturating_sub(before);
-        Place { file: file.clone(), line: line as u32, column: before + 1, length, text: text.into() }
+        let text = if text.len() <= longest { text.into() } else { String::new() };
+        Place { file: file.clone(), line: line as u32, column: before + 1, length, text }
     }
 }
 

@@ -15,6 +15,9 @@ pub(crate) const MAX_DEPTH: usize = 1024;
 /// Past this many operations, a driver takes minutes and gigabytes to compile a stage.
 const MAX_INLINED: u64 = 8_000_000;
 
+/// Drivers crash on variables that outgrow their stack.
+const MAX_VALUE_BYTES: u32 = 1 << 20;
+
 /// An error that is yet to be given its place.
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {
@@ -64,6 +67,9 @@ impl Prepared {
         if reglow_ir::inlined_size(&module) > MAX_INLINED {
             let message = format!("with its calls inlined, the code is past the limit of {MAX_INLINED} operations");
             return Err(Fault::whole(message));
+        }
+        if reglow_ir::largest_value(&module) > MAX_VALUE_BYTES {
+            return Err(Fault::whole("an array outside a buffer is past the limit of 1 MiB".into()));
         }
         let ports = Ports::of(&mut module);
         let held: BTreeMap<_, _> = unit.uniforms.iter().map(|(global, held)| (global, held.as_slice())).collect();

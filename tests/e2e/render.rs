@@ -163,6 +163,18 @@ fn what_the_device_refuses_keeps_its_last_version_and_holds_back_nothing() {
 }
 
 #[test]
+fn a_model_of_too_many_draws_is_named() {
+    let model = serde_json::json!({
+        "asset": { "version": "2.0" },
+        "nodes": vec![serde_json::json!({ "mesh": 0 }); 1001],
+        "meshes": [{ "primitives": vec![serde_json::json!({ "attributes": { "POSITION": 0 } }); 1000] }],
+        "accessors": [{ "componentType": 5126, "count": 3, "type": "VEC3" }],
+    });
+    let output = Project::new(&[("m.gltf", &model.to_string())]).run(&["render", "m.gltf", "-o", "out.png"]);
+    assert!(output.code == 1 && output.stderr.contains("limit of 1000000 draws"), "{}", output.stderr);
+}
+
+#[test]
 fn frames_are_written_as_a_sequence_or_an_animation() {
     let shader = "uniform int u_frame; uniform float u_time;
         void main() { gl_FragColor = vec4(float(u_frame) / 4., u_time, 0, 1); }";

@@ -135,7 +135,7 @@ impl Expanded {
 /// Finds many places, counting each file's lines once.
 pub(crate) struct Places<'a> {
     expanded: &'a Expanded,
-    lines: FxHashMap<&'a FileName, Lines<'a>>,
+    lines: FxHashMap<&'a FileName, Lines>,
 }
 
 impl<'a> Places<'a> {
@@ -150,6 +150,6 @@ impl<'a> Places<'a> {
 
     fn within(&mut self, inclusion: usize, range: Range<usize>) -> Place {
         let Inclusion { file, text, .. } = &self.expanded.inclusions[inclusion];
-        self.lines.entry(file).or_insert_with(|| Lines::new(text)).place(file, range)
+        self.lines.entry(file).or_insert_with(|| Lines::new(text)).place(file, text, range)
     }
 }

@@ -40,6 +40,10 @@ fn block(count: usize) -> String {
     format!("var<uniform> big: array<vec4f, {count}>;\n{}", returning("big[1]"))
 }
 
+fn variable(count: usize) -> String {
+    format!("var<private> big: array<vec4f, {count}>;\n{}", returning("big[i32(uv.x)]"))
+}
+
 #[test]
 fn chains() {
     let cases = [
@@ -50,6 +54,7 @@ fn chains() {
         (brackets, 191, 5000, "192"),
         (constants, 39_990, 40_010, "40000"),
         (macros, 120, 5000, "128"),
+        (variable, 65_536, 50_000_000, "1 MiB"),
         (block, 4096, 1_000_000, "64 KiB"),
     ];
     for (shader, inside, outside, limit) in cases {

@@ -14,6 +14,9 @@ use super::{Arena, Canvas, Draw, Motion, PassOutput, PassPlan, Plan, Settings, S
 use crate::pose::Pose;
 use crate::store::{Attachments, Store};
 
+/// A draw takes about a kilobyte, and a small file can ask for any number.
+const MAX_DRAWS: usize = 1_000_000;
+
 pub(super) enum Culprit {
     Program,
     Model,
@@ -310,11 +313,16 @@ impl<'a> Draft<'a> {
             }
         };
         let Some(model) = self.snapshot.models.get(id) else { return };
+        let placed = self.pose.sites(node).filter_map(|site| Some((site, site.inner?, model.nodes[site.inner?].mesh?)));
+        let placed: Vec<_> = placed.take(MAX_DRAWS + 1).collect();
+        let count: usize = placed.iter().map(|&(.., mesh)| model.meshes[mesh].primitives.len()).sum();
+        if draws.len() + count > MAX_DRAWS {
+            let message = format!("`{id}` takes its pass past the limit of {MAX_DRAWS} draws");
+            let refusal = Some(Diagnostic::error(drawable.effect.place.clone(), message));
+            return self.setbacks.push(Setback { model: Some(id.clone()), refusal, ..Setback::default() });
+        }
         let mut templates = FxHashMap::default();
-        for site in self.pose.sites(node).collect::<Vec<_>>() {
-            let Some((inner, mesh)) = site.inner.and_then(|inner| Some((inner, model.nodes[inner].mesh?))) else {
-                continue;
-            };
+        for (site, inner, mesh) in placed {
             let (joints, handedness) = (self.pose.joints(node, inner).len(), self.pose.handedness(site));
             for (index, primitive) in model.meshes[mesh].primitives.iter().enumerate() {
                 let material = model.materials.get(primitive.material);
