@@ -83,6 +83,8 @@ impl<'a> Shader<'a> {
                 // Whether glslang knows an extension by name matters less than whether it has what the code uses.
                 ("require", Some("extension")) => "enable",
                 ("lowp" | "mediump" | "highp", None) if !has_precision => "",
+                // With one of these alone, glslang makes a global local to the first function that uses it.
+                ("flat" | "smooth" | "noperspective" | "centroid", None) if self.starts_plain_global(index) => "",
                 ("__VERSION__", _) => &number,
                 ("samplerExternalOES", _) => "sampler2D",
                 ("\0", _) => "@",
@@ -114,6 +116,14 @@ impl<'a> Shader<'a> {
                 _ => return before.last().is_some_and(|word| word.text == ":"),
             }
         }
+    }
+
+    fn starts_plain_global(&self, index: usize) -> bool {
+        let before = self.words[..index].iter().filter(|word| word.directive.is_none()).map(|word| word.text);
+        let mut rest = self.words[index..].iter().map(|word| word.text).take_while(|&text| text != ";");
+        before.clone().next_back().is_none_or(|last| matches!(last, ";" | "}"))
+            && !rest.any(|text| matches!(text, "in" | "out" | "varying" | "attribute"))
+            && before.map(|text| i32::from(text == "{") - i32::from(text == "}")).sum::<i32>() == 0
     }
 
     fn is_precision_statement(&self, index: usize) -> bool {

@@ -105,7 +105,9 @@ impl Writer<'_> {
 
     /// naga refuses to divide by a literal zero, even in a branch that is never taken.
     fn divisor(&self, id: Id) -> Expr {
-        if self.spirv.numbers(id, &[]).contains(&0.0) {
+        let numbers = self.spirv.numbers(id, &[]);
+        // A vector that is no constant may still be made of one.
+        if numbers.contains(&0.0) || numbers.is_empty() && self.ty(id).count() > 1 {
             self.hide(self.value(id), &self.ty(id))
         } else {
             self.value(id)

@@ -98,6 +98,8 @@ fn rarer_shaders_translate() {
         #else
         void main() { gl_FragColor = gl_Color * gl_TexCoord[0]; }
         #endif",
+        &format!("{ES}flat float a; smooth float b; void f() {{ o.x = a + b; }} void main() {{ a = b = 1.; f(); }}"),
+        &format!("{ES}void main() {{ o.xy = vec2(ivec2(gl_FragCoord) / 0); }}"),
         &format!("{ES}uniform int i; void main() {{ {chain} discard; }}"),
     ] {
         let compiled = compile(&[("a.glsl", source)]);
