@@ -154,15 +154,15 @@ impl<F: FnMut(Progress)> Work<F> {
     fn plan(&mut self) {
         let Some(wanted) = &self.wanted else { return };
         let started = Instant::now();
-        let mut attempt = match self.planner.attempt(wanted, self.settings, self.sight) {
+        let overdue = matches!(self.phase, Phase::Compiling(until) if started >= until);
+        let attempt = match self.planner.attempt(wanted, self.settings, self.sight, overdue) {
             Ok(attempt) => attempt,
             Err(reason) => {
                 self.phase = Phase::Idle;
                 return (self.report)(Progress::Failed(reason));
             }
         };
-        let (whole, now) = (!attempt.pending, Instant::now());
-        let overdue = matches!(self.phase, Phase::Compiling(until) if now >= until);
+        let (whole, now) = (attempt.as_ref().is_some_and(|attempt| !attempt.pending), Instant::now());
         self.phase = match self.phase {
             _ if whole && self.planner.is_tuning() => Phase::Tuning(now + self.pause),
             _ if whole => Phase::Idle,
@@ -170,7 +170,7 @@ impl<F: FnMut(Progress)> Work<F> {
             // In a large scene, planning must not take the time that compiling needs.
             _ => Phase::Compiling(now + PATIENCE.max(10 * (now - started))),
         };
-        if whole || overdue && self.planner.is_news(&attempt) {
+        if let Some(mut attempt) = attempt.filter(|attempt| whole || self.planner.is_news(attempt)) {
             let diagnostics = std::mem::take(&mut attempt.diagnostics);
             (self.report)(Progress::Planned { update: Box::new(self.planner.commit(attempt)), whole, diagnostics });
         }

@@ -55,8 +55,15 @@ impl Planner {
         Self { store: Store::new(gpu, compiled), tuning: Tuning::default(), last: None, counted: 0, rehearsed: None }
     }
 
-    /// Starts the compiles that `wanted` needs, those within `sight` first, and plans what can be drawn meanwhile.
-    pub fn attempt(&mut self, wanted: &Snapshot, settings: Settings, sight: Option<Mat4>) -> Result<Attempt, String> {
+    /// Starts the compiles that `wanted` needs, those within `sight` first, and plans it. While they last there is
+    /// no attempt, unless one `is_overdue`: that has what can be drawn meanwhile.
+    pub fn attempt(
+        &mut self,
+        wanted: &Snapshot,
+        settings: Settings,
+        sight: Option<Mat4>,
+        is_overdue: bool,
+    ) -> Result<Option<Attempt>, String> {
         let _span = tracing::info_span!("plan").entered();
         let programs = self.tuning.apply(&wanted.programs, &self.store.pipelines);
         let mut snapshot = Snapshot { programs, ..wanted.clone() };
@@ -68,13 +75,15 @@ impl Planner {
         let mut pending = false;
         loop {
             pending |= drafted.setbacks.iter().any(|setback| setback.refusal.is_none());
-            if !self.last.as_ref().is_some_and(|last| last.fall_back(&mut snapshot, &drafted.setbacks)) {
+            let can_wait = pending && !is_overdue;
+            if can_wait || !self.last.as_ref().is_some_and(|last| last.fall_back(&mut snapshot, &drafted.setbacks)) {
                 break;
             }
             drafted = self.draft(&snapshot, settings, sight)?;
         }
         self.store.pipelines.start();
-        Ok(Attempt { plan: drafted.plan, left_out: drafted.setbacks.len(), pending, diagnostics })
+        let attempt = Attempt { plan: drafted.plan, left_out: drafted.setbacks.len(), pending, diagnostics };
+        Ok((!pending || is_overdue).then_some(attempt))
     }
 
     fn draft(&mut self, snapshot: &Snapshot, settings: Settings, sight: Option<Mat4>) -> Result<Drafted, String> {
