@@ -120,6 +120,7 @@ def volume(side: int) -> Project:
 
 PROJECTS: dict[str, Callable[[], Project]] = {
     "effects-200": lambda: effects(200),
+    "effects-500": lambda: effects(500),
     "effects-2000": lambda: effects(2000),
     "library-200": lambda: library(200),
     "nodes-1000": lambda: nodes(1000),

@@ -11,8 +11,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use document::{Document, F32};
-use reglow_assets::{Tangents, Volume, Voxel, builtin_environment, decode_image, read_gltf};
-use reglow_protocol::{Digest, File, FileName, MemoryFiles};
+use reglow_assets::{Tangents, Volume, builtin_environment, decode_image, read_gltf};
+use reglow_protocol::{Digest, File, FileName, MemoryFiles, Voxel};
 use serde_json::json;
 
 static LIVE: AtomicUsize = AtomicUsize::new(0);

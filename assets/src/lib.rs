@@ -15,4 +15,4 @@ pub use environment::{builtin_environment, environment};
 pub use gltf::{Gltf, ImageSource, ModelImage, read_gltf};
 pub use image::{OnBand, decode_image};
 pub use mesh::{MeshArrays, MeshError, Shape, Tangents, volume_box};
-pub use volume::{Volume, Voxel};
+pub use volume::Volume;

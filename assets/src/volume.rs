@@ -4,30 +4,10 @@ use std::ops::Range;
 
 use bytes::Bytes;
 use half::f16;
-use reglow_protocol::{Channels, Diagnostic, File, Image, Place, Sample};
+use reglow_protocol::{Channels, Diagnostic, File, Image, Place, Sample, Voxel};
 
 use crate::image::Layout;
 use crate::{OnBand, data, parallel};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Voxel {
-    U8,
-    I8,
-    U16,
-    I16,
-    F16,
-    F32,
-}
-
-impl Voxel {
-    fn bytes(self) -> usize {
-        match self {
-            Self::U8 | Self::I8 => 1,
-            Self::U16 | Self::I16 | Self::F16 => 2,
-            Self::F32 => 4,
-        }
-    }
-}
 
 /// What a raw file holds: a regular grid, x fastest.
 #[derive(Clone, Copy, Debug, PartialEq)]

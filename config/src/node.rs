@@ -1,6 +1,7 @@
 //! `[[node]]`.
 
 use glam::{EulerRot, Mat4, Quat, Vec3, Vec4};
+use reglow_protocol::Voxel;
 
 use crate::read::tables;
 use crate::shapes::words;
@@ -54,7 +55,7 @@ tables! {
         /// Samples along X, Y and Z.
         pub size: [Side; 3],
         /// How one sample is stored.
-        pub r#type: Keyword<VoxelType>,
+        pub r#type: Keyword<Voxel>,
         /// The distance between samples along each axis. Default: equal.
         pub spacing: Option<[Positive; 3]>,
         /// Default: "little".
@@ -65,23 +66,13 @@ tables! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum VoxelType {
-    U8,
-    I8,
-    U16,
-    I16,
-    F16,
-    F32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Endian {
     Little,
     Big,
 }
 
 words! {
-    VoxelType { "u8" => U8, "i8" => I8, "u16" => U16, "i16" => I16, "f16" => F16, "f32" => F32 }
+    Voxel { "u8" => U8, "i8" => I8, "u16" => U16, "i16" => I16, "f16" => F16, "f32" => F32 }
     Endian { "little" => Little, "big" => Big }
 }
 

@@ -6,6 +6,27 @@ use crate::Blob;
 
 pub const MAX_IMAGE_SIDE: u32 = 16_384;
 
+/// How one sample of a raw volume's file is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Voxel {
+    U8,
+    I8,
+    U16,
+    I16,
+    F16,
+    F32,
+}
+
+impl Voxel {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::U8 | Self::I8 => 1,
+            Self::U16 | Self::I16 | Self::F16 => 2,
+            Self::F32 => 4,
+        }
+    }
+}
+
 /// How one channel of a texel is stored, little-endian. Integers are normalised to 0…1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Sample {

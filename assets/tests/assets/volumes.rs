@@ -1,6 +1,6 @@
 use half::f16;
-use reglow_assets::{Volume, Voxel, volume_box};
-use reglow_protocol::Sample;
+use reglow_assets::{Volume, volume_box};
+use reglow_protocol::{Sample, Voxel};
 
 use crate::{file, pixels};
 

@@ -3,9 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use reglow_assets::{self as assets, ImageSource, MeshArrays, ModelImage, Shape, Tangents, Voxel};
-use reglow_config::{Document, Either, Endian, Mesh, VoxelType};
-use reglow_protocol::{Blob, Diagnostic, File, FileName, Image, ImageId, Model, ModelId, Outcome, Place, ReadError};
+use reglow_assets::{self as assets, ImageSource, MeshArrays, ModelImage, Shape, Tangents};
+use reglow_config::{Document, Either, Endian, Mesh};
+use reglow_protocol::{
+    Blob, Diagnostic, File, FileName, Image, ImageId, Model, ModelId, Outcome, Place, ReadError, Voxel,
+};
 
 use super::scene::Assembly;
 use super::{Context, Key, Value, quietly, unreadable, with_file};
@@ -58,14 +60,7 @@ impl Load {
     /// The loads of a volume's samples and of its box.
     pub fn volume(file: FileName, volume: &reglow_config::Volume) -> [Self; 2] {
         let size = volume.size.map(|side| side.0);
-        let voxel = match volume.r#type.0 {
-            VoxelType::U8 => Voxel::U8,
-            VoxelType::I8 => Voxel::I8,
-            VoxelType::U16 => Voxel::U16,
-            VoxelType::I16 => Voxel::I16,
-            VoxelType::F16 => Voxel::F16,
-            VoxelType::F32 => Voxel::F32,
-        };
+        let voxel = volume.r#type.0;
         let big_endian = volume.endian.is_some_and(|endian| endian.0 == Endian::Big);
         let range = volume.range.map(|range| range.map(f64::to_bits));
         let spacing = volume.spacing.map_or([1.0; 3], |spacing| spacing.map(|step| step.0)).map(f32::to_bits);

@@ -96,48 +96,69 @@ impl Blit {
 }
 
 fn pipeline(device: &wgpu::Device, (sample, multisampled, format, count): Key) -> wgpu::RenderPipeline {
-    let source = if multisampled { "texture_multisampled_2d" } else { "texture_2d" };
-    let source = format!("alias Source = {source}<f32>;\n{}", include_str!("blit.wgsl"));
-    let source = wgpu::ShaderSource::Wgsl(source.into());
-    let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-    let entry = wgpu::BindGroupLayoutEntry {
-        binding: 0,
-        visibility: wgpu::ShaderStages::FRAGMENT,
-        ty: wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: false },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled,
-        },
-        count: None,
-    };
-    let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &[entry] });
-    let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&group)], ..Default::default() };
-    let is_depth = format.has_depth_aspect();
     let entry_point = match sample {
-        _ if is_depth => "depth",
+        _ if format.has_depth_aspect() => "depth",
         Sample::Nearest => "nearest",
         Sample::Bilinear => "bilinear",
     };
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: None,
-        layout: Some(&device.create_pipeline_layout(&layout)),
-        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: Some(entry_point),
-            compilation_options: Default::default(),
-            targets: &[Some(format.into())][..usize::from(!is_depth)],
-        }),
-        primitive: Default::default(),
-        depth_stencil: is_depth.then(|| wgpu::DepthStencilState {
-            format,
-            depth_write_enabled: Some(true),
-            depth_compare: Some(wgpu::CompareFunction::Always),
-            stencil: Default::default(),
-            bias: Default::default(),
-        }),
-        multisample: wgpu::MultisampleState { count, ..Default::default() },
-        multiview_mask: None,
-        cache: None,
-    })
+    let shader = Copier { wgsl: include_str!("blit.wgsl"), entry_point, multisampled, has_uniforms: false };
+    shader.pipeline(device, format, count)
+}
+
+/// A shader that loads the texels of binding 0, whose type is `Source`.
+pub struct Copier {
+    pub wgsl: &'static str,
+    /// Of the fragment stage.
+    pub entry_point: &'static str,
+    pub multisampled: bool,
+    /// At binding 1.
+    pub has_uniforms: bool,
+}
+
+impl Copier {
+    pub fn pipeline(self, device: &wgpu::Device, format: TextureFormat, count: u32) -> wgpu::RenderPipeline {
+        let Self { wgsl, entry_point, multisampled, has_uniforms } = self;
+        let source = if multisampled { "texture_multisampled_2d" } else { "texture_2d" };
+        let source = wgpu::ShaderSource::Wgsl(format!("alias Source = {source}<f32>;\n{wgsl}").into());
+        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+        let entry = |binding, ty| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        let (sample_type, ty) =
+            (wgpu::TextureSampleType::Float { filterable: false }, wgpu::BufferBindingType::Uniform);
+        let view_dimension = wgpu::TextureViewDimension::D2;
+        let entries = &[
+            entry(0, wgpu::BindingType::Texture { sample_type, view_dimension, multisampled }),
+            entry(1, wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }),
+        ][..=usize::from(has_uniforms)];
+        let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&group)], ..Default::default() };
+        let is_depth = format.has_depth_aspect();
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: None,
+            layout: Some(&device.create_pipeline_layout(&layout)),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some(entry_point),
+                compilation_options: Default::default(),
+                targets: &[Some(format.into())][..usize::from(!is_depth)],
+            }),
+            primitive: Default::default(),
+            depth_stencil: is_depth.then(|| wgpu::DepthStencilState {
+                format,
+                depth_write_enabled: Some(true),
+                depth_compare: Some(wgpu::CompareFunction::Always),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState { count, ..Default::default() },
+            multiview_mask: None,
+            cache: None,
+        })
+    }
 }

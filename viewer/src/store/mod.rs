@@ -11,7 +11,7 @@ mod surfaces;
 mod texels;
 mod textures;
 
-pub use blit::{Blit, Blitter, Sample as BlitSample};
+pub use blit::{Blit, Blitter, Copier, Sample as BlitSample};
 pub use groups::{Bound, Groups};
 pub use meshes::Meshes;
 pub use pipelines::{Attachments, Pipeline, PipelineKey, Pipelines, Raster, VertexFeed};

@@ -8,6 +8,7 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use super::look::Source;
 use super::{Channel, Look};
+use crate::store::Copier;
 use crate::window::session::Session;
 use crate::{Gpu, Plan, read_texels};
 
@@ -160,40 +161,7 @@ pub fn begin<'a>(
 }
 
 fn pipeline(device: &wgpu::Device, multisampled: bool, format: TextureFormat) -> wgpu::RenderPipeline {
-    let source = if multisampled { "texture_multisampled_2d" } else { "texture_2d" };
-    let source = format!("alias Source = {source}<f32>;\n{}", include_str!("compositor.wgsl"));
-    let source = wgpu::ShaderSource::Wgsl(source.into());
-    let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-    let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
-        binding,
-        visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
-        ty,
-        count: None,
-    };
-    let (sample_type, ty) = (wgpu::TextureSampleType::Float { filterable: false }, wgpu::BufferBindingType::Uniform);
-    let entries = &[
-        entry(
-            0,
-            wgpu::BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled },
-        ),
-        entry(1, wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }),
-    ];
-    let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
-    let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&group)], ..Default::default() };
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: None,
-        layout: Some(&device.create_pipeline_layout(&layout)),
-        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: Some(if format == PROBE_FORMAT { "probe" } else { "show" }),
-            compilation_options: Default::default(),
-            targets: &[Some(format.into())],
-        }),
-        primitive: Default::default(),
-        depth_stencil: None,
-        multisample: Default::default(),
-        multiview_mask: None,
-        cache: None,
-    })
+    let entry_point = if format == PROBE_FORMAT { "probe" } else { "show" };
+    let shader = Copier { wgsl: include_str!("compositor.wgsl"), entry_point, multisampled, has_uniforms: true };
+    shader.pipeline(device, format, 1)
 }
