@@ -32,9 +32,10 @@ fn kill(process: u32) {
     kill_process(Pid::from_raw(process as i32).unwrap(), Signal::KILL).unwrap();
 }
 
+/// Whether it is gone, or has come as far as its parent can tell that it has ended.
 fn has_ended(process: u32) -> Result<(), String> {
-    let line = std::fs::read(format!("/proc/{process}/cmdline")).unwrap_or_default();
-    line.is_empty().then_some(()).ok_or(format!("{process} lives"))
+    let Ok(status) = std::fs::read_to_string(format!("/proc/{process}/status")) else { return Ok(()) };
+    (status.contains("State:\tZ") && status.contains("Threads:\t1\n")).then_some(()).ok_or(format!("{process} lives"))
 }
 
 /// The worker that has a job, and so a third thread that times it.
