@@ -71,6 +71,12 @@ pub fn render_on_baseline(project: &Project) -> (Picture, String) {
 }
 
 #[test]
+fn a_level_plane_is_not_seen_edge_on() {
+    let scene = "[[node]]\nmesh = 'quad'\nrotation = [-90, 0, 0]\neffect = 'a.wgsl'\nuniforms.colour = [0, 1, 0, 1]";
+    Project::new(&[("reglow.toml", scene), ("a.wgsl", FLAT)]).render(&[]).assert_at(0.5, 0.5, GREEN);
+}
+
+#[test]
 fn linear_colours_are_encoded_for_srgb_output() {
     let project = quads("output = 'srgb'\nbackground = [0.5, 0, 0]", &[("14", "[0, 0.2, 0, 1]", "scale = 0.5")]);
     let picture = project.render(&[]);

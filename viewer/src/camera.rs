@@ -22,7 +22,9 @@ pub fn resolve(camera: &Camera, bounds: Option<Bounds>, size: [u32; 2]) -> Eye {
         Lens::Perspective { fov } => half.z + reach / (fov.to_radians() / 2.0).tan(),
         Lens::Orthographic { .. } => half.length() * 2.0,
     };
-    let position = camera.position.unwrap_or(target + Vec3::Z * distance);
+    // A level plane would be seen edge on, which shows nothing.
+    let rise = if half.y < half.z * 1e-3 { distance / 2.0 } else { 0.0 };
+    let position = camera.position.unwrap_or(target + Vec3::new(0.0, rise, distance));
     let distance = position.distance(target).max(1e-6);
     let (near, far) = match camera.position {
         Some(_) => ((distance / 4.0).min(0.1), (2.0 * (distance + half.length())).max(1000.0)),
