@@ -11,6 +11,7 @@ use naga::{
 };
 use rustc_hash::FxHashMap;
 
+use crate::visit::all_functions;
 use crate::{Builder, functions, rewrite, statements};
 
 /// Has each uniform that a linked vertex or fragment stage reads seem to depend on an input. No result changes.
@@ -21,7 +22,7 @@ pub fn veil_uniforms(module: &mut Module) {
         _ => return,
     };
     let has_uniforms = module.global_variables.iter().any(|(_, global)| global.space == AddressSpace::Uniform);
-    if !has_uniforms || !functions(module).any(|function| branches(function)) {
+    if !has_uniforms || !all_functions(module).any(branches) {
         return;
     }
     let never = add_flag(module, input);

@@ -52,7 +52,8 @@ impl Lines {
 
     /// As [`Place::new`], but without the text of a line that a program wrote, which may hold thousands of places.
     pub fn place(&self, file: &FileName, source: &str, range: Range<usize>) -> Place {
-        self.place_within(4096, file, source, range)
+        const LONGEST_SNIPPET: usize = 4096;
+        self.place_within(LONGEST_SNIPPET, file, source, range)
     }
 
     fn place_within(&self, longest: usize, file: &FileName, source: &str, range: Range<usize>) -> Place {

@@ -33,14 +33,13 @@ pub fn inflate(compressed: Vec<&[u8]>, pieces: SyncSender<Vec<u8>>) -> Decoded<(
     let (mut stream, mut block) = (Reader::new(Format::Zlib, Pipe::new(compressed)), vec![0; LONGEST_STORED_BLOCK]);
     let mut piece = chunk(b"IDAT", &[ZLIB_HEADER]);
     while pieces.send(piece).is_ok() {
-        piece = match stream.read(&mut block) {
-            Ok(0) => {
+        piece = match stream.read(&mut block)? {
+            0 => {
                 let _ =
                     pieces.send([chunk(b"IDAT", &[EMPTY_LAST_BLOCK, IGNORED_CHECKSUM]), chunk(b"IEND", &[])].concat());
                 break;
             }
-            Ok(length) => stored(&block[..length]),
-            Err(error) => return Err(error.into()),
+            length => stored(&block[..length]),
         };
     }
     Ok(())

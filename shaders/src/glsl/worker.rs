@@ -62,9 +62,8 @@ pub fn run(job: &Job) -> Result<Reply, String> {
     if !AVAILABLE.load(Ordering::Relaxed) {
         return Ok(job.run());
     }
-    let idle = || IDLE.lock();
     // One that was killed while it waited says nothing about this shader.
-    let warm = std::iter::from_fn(|| idle().pop()).find_map(Worker::if_alive);
+    let warm = std::iter::from_fn(|| IDLE.lock().pop()).find_map(Worker::if_alive);
     let mut worker = warm.map_or_else(Worker::start, Ok).map_err(|error| format!("could not start: {error}"))?;
     let Ok(reply) = worker.ask(job) else {
         return Err(match worker.0.wait().ok().and_then(|status| status.code()) {
@@ -72,7 +71,7 @@ pub fn run(job: &Job) -> Result<Reply, String> {
             _ => "crashed on this shader".into(),
         });
     };
-    let mut idle = idle();
+    let mut idle = IDLE.lock();
     if idle.len() < thread::available_parallelism().map_or(1, usize::from) {
         idle.push(worker);
     }
