@@ -3,8 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use reglow_daemon::import::{Importer, Scope};
-use reglow_daemon::{Engine, Input};
+use reglow_daemon::Engine;
+use reglow_project::{Importer, Input, Scope};
 use reglow_protocol::net::Address;
 
 use crate::print::{Format, Printer, Progress};

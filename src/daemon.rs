@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use anyhow::Context;
 use reglow_daemon::server::{Listener, Notice, Server};
-use reglow_daemon::{Exec, Input, Options, Watch};
+use reglow_daemon::{Exec, Options, Watch};
+use reglow_project::Input;
 use reglow_protocol::net::Address;
 
 use crate::args::{Messages, Paths, Socket};

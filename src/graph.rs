@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use reglow_daemon::graph::{Query, Vertex};
+use reglow_graph::{Query, Vertex};
 use reglow_protocol::FileName;
 use serde_json::json;
 

@@ -7,8 +7,8 @@ use std::process::{ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use reglow_daemon::Input;
 use reglow_daemon::server::{Listener, Notice};
+use reglow_project::Input;
 use reglow_protocol::net::Address;
 use tempfile::TempDir;
 use tokio::process::{Child, ChildStdin, Command};

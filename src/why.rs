@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use reglow_daemon::graph::{Query, Vertex};
 use reglow_daemon::name_of;
+use reglow_graph::{Query, Vertex};
 use reglow_protocol::FileName;
 use serde_json::json;
 

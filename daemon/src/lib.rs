@@ -1,15 +1,11 @@
-//! Watcher, dependency graph, importers and server.
+//! Watcher, engine and server.
 
 mod disk;
 mod engine;
 mod exec;
-pub mod graph;
-pub mod import;
-pub mod lsp;
 mod pool;
 pub mod server;
 
 pub use disk::{name_of, real_path};
 pub use engine::{Engine, Options, Step, Watch, build_ignoring, build_once};
 pub use exec::Exec;
-pub use import::Input;

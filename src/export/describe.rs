@@ -2,7 +2,7 @@
 //! words: they may be added to, but a change needs a new version of the manifest.
 
 use reglow_config::Value as Toml;
-use reglow_daemon::import::{BuiltEffect, Shape};
+use reglow_project::{BuiltEffect, Shape};
 use reglow_protocol::{
     BufferSource, Dimension, Language, Program, Resource, ResourceKind, Scalar, Semantic, Source, Stage, State,
     TextureClass, TextureSource, Uniform,

@@ -6,7 +6,7 @@ use std::path::{Component, Path};
 use std::rc::Rc;
 
 use reglow_config::EFFECT_SUFFIX;
-use reglow_daemon::import::BuiltEffect;
+use reglow_project::BuiltEffect;
 use reglow_protocol::{Diagnostic, Digest, Language, Place, Program, ResourceKind, Stage};
 use reglow_shaders::{Flattened, Target, WrittenBinding, is_builtin, translate};
 use serde_json::{Map, Value, json};

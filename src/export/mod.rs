@@ -9,9 +9,9 @@ use std::process::ExitCode;
 
 use anyhow::anyhow;
 use reglow_config::PROJECT_FILE;
-use reglow_daemon::graph::{Query, Rules};
-use reglow_daemon::import::{Importer, Scope, effects};
 use reglow_daemon::{Engine, Options, Step, Watch, real_path};
+use reglow_graph::{Query, Rules};
+use reglow_project::{Importer, Scope, effects};
 use reglow_protocol::{Diagnostic, Report, Snapshot};
 
 use crate::args::{Messages, Paths, WrongCall};

@@ -1,6 +1,6 @@
 //! An effect's uniforms, attributes and state.
 
-use reglow_daemon::import::BuiltEffect;
+use reglow_project::BuiltEffect;
 use reglow_protocol::{ResourceKind, Stage, TARGET_SIZE};
 use serde_json::{Value, json};
 

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
-use reglow_daemon::import::{BuiltEffect, FileKind, Importer, Scope, effects};
-use reglow_daemon::lsp::project_above;
-use reglow_daemon::{Input, build_once, name_of};
+use reglow_daemon::{build_once, name_of};
+use reglow_editor::project_above;
+use reglow_project::{BuiltEffect, FileKind, Importer, Input, Scope, effects};
 use reglow_protocol::{Diagnostic, FileName, ImageId};
 use reglow_shaders::is_builtin;
 use serde_json::Value;

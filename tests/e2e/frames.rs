@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::path::Path;
 
-use reglow_daemon::import::{Importer, Scope};
-use reglow_daemon::{Input, build_once};
+use reglow_daemon::build_once;
+use reglow_project::{Importer, Input, Scope};
 use reglow_viewer::{Gpu, Player};
 
 const FRAMES: usize = 10;

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, Watcher, WatcherKind};
+use reglow_graph::Query;
 
 use super::Disk;
-use crate::graph::Query;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Hint {

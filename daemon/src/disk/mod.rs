@@ -13,10 +13,10 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
+use reglow_graph::{Answer, Query, World};
 use reglow_protocol::{Blob, Digest, File, FileName, ReadError};
 use rustc_hash::FxHashSet;
 
-use crate::graph::{Answer, Query, World};
 use reading::Fingerprint;
 use store::{Reading, Stamp, Store};
 pub use tracker::{Observation, Tracker};

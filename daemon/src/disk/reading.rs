@@ -6,9 +6,8 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
+use reglow_graph::{Answer, Entry};
 use reglow_protocol::{Digest, FileName, MAX_ASSET_BYTES, ReadError};
-
-use crate::graph::{Answer, Entry};
 
 /// What the system says about a file. A change of it is a hint; only the content decides.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -5,12 +5,12 @@ use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
+use reglow_graph::{Answer, Query};
 use reglow_protocol::Digest;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reading::Fingerprint;
 use super::trail::{Trail, spelling};
-use crate::graph::{Answer, Query};
 
 /// Content past either limit is kept only until the jobs that it set off are done.
 const LARGEST_KEPT_FILE: usize = 1 << 20;

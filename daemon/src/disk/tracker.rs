@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
+use reglow_graph::{Answer, Query};
 use reglow_protocol::Digest;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,7 +15,6 @@ use super::hints::Hint;
 use super::reading::Fingerprint;
 use super::store::Reading;
 use super::{Disk, Signal, real_path, spelling};
-use crate::graph::{Answer, Query};
 use crate::pool::Pool;
 
 /// The files of one save or checkout come closer together than this.

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
+use reglow_graph::{Done, Graph, Query, Rules};
 use reglow_protocol::net::{PartId, Update};
 use reglow_protocol::{Blob, Report, Snapshot};
 use rustc_hash::FxHashMap;
 use tokio::sync::mpsc;
 
 use crate::disk::{Disk, Observation, Signal, Tracker};
-use crate::graph::{Done, Graph, Query, Rules};
 use crate::pool::Pool;
 
 /// Files that change together show together, unless one of them takes longer than this.

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use reglow_graph::{Changes, Rules};
 use reglow_protocol::Report;
 use reglow_protocol::net::{Change, Part, Update};
 
 use super::{Batch, Engine, PATIENCE, Step};
-use crate::graph::{Changes, Rules};
 
 /// Errors wait no longer for quiet, since a generated file may change all the time.
 const LONGEST_HOLD: Duration = Duration::from_secs(5);

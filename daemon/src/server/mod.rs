@@ -12,12 +12,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use reglow_graph::Rules;
+use reglow_project::{Importer, Input, Scope};
 use reglow_protocol::net::{Change, PartId, Update};
 use reglow_protocol::{Bookmark, Diagnostic, Presented, Report, Snapshot};
 use tokio::sync::mpsc;
 
-use crate::graph::Rules;
-use crate::import::{Importer, Input, Scope};
 use crate::{Engine, Options, Step};
 use connection::{ClientId, Event};
 use knobs::Knobs;

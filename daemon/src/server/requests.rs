@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use reglow_project::{Importer, Input, Scope, save_knobs};
 use reglow_protocol::net::{Change, Update};
 use reglow_protocol::{Diagnostic, FileName, Place, Request, Snapshot};
 
@@ -10,7 +11,6 @@ use super::connection::{ClientId, Event};
 use super::outbox::Parcel;
 use super::{Client, Notice, Server};
 use crate::Engine;
-use crate::import::{Importer, Input, Scope, save_knobs};
 
 impl Server {
     pub(super) fn take_event(&mut self, id: ClientId, event: Event) {

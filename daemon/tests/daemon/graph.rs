@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fastrand::Rng;
-use reglow_daemon::graph::{Answer, Done, Graph, Job, Query, World};
+use reglow_graph::{Answer, Done, Graph, Job, Query, World};
 use reglow_protocol::{Blob, Digest, File, FileName, ReadError};
 
 use crate::toy::Toy;

@@ -7,8 +7,9 @@ use std::time::Duration;
 use glam::Vec3;
 use interprocess::local_socket::Stream;
 use interprocess::local_socket::traits::Stream as _;
+use reglow_daemon::Options;
 use reglow_daemon::server::{Listener, Notice, Server};
-use reglow_daemon::{Input, Options};
+use reglow_project::Input;
 use reglow_protocol::net::{Address, GREETING, Interest, Receiver, Sender, connect};
 use reglow_protocol::{Bookmark, Diagnostic, Eye, FileName, Knob, Lens, Place, ProgramId, Request, Snapshot};
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use reglow_daemon::graph::{Context, Pending, Rules};
+use reglow_graph::{Context, Pending, Rules};
 use reglow_protocol::net::Part;
 use reglow_protocol::{Blob, Channels, Diagnostic, FileName, Files, Image, ImageId, Outcome, Place, Sample, Snapshot};
 

@@ -1,0 +1,172 @@
+//! The engines behind the open files: one for each project, and one for each folder's strays, which are the open files
+//! that no project uses.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::future::poll_fn;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::task::Poll;
+
+use reglow_config::PROJECT_FILE;
+use reglow_daemon::{Engine, Options, Step, name_of, real_path};
+use reglow_graph::{Query, Rules};
+use reglow_project::{Importer, Input, Key, Scope, Value};
+use reglow_protocol::{Diagnostic, FileName, Report};
+
+use super::buffer::{Buffer, Buffers};
+use super::homes::{project_of, projects_in};
+
+pub struct Checker {
+    pub engine: Engine<Importer>,
+    /// The engine's last, or until it has one, that of the engine before it.
+    pub report: Arc<Report>,
+    /// Of a project, the open files that it uses; otherwise the strays.
+    files: BTreeSet<PathBuf>,
+}
+
+impl Checker {
+    fn new(folder: &Path, scope: Scope, buffers: &Buffers) -> Option<Self> {
+        let mut engine = Engine::new(Importer::new(Input::new(&[folder.into()]).ok()?, scope), &Options::default());
+        buffers.own().for_each(|buffer| engine.set_overlay(&buffer.path, Some(buffer.text.clone())));
+        Some(Self { engine, report: Arc::default(), files: BTreeSet::new() })
+    }
+
+    pub fn path(&self, name: &FileName) -> PathBuf {
+        self.engine.graph().rules().folder().join(name.as_str())
+    }
+
+    /// Whether this is the name of an open file. Most names are ruled out without a look at the disk.
+    pub fn names(&self, name: &FileName, buffer: &Buffer) -> bool {
+        let last = Path::new(name.as_str()).file_name();
+        [&buffer.path, &buffer.identity].iter().any(|path| path.file_name() == last)
+            && real_path(&self.path(name)) == buffer.identity
+    }
+
+    /// The files that each step of the build read.
+    fn readings(&self) -> impl Iterator<Item = Vec<FileName>> {
+        let file = |query: Query| if let Query::File(name) = query { Some(name) } else { None };
+        self.engine.graph().vertices().into_iter().map(move |step| step.reads.into_iter().filter_map(file).collect())
+    }
+
+    fn note_used_files(&mut self, buffers: &Buffers) {
+        // An error cuts a shader's includes short, and they are no strays for that.
+        if !self.report.diagnostics.iter().any(Diagnostic::is_error) {
+            self.files.clear();
+        }
+        let read = BTreeSet::from_iter(self.readings().flatten());
+        let used = buffers.own().filter(|buffer| read.iter().any(|name| self.names(name, buffer)));
+        let used = Vec::from_iter(used.map(|buffer| buffer.path.clone()));
+        self.files.extend(used);
+    }
+
+    fn has_built(&self) -> bool {
+        self.engine.snapshot().revision > 0
+    }
+}
+
+#[derive(Default)]
+pub struct Workspace {
+    /// The editor's.
+    pub folders: Vec<PathBuf>,
+    projects: BTreeMap<PathBuf, Checker>,
+    strays: BTreeMap<PathBuf, Checker>,
+}
+
+impl Workspace {
+    pub fn checkers(&self) -> impl Iterator<Item = &Checker> {
+        self.projects.values().chain(self.strays.values())
+    }
+
+    fn checkers_mut(&mut self) -> impl Iterator<Item = &mut Checker> {
+        self.projects.values_mut().chain(self.strays.values_mut())
+    }
+
+    pub fn set_overlay(&mut self, path: &Path, text: Option<&String>) {
+        self.checkers_mut().for_each(|checker| checker.engine.set_overlay(path, text.cloned()));
+    }
+
+    /// Works until some engine has a new report, or has caught up. Nothing is lost if the future is dropped.
+    pub async fn next(&mut self) {
+        let build = async |checker: &mut Checker| {
+            while !matches!(checker.engine.next().await, Step::Built(_) | Step::Settled) {}
+            checker.report = checker.engine.snapshot().report.clone();
+        };
+        let mut builds = Vec::from_iter(self.checkers_mut().map(|checker| Box::pin(build(checker))));
+        poll_fn(|context| {
+            // Each is polled, so that none claims to be up to date with an overlay that it has not looked at.
+            let done = builds.iter_mut().map(|build| build.as_mut().poll(context)).filter(Poll::is_ready).count();
+            if done > 0 { Poll::Ready(()) } else { Poll::Pending }
+        })
+        .await;
+    }
+
+    pub fn is_up_to_date(&self) -> bool {
+        self.checkers().all(|checker| checker.has_built() && checker.engine.is_up_to_date())
+    }
+
+    /// Starts the projects that the open files may belong to, and ends the others.
+    pub fn find_projects(&mut self, buffers: &Buffers) {
+        let homes = Vec::from_iter(buffers.own().map(|buffer| project_of(buffer, buffers)));
+        let mut wanted = BTreeSet::from_iter(homes.iter().flatten().map(PathBuf::from));
+        if homes.contains(&None) {
+            wanted.extend(projects_in(&self.folders));
+        }
+        let is_needed = |checker: &Checker| buffers.own().any(|buffer| checker.files.contains(&buffer.path));
+        self.projects.retain(|folder, checker| {
+            wanted.remove(folder) || folder.join(PROJECT_FILE).is_file() && is_needed(checker)
+        });
+        let started = wanted.into_iter().filter_map(|it| Some((it.clone(), Checker::new(&it, Scope::Text, buffers)?)));
+        self.projects.extend(started);
+    }
+
+    pub fn find_strays(&mut self, buffers: &Buffers) {
+        if !self.projects.values().all(|checker| checker.has_built() && checker.engine.is_up_to_date()) {
+            return;
+        }
+        self.projects.values_mut().for_each(|checker| checker.note_used_files(buffers));
+        let mut wanted = BTreeMap::<PathBuf, BTreeSet<PathBuf>>::new();
+        let is_used = |buffer: &Buffer| self.projects.values().any(|checker| checker.files.contains(&buffer.path));
+        for buffer in buffers.own().filter(|buffer| !buffer.is_project() && !is_used(buffer)) {
+            let in_workspace = self.folders.iter().map(PathBuf::as_path).find(|it| buffer.path.starts_with(it));
+            let folder = project_of(buffer, buffers).or(in_workspace).unwrap_or(buffer.folder());
+            wanted.entry(folder.into()).or_default().insert(buffer.path.clone());
+        }
+        let mut before = std::mem::take(&mut self.strays);
+        let checker = |(folder, files): (PathBuf, BTreeSet<PathBuf>)| {
+            let checker = match before.remove(&folder) {
+                Some(same) if same.files == files => same,
+                other => {
+                    let scope = Scope::Files(files.iter().map(|file| name_of(&folder, file)).collect());
+                    let report = other.map(|other| other.report).unwrap_or_default();
+                    Checker { report, files, ..Checker::new(&folder, scope, buffers)? }
+                }
+            };
+            Some((folder, checker))
+        };
+        self.strays = wanted.into_iter().filter_map(checker).collect();
+    }
+
+    /// The files that are compiled together with an open one.
+    pub fn companions(&self, buffer: &Buffer) -> BTreeSet<PathBuf> {
+        let mut companions = BTreeSet::new();
+        for checker in self.checkers() {
+            let shared = checker.readings().filter(|names| names.iter().any(|name| checker.names(name, buffer)));
+            companions.extend(shared.flatten().map(|name| checker.path(&name)));
+        }
+        companions
+    }
+
+    /// Those of the projects that use an open file or hold it.
+    pub fn include_dirs(&self, buffer: &Buffer) -> Vec<PathBuf> {
+        let mut folders = Vec::new();
+        for (folder, checker) in &self.projects {
+            let project = checker.engine.graph().value(&Key::Project(FileName::new(PROJECT_FILE)));
+            if let Some(Value::Project(project)) = project.map(Arc::as_ref)
+                && (checker.files.contains(&buffer.path) || buffer.path.starts_with(folder))
+            {
+                folders.extend(project.value.include_dirs.iter().map(|name| folder.join(name.replace('\\', "/"))));
+            }
+        }
+        folders
+    }
+}

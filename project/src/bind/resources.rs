@@ -1,0 +1,199 @@
+//! Textures and storage buffers.
+
+use reglow_config::{self as config, Either, Fault, Read, Shadertoy, Spanned, Storage, Value, unknown};
+use reglow_protocol::{
+    BufferSource, Dimension, FileName, Filter, Language, Origin, Sampling, Scalar, Texture, TextureClass,
+    TextureSource, Wrap,
+};
+
+use super::numbers::uniform_name;
+use super::{Binder, TargetUse};
+use crate::audit::Stack;
+use crate::interface::{Member, TextureType};
+use crate::{image_id, is_file};
+
+const BUILTIN_TEXTURES: [&str; 9] = [
+    "keyboard",
+    "environment",
+    "volume",
+    "base_color_texture",
+    "metallic_roughness_texture",
+    "normal_texture",
+    "occlusion_texture",
+    "emissive_texture",
+    "specular_glossiness_texture",
+];
+const BUILTIN_BUFFERS: [&str; 4] = ["joints", "morph_weights", "morph_deltas", "lights"];
+
+pub fn reads_image(texture: &Texture, file: &FileName) -> bool {
+    match &texture.source {
+        TextureSource::Image(id) => *id.0 == *file.as_str(),
+        TextureSource::Layers(ids) => ids.iter().any(|id| *id.0 == *file.as_str()),
+        _ => false,
+    }
+}
+
+pub fn target(texture: &Texture) -> Option<&String> {
+    match &texture.source {
+        TextureSource::Target(name) | TextureSource::Depth(name) => Some(name),
+        _ => None,
+    }
+}
+
+impl Binder<'_> {
+    pub(super) fn set_texture(
+        &mut self,
+        member: &Member,
+        kind: TextureType,
+        value: &Spanned<Value>,
+    ) -> Result<(), Fault> {
+        let keys = self.texture_keys(&member.name, value)?;
+        let (source, dimension) = self.source(&keys, kind)?;
+        if let Some(expected) = misfit(&source, dimension, kind) {
+            return Err(value.span.fault(format!("`{}` {expected}", member.name)));
+        }
+        if let TextureSource::Layers(ids) = &source {
+            let (files, place) =
+                (ids.iter().map(|id| FileName::new(&id.0)).collect(), self.layer.text.place(value.span));
+            self.bound
+                .stacks
+                .insert(member.name.clone(), Stack { files, is_cube: dimension != Dimension::D2Array, place });
+        }
+        let is_glsl = kind.language == Language::Glsl;
+        let is_target = matches!(source, TextureSource::Target(_) | TextureSource::Depth(_));
+        let is_file = keys.file.is_some() || keys.cube.is_some() || keys.layers.is_some();
+        let is_flipped = is_glsl && (is_target || is_file && keys.cube.is_none() && self.scope.is_full_screen);
+        let origin = if is_flipped { Origin::BottomLeft } else { Origin::TopLeft };
+        let filter = keys.filter.map_or(Filter::Linear, |filter| filter.0);
+        let sampling = Sampling {
+            magnify: filter,
+            minify: filter,
+            mipmaps: keys.mipmaps.unwrap_or(is_file && self.interface.is_shadertoy).then_some(filter),
+            wrap: match keys.wrap {
+                None if is_file => [Wrap::Repeat; 2],
+                None => [Wrap::Clamp; 2],
+                Some(Either::Short(wrap)) => [wrap.0; 2],
+                Some(Either::Long(wraps)) => wraps.map(|wrap| wrap.0),
+            },
+            compare: keys.compare.map(|compare| compare.0),
+        };
+        let texture = Texture {
+            source,
+            origin: keys.origin.map_or(origin, |origin| origin.0),
+            format: keys.format.map(|format| format.0).unwrap_or_default(),
+            srgb: keys.srgb.unwrap_or(false),
+            sampling,
+        };
+        self.bound.bindings.textures.insert(member.name.clone(), texture);
+        Ok(())
+    }
+
+    /// Reads a table, or the string that is short for one.
+    fn texture_keys(&self, uniform: &str, value: &Spanned<Value>) -> Result<config::Texture, Fault> {
+        let expected = || value.unexpected(&format!("a file or a table for the texture `{uniform}`"));
+        let name = match Either::<Spanned<String>, config::Texture>::try_read(value).ok_or_else(expected)?? {
+            Either::Short(name) => name,
+            Either::Long(keys) => return Ok(keys),
+        };
+        let mut keys = config::Texture::default();
+        let is_tab = self.scope.project.shadertoy.is_some() && Shadertoy::BUFFERS.contains(&name.as_str());
+        match () {
+            () if is_file(&name) => keys.file = Some(name),
+            () if is_tab => keys.target = Some(name),
+            () => keys.builtin = Some(name),
+        }
+        Ok(keys)
+    }
+
+    fn source(&mut self, keys: &config::Texture, kind: TextureType) -> Result<(TextureSource, Dimension), Fault> {
+        if let Some(name) = keys.target.as_ref().or(keys.depth.as_ref()) {
+            self.bound.targets.push(TargetUse {
+                name: name.to_string(),
+                site: self.site(name.span),
+                class: kind.class,
+            });
+            let source = if keys.depth.is_some() { TextureSource::Depth } else { TextureSource::Target };
+            return Ok((source(name.to_string()), Dimension::D2));
+        }
+        if let Some(name) = &keys.builtin {
+            return self.builtin_texture(name);
+        }
+        let mut image = |name: &Spanned<String>| {
+            let file = self.scope.files.resolve(&self.layer.text.folder, name);
+            self.bound.images.push((file.clone(), self.site(name.span)));
+            image_id(&file)
+        };
+        Ok(match (&keys.file, &keys.cube) {
+            (Some(file), _) if kind.dimension == Dimension::D1 => (TextureSource::Image(image(file)), Dimension::D1),
+            (Some(file), _) => (TextureSource::Image(image(file)), Dimension::D2),
+            (_, Some(faces)) => (TextureSource::Layers(faces.iter().map(image).collect()), Dimension::Cube),
+            (None, None) => {
+                let layers: Vec<_> = keys.layers.iter().flatten().map(image).collect();
+                let is_cubes = kind.dimension == Dimension::CubeArray && layers.len().is_multiple_of(6);
+                (TextureSource::Layers(layers), if is_cubes { Dimension::CubeArray } else { Dimension::D2Array })
+            }
+        })
+    }
+
+    fn builtin_texture(&self, name: &Spanned<String>) -> Result<(TextureSource, Dimension), Fault> {
+        match (name.as_str(), self.scope.volume) {
+            ("keyboard", _) => Ok((TextureSource::Keyboard, Dimension::D2)),
+            ("volume", Some(volume)) => Ok((TextureSource::Image(volume.clone()), Dimension::D3)),
+            ("volume", None) => Err(name.span.fault("only a node with a `volume` has this texture")),
+            _ => match Texture::for_name(name).or_else(|| Texture::for_name(&uniform_name(name))) {
+                Some(texture) => Ok((texture.source, Dimension::D2)),
+                None => {
+                    let tabs = self.scope.project.shadertoy.iter().flat_map(|_| Shadertoy::BUFFERS);
+                    Err(name.span.fault(unknown("built-in texture", name, tabs.chain(BUILTIN_TEXTURES))))
+                }
+            },
+        }
+    }
+
+    pub(super) fn set_buffer(&mut self, member: &Member, min_bytes: u64, value: &Spanned<Value>) -> Result<(), Fault> {
+        let expected = || value.unexpected(&format!("`{{ buffer = \"…\" }}` for the storage buffer `{}`", member.name));
+        let source = match Storage::try_read(value).ok_or_else(expected)?? {
+            Storage { buffer: Some(name), .. } => {
+                let buffers = &self.scope.project.buffer;
+                let known = || buffers.iter().map(|(name, _)| name.as_str());
+                let bytes =
+                    buffers.get(&name).ok_or_else(|| name.span.fault(unknown("buffer", &name, known())))?.bytes.0;
+                if u64::from(bytes) < min_bytes {
+                    let (buffer, uniform) = (&name.value, &member.name);
+                    let message = format!("the buffer `{buffer}` has {bytes} bytes, but `{uniform}` needs {min_bytes}");
+                    return Err(name.span.fault(message));
+                }
+                BufferSource::Named(name.value)
+            }
+            Storage { builtin, .. } => {
+                let name = builtin.unwrap_or_default();
+                let source = BufferSource::for_name(&format!("reglow_{}", name.value));
+                source.ok_or_else(|| name.span.fault(unknown("built-in buffer", &name, BUILTIN_BUFFERS)))?
+            }
+        };
+        self.bound.bindings.buffers.insert(member.name.clone(), source);
+        Ok(())
+    }
+}
+
+/// What the shader's texture is and takes, if it cannot take this source.
+fn misfit(source: &TextureSource, dimension: Dimension, kind: TextureType) -> Option<&'static str> {
+    let (is_colour, is_depth) = (matches!(source, TextureSource::Target(_)), matches!(source, TextureSource::Depth(_)));
+    Some(match (kind.class, kind.dimension) {
+        (TextureClass::Sampled { scalar, .. }, _) if scalar != Scalar::Float => {
+            "is a texture of integers, but images and targets hold floats; declare it as a texture of floats"
+        }
+        (TextureClass::Storage { .. }, _) if !is_colour => "is a storage texture, which takes `{ target = \"…\" }`",
+        (TextureClass::Depth { .. }, _) if !is_depth => "is a depth texture, which takes `{ depth = \"…\" }`",
+        (TextureClass::Sampled { multisampled: true, .. }, _) if !is_colour && !is_depth => {
+            "is a multisampled texture, which takes a target with `samples`"
+        }
+        (_, wanted) if wanted == dimension => return None,
+        (_, Dimension::D1) => "is a 1D texture, which takes an image file",
+        (_, Dimension::D2) => "is a 2D texture, which takes an image file or a target",
+        (_, Dimension::D2Array) => "is an array texture, which takes `{ layers = [files] }`",
+        (_, Dimension::D3) => "is a 3D texture, which takes a node's volume: `{ builtin = \"volume\" }`",
+        (_, Dimension::Cube) => "is a cube map, which takes `{ cube = [six files] }`",
+        (_, Dimension::CubeArray) => "is an array of cube maps, which takes `{ layers = [six files for each] }`",
+    })
+}

@@ -1,0 +1,136 @@
+//! What the graph builds for a project.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use reglow_config::{Document, Effect, Project};
+use reglow_graph::Pending;
+use reglow_protocol::{FileName, Image, ModelId, Place};
+use reglow_shaders::{Compiled, Flattened, ProgramSpec};
+
+use super::Context;
+use super::audit::{Demand, Stack, Unset};
+use super::effect::{ProgramKey, Search};
+use super::folder::Latest;
+use super::interface::{Detail, Interface};
+use super::load::{Load, Loaded, Slot};
+use super::outline::Outline;
+use super::scene::Assembly;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    Scene,
+    Project(FileName),
+    Effect(FileName),
+    /// The part of the project that shaders depend on.
+    Search,
+    /// The part of an effect that its program depends on.
+    Spec(ProgramKey),
+    Program(ProgramKey),
+    /// A program's files with their includes worked in.
+    Source(ProgramKey),
+    /// The part of a program that the scene depends on.
+    Interface(ProgramKey, Detail),
+    /// What to show of a folder that has no project file.
+    Latest,
+    /// What a shader or an effect is made of, without compiling it.
+    Outline(FileName),
+    /// The check of a shader file that is no program and is part of none.
+    Library(FileName),
+    Image(FileName),
+    Load(Load),
+    Slot(Slot),
+    /// Warnings about names that a program uses and nothing sets.
+    Unset(ProgramKey, Arc<BTreeMap<String, Unset>>),
+    /// The check of a model against what the project asks of it.
+    Fit(ModelId, Arc<BTreeMap<Demand, Place>>),
+    Stack(Arc<Stack>),
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Scene => write!(f, "scene"),
+            Self::Project(file) => write!(f, "project {file}"),
+            Self::Effect(file) => write!(f, "effect {file}"),
+            Self::Search => write!(f, "include folders"),
+            Self::Spec(program) => write!(f, "options of {}", program.id()),
+            Self::Program(program) => write!(f, "program {}", program.id()),
+            Self::Source(program) => write!(f, "source of {}", program.id()),
+            Self::Interface(program, Detail::Needs) => write!(f, "needs of {}", program.id()),
+            Self::Interface(program, Detail::Everything) => write!(f, "interface of {}", program.id()),
+            Self::Latest => write!(f, "latest file"),
+            Self::Outline(file) => write!(f, "outline of {file}"),
+            Self::Library(file) => write!(f, "library {file}"),
+            Self::Image(file) => write!(f, "image {file}"),
+            Self::Load(load) => write!(f, "{load}"),
+            Self::Slot(slot) => write!(f, "{slot}"),
+            Self::Unset(program, _) => write!(f, "unset names of {}", program.id()),
+            Self::Fit(model, _) => write!(f, "checks on {model}"),
+            Self::Stack(stack) => write!(f, "checks on the layers at {}:{}", stack.place.file, stack.place.line),
+        }
+    }
+}
+
+/// A type that a [`Value`] can hold.
+pub trait Kind {
+    fn of(value: &Value) -> Option<&Arc<Self>>;
+}
+
+macro_rules! values {
+    ($($variant:ident($type:ty),)*) => {
+        #[derive(Clone, Debug)]
+        pub enum Value {
+            $($variant(Arc<$type>),)*
+        }
+
+        impl PartialEq for Value {
+            fn eq(&self, other: &Self) -> bool {
+                match (self, other) {
+                    $((Self::$variant(a), Self::$variant(b)) => Arc::ptr_eq(a, b) || a == b,)*
+                    _ => false,
+                }
+            }
+        }
+
+        $(
+            impl From<$type> for Value {
+                fn from(value: $type) -> Self {
+                    Self::$variant(Arc::new(value))
+                }
+            }
+
+            impl Kind for $type {
+                fn of(value: &Value) -> Option<&Arc<Self>> {
+                    match value {
+                        Value::$variant(value) => Some(value),
+                        _ => None,
+                    }
+                }
+            }
+        )*
+    };
+}
+
+values! {
+    Assembly(Assembly),
+    Project(Document<Project>),
+    Effect(Document<Effect>),
+    Search(Search),
+    Spec(ProgramSpec),
+    Compiled(Compiled),
+    Source(Vec<Flattened>),
+    Interface(Interface),
+    Latest(Latest),
+    Outline(Outline),
+    Image(Image),
+    Model(Loaded),
+}
+
+impl Key {
+    /// [`Context::need`], with the value's type.
+    pub(super) fn need<T: Kind>(self, context: &Context) -> Result<Option<Arc<T>>, Pending> {
+        Ok(context.need(self)?.and_then(|value| T::of(&value).cloned()))
+    }
+}

@@ -1,0 +1,149 @@
+//! The project that a few files imply.
+
+use reglow_assets::Tangents;
+use reglow_config::{Document, EFFECT_SUFFIX, Keyword, MESH_SUFFIX, Node, Pass, Project, Spanned, Table, Value};
+use reglow_graph::Pending;
+use reglow_protocol::{FileName, Output};
+use reglow_shaders::{BuiltinEffect, Usage};
+use rustc_hash::FxHashMap;
+
+use super::effect::ProgramKey;
+use super::interface::{Detail, Interface};
+use super::load::Load;
+use super::scene::Plan;
+use super::{Context, Key};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    Project,
+    Effect,
+    Shader,
+    Vertex,
+    Model,
+    Image,
+}
+
+/// The first that fits counts.
+const SUFFIXES: [(FileKind, &[&str]); 6] = [
+    (FileKind::Effect, &[EFFECT_SUFFIX]),
+    (FileKind::Model, &[".gltf", ".glb", MESH_SUFFIX]),
+    (FileKind::Project, &[".toml"]),
+    // The last four are there to be told that WebGPU has no such stage.
+    (FileKind::Shader, &[".frag", ".fs", ".fsh", ".glsl", ".wgsl", ".comp", ".geom", ".gs", ".tesc", ".tese"]),
+    (FileKind::Vertex, &[".vert", ".vs", ".vsh"]),
+    (FileKind::Image, &[".png", ".jpg", ".jpeg", ".hdr"]),
+];
+
+impl FileKind {
+    pub fn of(file: &FileName) -> Option<Self> {
+        SUFFIXES
+            .iter()
+            .find(|(_, suffixes)| suffixes.iter().any(|suffix| file.ends_with(suffix)))
+            .map(|(kind, _)| *kind)
+    }
+
+    pub(super) fn extensions() -> &'static str {
+        "a folder, .toml, .frag, .vert, .comp, .glsl, .wgsl, .gltf, .glb, .png, .jpg and .hdr"
+    }
+}
+
+/// Finds `a.vert` for `a.frag`, and the reverse.
+pub fn pairs(files: &[FileName]) -> FxHashMap<&FileName, &FileName> {
+    fn stem(file: &FileName) -> Option<&str> {
+        file.as_str().rsplit_once('.').map(|(stem, _)| stem)
+    }
+    let vertices = of_kind(files, &[FileKind::Vertex]).into_iter();
+    let vertices: FxHashMap<_, _> = vertices.map(|vertex| (stem(vertex), vertex)).collect();
+    let fragments = files.iter().filter(|file| [".frag", ".fs", ".fsh"].iter().any(|suffix| file.ends_with(suffix)));
+    let pairs = fragments.filter_map(|fragment| Some((fragment, *vertices.get(&stem(fragment))?)));
+    pairs.flat_map(|(fragment, vertex)| [(fragment, vertex), (vertex, fragment)]).collect()
+}
+
+fn of_kind<'a>(files: &'a [FileName], kinds: &[FileKind]) -> Vec<&'a FileName> {
+    files.iter().filter(|file| FileKind::of(file).is_some_and(|kind| kinds.contains(&kind))).collect()
+}
+
+/// The programs that these files make, and the vertex shaders that are left over.
+fn programs(files: &[FileName], usage: Usage) -> (Vec<ProgramKey>, Vec<&FileName>) {
+    let (vertices, effects) =
+        (of_kind(files, &[FileKind::Vertex]), of_kind(files, &[FileKind::Shader, FileKind::Effect]));
+    let pairs = match (&vertices[..], &effects[..]) {
+        (&[vertex], &[shader]) if FileKind::of(shader) == Some(FileKind::Shader) => {
+            [(shader, vertex), (vertex, shader)].into_iter().collect()
+        }
+        _ => pairs(files),
+    };
+    let program = |effect: &FileName| ProgramKey {
+        vertex: pairs.get(effect).copied().cloned(),
+        ..ProgramKey::new(effect.clone(), usage)
+    };
+    (effects.into_iter().map(program).collect(), vertices.into_iter().filter(|it| !pairs.contains_key(it)).collect())
+}
+
+/// Has files built for their diagnostics, without showing them.
+pub fn check(context: &Context, files: &[FileName]) -> Vec<ProgramKey> {
+    let (programs, vertices) = programs(files, Usage::Any);
+    let images = of_kind(files, &[FileKind::Image]).into_iter().cloned().map(Key::Image);
+    let models = of_kind(files, &[FileKind::Model]).into_iter();
+    let models = models.map(|file| Key::Load(Load::Model(file.clone(), Tangents::ForNormalMaps)));
+    vertices.into_iter().cloned().map(Key::Library).chain(images).chain(models).for_each(|key| context.want(key));
+    programs
+}
+
+/// Shows the first shader, on the models and with the images. Further shaders are only checked.
+pub fn plan(context: &Context, files: &[FileName]) -> Result<Plan, Pending> {
+    let (models, mut images) = (of_kind(files, &[FileKind::Model]), of_kind(files, &[FileKind::Image]));
+    let (mut programs, vertices) = programs(files, if models.is_empty() { Usage::Any } else { Usage::Mesh });
+    vertices.into_iter().for_each(|vertex| context.want(Key::Library(vertex.clone())));
+    let mut project = Project::default();
+    if !models.is_empty()
+        && let Some(panorama) = images.iter().position(|image| image.ends_with(".hdr"))
+    {
+        project.environment = Some(images.remove(panorama).to_string().into());
+    }
+    images.iter().for_each(|image| context.want(Key::Image((*image).clone())));
+
+    let shows_image = programs.is_empty() && models.is_empty() && !images.is_empty();
+    if shows_image {
+        project.output = images[0].ends_with(".hdr").then_some(Keyword(Output::Srgb));
+        programs.push(ProgramKey::new(BuiltinEffect::Material.file().folder().join("image.wgsl"), Usage::FullScreen));
+    }
+    let mut shown = (!programs.is_empty()).then(|| programs.remove(0));
+    let effect = shown.as_ref().map(|program| Spanned::from(program.effect.to_string()));
+    let uniforms = textures(&images, shows_image);
+    let node = |mesh: String| Node {
+        mesh: Some(mesh.into()),
+        effect: effect.clone(),
+        uniforms: uniforms.clone(),
+        ..Node::default()
+    };
+    project.node = models.iter().map(|model| node(model.to_string()).into()).collect();
+    if let Some(program) = shown.clone().filter(|_| models.is_empty()) {
+        match Key::Interface(program, Detail::Needs).need::<Interface>(context)?.as_deref() {
+            Some(Interface { usage: Usage::Compute, .. }) => programs.extend(shown.take()),
+            Some(Interface { usage: Usage::Mesh, .. }) => {
+                project.node.push(node("sphere".into()).into());
+            }
+            _ => {
+                project.pass.push(Pass { effect: effect.clone(), uniforms: uniforms.clone(), ..Pass::default() }.into())
+            }
+        }
+    }
+    let name = shown.as_ref().map(|program| &program.effect).filter(|_| !shows_image).or(files.first());
+    let document = Document::implied(&name.cloned().unwrap_or_default(), project).into();
+    Ok(Plan { document, is_implied: true, shown, checked: programs, files: files.to_vec(), compiled: Vec::new() })
+}
+
+/// Gives images to `u_tex0`, `u_tex1`… and `iChannel0`…
+fn textures(images: &[&FileName], is_preview: bool) -> Table<Spanned<Value>> {
+    let texture = |file: &FileName| {
+        let file = Value::String(file.to_string());
+        if !is_preview {
+            return file;
+        }
+        let keys = [("file", file), ("mipmaps", Value::Bool(true)), ("wrap", Value::String("clamp".into()))];
+        Value::Table(keys.into_iter().map(|(key, value)| (key.to_owned(), value.into())).collect())
+    };
+    let names = |index| [format!("u_tex{index}"), format!("iChannel{index}")];
+    images.iter().enumerate().flat_map(|(index, file)| names(index).map(|name| (name, texture(file).into()))).collect()
+}

@@ -1,0 +1,141 @@
+//! Targets: which there are, their formats, and whether each use of them can work.
+
+use std::collections::BTreeMap;
+
+use reglow_config::{Shadertoy, Span, Words, unknown};
+use reglow_protocol::{Diagnostic, Place, Scene, Target, TargetFormat, TargetSize, TextureClass};
+
+use super::{Builder, Draft};
+use crate::bind::TargetUse;
+
+/// The format of a target that the shader declares as this storage texture.
+fn storage_format(class: TextureClass) -> Option<TargetFormat> {
+    let TextureClass::Storage { format, .. } = class else { return None };
+    TargetFormat::WORDS.iter().filter_map(|word| TargetFormat::from_word(word)).find(|it| it.storage() == format)
+}
+
+/// What the passes do to a target.
+struct Written {
+    place: Place,
+    /// The format that a writer implies.
+    format: Option<TargetFormat>,
+}
+
+impl Builder<'_> {
+    pub(super) fn targets(&mut self, scene: &mut Scene, drafts: &mut [Draft]) {
+        let written = self.written(scene, drafts);
+        let undrawn = self.project.target.iter().filter(|(name, _)| !written.contains_key(name.as_str()));
+        let mut declared = Vec::new();
+        for (name, _) in undrawn {
+            declared.push((name.to_string(), Written { place: self.text.place(name.span), format: None }));
+            // A program that is broken may be the one that writes it.
+            if !drafts.iter().any(|draft| draft.is_spoilt) {
+                self.diagnostics.push(self.text.warning(name.span.fault(format!("no pass draws to `{}`", name.value))));
+            }
+        }
+        scene.targets = written.into_iter().chain(declared).map(|(name, written)| self.target(name, written)).collect();
+
+        let has_broken_pass = drafts[scene.nodes.len()..].iter().any(|draft| draft.is_spoilt);
+        for draft in drafts.iter_mut() {
+            for read in std::mem::take(&mut draft.reads) {
+                match scene.targets.get(&read.name) {
+                    Some(target) => misfit(&read, target).into_iter().for_each(|error| self.spoil(draft, error)),
+                    None if self.is_tab(&read.name) => {
+                        let blank = Written { place: read.site.text.place(read.site.span), format: None };
+                        scene.targets.extend([self.target(read.name, blank)]);
+                    }
+                    None => {
+                        let message = unknown("target", &read.name, scene.targets.keys().map(String::as_str));
+                        let hint = match has_broken_pass {
+                            true => "a pass that has errors of its own may be the one that writes it",
+                            false => "a target exists once a pass draws to it, or `[target.NAME]` declares it",
+                        };
+                        self.spoil(draft, read.site.error(message).with_hint(hint));
+                    }
+                }
+            }
+        }
+        self.match_outputs(scene, drafts);
+    }
+
+    /// Whether a Shadertoy tab would draw this target, if it had code.
+    fn is_tab(&self, name: &str) -> bool {
+        self.project.shadertoy.is_some() && Shadertoy::BUFFERS.contains(&name)
+    }
+
+    fn written(&self, scene: &Scene, drafts: &[Draft]) -> BTreeMap<String, Written> {
+        let mut written = BTreeMap::<String, Written>::new();
+        let mut note = |name: &String, place: Place, format: Option<TargetFormat>| {
+            let target = written.entry(name.clone()).or_insert(Written { place, format });
+            target.format = target.format.or(format);
+        };
+        for read in drafts.iter().flat_map(|draft| &draft.reads) {
+            if let TextureClass::Storage { write: true, .. } = read.class {
+                note(&read.name, read.site.text.place(read.site.span), storage_format(read.class));
+            }
+        }
+        for (pass, draft) in scene.passes.iter().zip(&drafts[scene.nodes.len()..]) {
+            for (name, &span) in pass.targets.iter().zip(&draft.draws) {
+                note(name, self.text.place(span), draft.is_shadertoy.then_some(TargetFormat::Rgba32f));
+            }
+        }
+        written
+    }
+
+    fn target(&self, name: String, written: Written) -> (String, Target) {
+        let mut target = Target {
+            place: written.place,
+            format: written.format.unwrap_or(TargetFormat::Rgba16f),
+            size: TargetSize::Scale(1.0),
+            samples: 1,
+        };
+        if let Some((key, declared)) = self.project.target.iter().find(|(key, _)| key.value == name) {
+            let pixels = declared.size.map(|size| TargetSize::Pixels(size.map(|side| side.0)));
+            target = Target {
+                place: self.text.place(declared.format.map_or(key.span, |format| format.span)),
+                format: declared.format.map_or(target.format, |format| format.0),
+                size: pixels.or(declared.scale.map(|scale| TargetSize::Scale(scale.0))).unwrap_or(target.size),
+                samples: declared.samples.map_or(target.samples, |samples| samples.0),
+            };
+        }
+        (name, target)
+    }
+
+    /// The outputs of one pass must be alike. Those that are not follow the first, so that the pass still draws.
+    fn match_outputs(&mut self, scene: &mut Scene, drafts: &[Draft]) {
+        for (pass, draft) in scene.passes.iter().zip(&drafts[scene.nodes.len()..]) {
+            let Some(first) = pass.targets.first() else { continue };
+            let shape = (scene.targets[first].size, scene.targets[first].samples);
+            for (name, &span) in pass.targets.iter().zip::<&[Span]>(&draft.draws) {
+                if let Some(target) = scene.targets.get_mut(name).filter(|it| (it.size, it.samples) != shape) {
+                    (target.size, target.samples) = shape;
+                    let message =
+                        format!("`{name}` and `{first}` are drawn together, so they need the same size and samples");
+                    self.diagnostics.push(self.site(span).error(message));
+                }
+            }
+        }
+    }
+}
+
+fn misfit(read: &TargetUse, target: &Target) -> Option<Diagnostic> {
+    let name = &read.name;
+    let message = match read.class {
+        TextureClass::Storage { .. } if target.samples > 1 => {
+            format!("`{name}` has `samples`, so it is no storage texture")
+        }
+        TextureClass::Storage { format, .. } if format != target.format.storage() => {
+            let declared = format!("{format:?}").to_lowercase();
+            let advice =
+                storage_format(read.class).map_or("no target has that format".into(), |it| format!("that is \"{it}\""));
+            format!("`{name}` has the format \"{}\", but the shader declares `{declared}`; {advice}", target.format)
+        }
+        TextureClass::Sampled { multisampled: true, .. } | TextureClass::Depth { multisampled: true }
+            if target.samples == 1 =>
+        {
+            format!("the shader declares a multisampled texture, but `{name}` has no `samples`")
+        }
+        _ => return None,
+    };
+    Some(read.site.error(message).with_trace("the target is set here", target.place.clone()))
+}
