@@ -7,7 +7,7 @@ use anyhow::Context;
 use reglow_protocol::net::Address;
 use reglow_protocol::{Diagnostic, Presented, Request, Snapshot};
 
-use crate::loader::{Loader, Progress};
+use crate::plan::{Loader, Progress};
 use crate::{Gpu, Live, Picture, Player, Settings};
 
 impl Player {

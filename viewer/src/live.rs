@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use reglow_protocol::net::{self, Address, Interest};
 use reglow_protocol::{Bookmark, Diagnostic, Presented, Request, Snapshot};
 
-use crate::loader::{Loader, Progress};
+use crate::plan::{Loader, Progress};
 use crate::{Gpu, Player, Settings};
 
 const RECONNECT: Duration = Duration::from_millis(100);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use wgpu::BufferUsages;
 
 use crate::Gpu;
-use crate::store::Store;
+use crate::gpu::store::Store;
 
 const CHUNK_BYTES: usize = 256 << 10;
 

@@ -13,7 +13,7 @@ use wgpu::{
 use super::draft::{Culprit, Draft, Fault, Subject};
 use super::uniforms::Blocks;
 use super::{Arena, Shared, Site, Spot};
-use crate::store::{Bound, target_format, view_dimension};
+use crate::gpu::store::{Bound, target_format, view_dimension};
 
 /// What a binding holds, as far as it is the same for every draw of a part.
 pub(super) enum Slot {

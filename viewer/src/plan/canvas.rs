@@ -8,7 +8,7 @@ use wgpu::{TextureFormat, TextureView};
 
 use super::SCREEN_FORMAT;
 use super::draft::Draft;
-use crate::store::{Blit, BlitSample, Role, Surface, SurfaceSpec, target_format};
+use crate::gpu::store::{Blit, BlitSample, Role, Surface, SurfaceSpec, target_format};
 
 /// The window, or a target.
 #[derive(Clone)]

@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::canvas::Mirror;
 use super::{Arena, Canvas, Draw, Motion, PassOutput, PassPlan, Plan, Settings, Site};
-use crate::pose::Pose;
-use crate::store::{Attachments, Store};
+use crate::frame::pose::Pose;
+use crate::gpu::store::{Attachments, Store};
 
 /// A draw takes about a kilobyte, and a small file can ask for any number.
 const MAX_DRAWS: usize = 1_000_000;

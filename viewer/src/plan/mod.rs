@@ -5,6 +5,7 @@ mod arena;
 mod bind;
 mod canvas;
 mod draft;
+mod loader;
 mod part;
 mod planner;
 mod sampling;
@@ -19,10 +20,11 @@ use reglow_protocol::{Bounds, Camera, ImageId, Order, Snapshot, State};
 
 pub(crate) use arena::{Arena, Shared, Spot};
 pub use canvas::Canvas;
+pub use loader::{Loader, Progress};
 pub use planner::{Planner, Update};
 pub(crate) use uniforms::{Feed, Live, Value};
 
-use crate::store::{Blit, Pipeline};
+use crate::gpu::store::{Blit, Pipeline};
 
 /// What the window shows is drawn in this format, which every desktop can present.
 pub const SCREEN_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;

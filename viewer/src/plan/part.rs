@@ -11,7 +11,7 @@ use super::bind::{Slot, StageSlots};
 use super::draft::{Culprit, Draft, Fault, Subject};
 use super::uniforms::Blocks;
 use super::{Call, Draw, Feed, Part, Site};
-use crate::store::{Pipeline, PipelineKey, Raster, VertexFeed};
+use crate::gpu::store::{Pipeline, PipelineKey, Raster, VertexFeed};
 
 /// A part, and what it takes to make draws of it.
 pub(super) struct Template {

@@ -9,8 +9,9 @@ use reglow_protocol::{Bounds, Diagnostic, Snapshot};
 use super::draft::{Drafted, Setback, draft};
 use super::tuning::Tuning;
 use super::{Canvas, Plan, Settings};
-use crate::store::{BlitSample, Store, Uploads};
-use crate::{Gpu, bounds};
+use crate::Gpu;
+use crate::frame::bounds;
+use crate::gpu::store::{BlitSample, Store, Uploads};
 
 /// A plan, and the commands to submit before its first frame. Those of every update must be submitted, in order.
 pub struct Update {

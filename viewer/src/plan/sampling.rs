@@ -9,8 +9,8 @@ use reglow_protocol::{
 use wgpu::{TextureFormat, TextureView};
 
 use super::draft::{Culprit, Draft, Fault, Subject};
-use crate::input::KEYBOARD_SIZE;
-use crate::store::{Content, Reading, Role, SurfaceSpec, TextureKey};
+use crate::frame::input::KEYBOARD_SIZE;
+use crate::gpu::store::{Content, Reading, Role, SurfaceSpec, TextureKey};
 
 const BLACK: [u8; 4] = [0, 0, 0, 255];
 

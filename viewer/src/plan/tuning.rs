@@ -8,7 +8,7 @@ use reglow_ir::{Selection, Tunable};
 use reglow_protocol::{Blob, Digest, Program, ProgramId, Resource, ResourceKind, Scalar, Source, Stage, Uniform};
 use rustc_hash::FxHashSet;
 
-use crate::store::Pipelines;
+use crate::gpu::store::Pipelines;
 
 /// How many promoted modules a program remembers, for an undo past a change of code.
 const HISTORY: usize = 8;

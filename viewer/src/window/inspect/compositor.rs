@@ -8,7 +8,7 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use super::look::Source;
 use super::{Channel, Look};
-use crate::store::Copier;
+use crate::gpu::store::Copier;
 use crate::window::session::Session;
 use crate::{Gpu, Plan, read_texels};
 

@@ -6,11 +6,12 @@ use std::collections::{HashMap, HashSet};
 use glam::Mat4;
 use reglow_protocol::{Language, Order};
 
-use crate::input::KEYBOARD_SIZE;
+use super::record;
+use crate::frame::input::KEYBOARD_SIZE;
+use crate::frame::pose::Pose;
+use crate::frame::values::{self, Sight, Values};
 use crate::plan::{Draw, PassOutput, PassPlan, Site, Update};
-use crate::pose::Pose;
-use crate::values::{self, Sight, Values};
-use crate::{Clock, Gpu, Input, Plan, Rig, camera, record};
+use crate::{Clock, Gpu, Input, Plan, Rig, camera};
 
 pub struct Player {
     pub gpu: Gpu,

@@ -4,7 +4,7 @@ use glam::{Mat4, Vec3};
 use reglow_protocol::{Animation, AnimationChoice, Geometry, Light, Model, ModelNode, Property, Snapshot};
 use rustc_hash::FxHashMap;
 
-use crate::animation;
+use super::animation;
 use crate::plan::Site;
 
 pub struct Pose<'a>(Vec<Placed<'a>>);

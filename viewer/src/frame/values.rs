@@ -5,8 +5,8 @@ use std::cell::LazyCell;
 use glam::{DVec4, Mat4, Vec3, Vec4};
 use reglow_protocol::{Builtin, Eye, Language, LightKind};
 
+use crate::frame::pose::Pose;
 use crate::plan::{Draw, Feed, Shared, Value};
-use crate::pose::Pose;
 use crate::{Clock, Input, camera};
 
 /// How one pass sees the scene.

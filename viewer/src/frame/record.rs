@@ -2,8 +2,8 @@
 
 use wgpu::{LoadOp, Operations, StoreOp};
 
+use crate::gpu::store::Pipeline;
 use crate::plan::{Call, Draw, PassOutput, PassPlan};
-use crate::store::Pipeline;
 
 impl Draw {
     fn pipeline(&self, mirrored: bool) -> Option<&Pipeline> {
