@@ -54,6 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return Ok(printer.outcome(&snapshot));
     }
     let (mut player, refusals) = Player::load(&gpu?, snapshot.clone(), args.size.0)?;
+    let refusals = refusals.iter().map(|refusal| snapshot.scene.places.locate(refusal));
     Arc::make_mut(&mut snapshot.report).diagnostics.extend(refusals);
     let code = printer.outcome(&snapshot);
     if code == ExitCode::SUCCESS {

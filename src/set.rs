@@ -59,7 +59,7 @@ fn set(address: &Address, name: &str, numbers: &Option<Numbers>) -> anyhow::Resu
     if let Some((given, wanted)) = given.zip(knobs.values().find(|&&wanted| Some(wanted) != given)) {
         bail!("`{name}` takes {}, not {given}", count(*wanted, "number"));
     }
-    knobs.keys().for_each(|knob| requests.send(&Request::Set(knob.clone(), numbers.clone())));
+    requests.send(&Request::SetAll(knobs.into_keys().collect(), numbers.clone()));
     requests.flush();
     Ok(true)
 }
@@ -77,7 +77,7 @@ fn find(snapshot: &Snapshot, name: &str) -> anyhow::Result<BTreeMap<Knob, usize>
         for uniform in stages.flat_map(|stage| stage.uniforms()) {
             let is_named = uniform.name == wanted || uniform.name.split_once('.').is_some_and(|(_, it)| it == wanted);
             if is_named && !matches!(uniform.default, Some(Source::Builtin(_))) {
-                let knob = Knob::Uniform { effect: effect.label.clone(), name: uniform.name.clone() };
+                let knob = Knob::Uniform { effect: effect.id.clone(), name: uniform.name.clone() };
                 knobs.insert(knob, uniform.count() as usize);
             }
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use reglow_config::{Document, Effect, Rewrite, Span, Spanned, Text};
 use reglow_graph::Graph;
-use reglow_protocol::{Diagnostic, FileName, Knob, Numbers, Place, Scalar, Source, Stage};
+use reglow_protocol::{Diagnostic, EffectId, FileName, Item, Knob, Numbers, Place, Scalar, Source, Stage};
 use reglow_shaders::Compiled;
 
 use super::key::Kind;
@@ -49,23 +49,21 @@ impl Saver<'_> {
         }
     }
 
-    fn uniform(&mut self, label: &str, name: &str, numbers: &[f64]) -> Result<(), Diagnostic> {
+    fn uniform(&mut self, id: &EffectId, name: &str, numbers: &[f64]) -> Result<(), Diagnostic> {
         let Assembly { scene, units, project, .. } = self.assembly;
         let all = || units.iter().flat_map(|unit| unit.effects.iter().map(move |settings| (unit, settings)));
-        let found = all().find(|(_, settings)| settings.label == label);
-        let (Some((unit, settings)), Some(effect)) = (found, scene.effects().find(|effect| effect.label == label))
-        else {
-            return Ok(());
-        };
+        let Some(effect) = scene.effects().find(|effect| effect.id == *id) else { return Ok(()) };
+        let (label, place) = (&effect.label, scene.places.of(&Item::Effect(id.clone())));
+        let Some((unit, settings)) = all().find(|(_, settings)| settings.label == *label) else { return Ok(()) };
         let Some(scalar) = self.scalar(settings, name, numbers.len()) else { return Ok(()) };
         let refuse =
             |place: &Place, why: &str| Diagnostic::error(place.clone(), format!("cannot save `{name}`: {why}"));
         if unit.is_stand_in || !unit.is_good {
-            return Err(refuse(&effect.place, &format!("`{label}` has errors")));
+            return Err(refuse(&place, &format!("`{label}` has errors")));
         }
         let whole = effect.bindings.uniforms.get(name).and_then(|parts| parts.first());
         if whole.is_some_and(|part| part.count as usize == numbers.len() && !matches!(part.source, Source::Value(_))) {
-            return Err(refuse(&effect.place, "its value comes from a `link` or a `builtin`"));
+            return Err(refuse(&place, "its value comes from a `link` or a `builtin`"));
         }
 
         // A value in an effect file that others use too stays theirs.
@@ -89,7 +87,7 @@ impl Saver<'_> {
             (Some(project), _) => (&project.text, settings.owner),
             (None, Some(effect)) => (&effect.text, Span::default()),
             (None, None) => {
-                let error = refuse(&effect.place, "a loose file has no project to save it in");
+                let error = refuse(&place, "a loose file has no project to save it in");
                 return Err(error.with_hint("make an effect file or a `reglow.toml` for it"));
             }
         };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Builtin, Channels, Compare, Factor, ImageId, Slot};
+use crate::{Builtin, Channels, Compare, Factor, ImageId, PassId, Slot};
 
 /// Numbers as a flat list: arrays item by item, matrices column by column, bools as 0 and 1.
 pub type Numbers = Vec<f64>;
@@ -18,8 +18,8 @@ pub enum Source {
         skip: u32,
     },
     Builtin(Builtin),
-    /// A built-in as another pass sees it, by the pass's index: a shadow map's `view_projection`, say.
-    OfPass(Builtin, usize),
+    /// A built-in as another pass sees it: a shadow map's `view_projection`, say.
+    OfPass(Builtin, PassId),
     /// The size of the texture of this name, as in `u_tex0Resolution`.
     TextureSize(String),
     Factor(Factor),
@@ -81,7 +81,13 @@ pub enum TextureSource {
     Material(Slot),
     /// [`Scene::environment`](crate::Scene::environment): linear, repeating along U and clamped along V.
     Environment,
-    /// Shadertoy's 256×3 keyboard: held, just pressed, toggled.
+    Live(LiveInput),
+}
+
+/// A texture that changes with time. The viewer fills it before each frame, and no change of it plans anything.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum LiveInput {
+    /// 256×3 texels: a column for each of a browser's key codes, and the rows held, just pressed and toggled.
     Keyboard,
 }
 

@@ -42,6 +42,14 @@ pub enum Builtin {
     InverseModelViewProjection,
     /// vec3: the camera's position in the world.
     CameraPosition,
+    /// vec3: the point that the camera looks at, in the world.
+    CameraTarget,
+    /// float: the distance from the camera to its target.
+    CameraDistance,
+    /// float: the distance to the near clipping plane.
+    CameraNear,
+    /// float: the distance to the far clipping plane.
+    CameraFar,
     /// vec2: pixels of the target being drawn. As a vec3, Z is 1.
     Resolution,
     /// mat4 array: each joint's world matrix · its inverse bind matrix.
@@ -59,7 +67,8 @@ pub enum Builtin {
     /// vec2: the pointer in pixels, from the same corner as the fragment coordinate.
     Mouse,
     /// vec4: where the pointer was last dragged, then where it was pressed, signed as on Shadertoy.
-    ShadertoyMouse,
+    #[strum(to_string = "shadertoy_mouse")]
+    MouseDrag,
     /// vec4: year, month from 0, day, seconds since midnight.
     Date,
     /// vec3 array: the sizes of `iChannel0` to `iChannel3`.
@@ -78,6 +87,8 @@ pub enum Builtin {
     LightCount,
     /// bool: whether the project has `output = "srgb"`, so that shaders should write linear colour.
     LinearOutput,
+    /// int: the face of a cube target that is being drawn, from 0: +X, −X, +Y, −Y, +Z, −Z.
+    CubeFace,
 }
 
 impl Builtin {
@@ -107,7 +118,7 @@ impl Builtin {
             Self::Frame => &["u_frame", "iFrame"],
             Self::FrameRate => &["iFrameRate"],
             Self::Mouse => &["u_mouse"],
-            Self::ShadertoyMouse => &["iMouse"],
+            Self::MouseDrag => &["iMouse"],
             Self::Date => &["u_date", "iDate"],
             Self::ChannelResolution => &["iChannelResolution"],
             Self::ChannelTime => &["iChannelTime"],
@@ -117,6 +128,8 @@ impl Builtin {
             Self::VertexCount => &["u_VertexCount"],
             Self::LightCount => &["u_LightCount"],
             Self::LinearOutput => &["u_LinearOutput"],
+            Self::CameraTarget | Self::CameraDistance | Self::CameraNear | Self::CameraFar => &[],
+            Self::CubeFace => &["u_CubeFace"],
         }
     }
 
@@ -138,6 +151,9 @@ impl Builtin {
         name != "iResolution" && reserved.iter().any(|builtin| builtin.uniform_names().contains(&name))
     }
 }
+
+/// The textures whose sizes [`Builtin::ChannelResolution`] lists.
+pub const CHANNEL_TEXTURES: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
 
 /// The `vec2` uniform that a GLSL stage is given in order to count `gl_FragCoord` from the bottom.
 pub const TARGET_SIZE: &str = "reglow_target_size";

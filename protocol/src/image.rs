@@ -76,23 +76,71 @@ impl Channels {
     }
 }
 
-/// Rows run from the top, then slices from the front. They are cut into bands so that an edit moves only some.
+/// A compressed format, in which each block of 4×4 texels takes a fixed number of bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum BlockFormat {
+    Bc1,
+    Bc2,
+    Bc3,
+    Bc4,
+    Bc5,
+    Bc6h,
+    Bc7,
+    Etc2Rgb,
+    Etc2Rgba,
+    Astc4x4,
+}
+
+impl BlockFormat {
+    /// The texels along each side of a block.
+    pub const SIDE: u32 = 4;
+
+    /// The bytes in one block.
+    pub fn bytes(self) -> usize {
+        if matches!(self, Self::Bc1 | Self::Bc4 | Self::Etc2Rgb) { 8 } else { 16 }
+    }
+}
+
+/// A picture, a volume or a stack of pictures, with any mip levels that its file holds.
+///
+/// Its data runs level by level from the largest, then layer by layer, slice by slice from the front, and row by row
+/// from the top. It is cut into bands, so that an edit sends only some of them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Image {
-    /// Width, height, and depth, which is 1 unless this is a volume.
+    /// Width, height and depth of the first level. The depth is 1 unless this is a volume.
     pub size: [u32; 3],
+    /// The items of an array, or the six faces of a cube (+X −X +Y −Y +Z −Z). A volume has one layer.
+    pub layers: u32,
+    /// Each level is half as large as the one before. With one level, the viewer makes the others where it needs them.
+    pub levels: u32,
     pub channels: Channels,
     pub sample: Sample,
+    /// If this is set, a row is a row of blocks, and `channels` and `sample` tell what they decode to.
+    pub blocks: Option<BlockFormat>,
     /// Whole rows, tightly packed. No band spans two slices, and images of one size and type are cut alike.
     pub bands: Vec<Blob>,
 }
 
 impl Image {
-    pub fn texel_bytes(&self) -> usize {
-        self.channels as usize * self.sample.bytes()
+    /// An uncompressed image with one layer and one level.
+    pub fn new(size: [u32; 3], channels: Channels, sample: Sample, bands: Vec<Blob>) -> Self {
+        Self { size, layers: 1, levels: 1, channels, sample, blocks: None, bands }
     }
 
+    /// The bytes of a texel, or of a block if the image is compressed.
+    pub fn texel_bytes(&self) -> usize {
+        self.blocks.map_or(self.channels as usize * self.sample.bytes(), BlockFormat::bytes)
+    }
+
+    /// The bytes in a row of the first level.
     pub fn row_bytes(&self) -> usize {
-        self.size[0] as usize * self.texel_bytes()
+        self.grid(0)[0] as usize * self.texel_bytes()
+    }
+
+    /// The columns, rows and slices of one layer of a level. Columns and rows count blocks if the image is compressed.
+    pub fn grid(&self, level: u32) -> [u32; 3] {
+        let [width, height, depth] = self.size.map(|side| (side >> level).max(1));
+        let side = self.blocks.map_or(1, |_| BlockFormat::SIDE);
+        [width.div_ceil(side), height.div_ceil(side), depth]
     }
 }

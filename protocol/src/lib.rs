@@ -1,17 +1,20 @@
 //! What Reglow's daemon and viewers say to each other.
 //!
 //! Everything that a viewer draws is in a [`Snapshot`]. Large data sits in [`Blob`]s, named by their content, so that
-//! it crosses the socket and reaches the GPU once.
+//! it crosses the socket and reaches the GPU once. This crate holds types and the wire format. It reads no project
+//! file, compiles nothing and needs no GPU.
 
 mod binding;
 mod blob;
 mod builtin;
 mod diagnostic;
 mod files;
+mod identity;
 mod image;
 mod material;
 mod model;
 pub mod net;
+mod os_path;
 mod program;
 mod request;
 mod scene;
@@ -23,6 +26,7 @@ pub use blob::*;
 pub use builtin::*;
 pub use diagnostic::*;
 pub use files::*;
+pub use identity::*;
 pub use image::*;
 pub use material::*;
 pub use model::*;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, Knob, Lens, Numbers, ProgramId};
+use crate::{Diagnostic, Knob, Lens, Numbers, ProgramId, Refusal};
 
 /// Where a camera is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,7 @@ pub struct Eye {
 pub struct Bookmark {
     pub eye: Eye,
     pub time: f64,
+    pub paused: bool,
 }
 
 /// The first frame that shows a revision.
@@ -38,14 +39,16 @@ pub struct Presented {
 pub enum Request {
     /// Overrides a value in every viewer; `None` returns to the file's.
     Set(Knob, Option<Numbers>),
+    /// As [`Request::Set`] for each of these, in one step.
+    SetAll(Vec<Knob>, Option<Numbers>),
     /// Writes the overridden values into the project's files.
     SaveKnobs,
     /// An editor's unsaved text, until `None` or the end of the connection.
-    Overlay(PathBuf, Option<String>),
+    Overlay(#[serde(with = "crate::os_path")] PathBuf, Option<String>),
     /// A file that this client is about to write, which must set off no rebuild.
-    Writes(PathBuf),
+    Writes(#[serde(with = "crate::os_path")] PathBuf),
     /// Shows these files in place of the project.
-    Open(Vec<PathBuf>),
+    Open(#[serde(with = "crate::os_path::list")] Vec<PathBuf>),
     /// The viewer is about to compile and run new versions of these programs, as of this revision. They are the
     /// suspects if it dies or hangs before [`Request::Survived`].
     Trying(u64, Vec<ProgramId>),
@@ -54,5 +57,7 @@ pub enum Request {
     Presented(Presented),
     /// Everything that this viewer's device currently refuses.
     Refused(Vec<Diagnostic>),
+    /// As [`Request::Refused`], for messages whose places the daemon looks up.
+    RefusedItems(Vec<Refusal>),
     Bookmark(Bookmark),
 }

@@ -1,11 +1,12 @@
 //! A project with every name resolved and every default filled in.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Bindings, ImageId, ModelId, Numbers, Place, ProgramId, Scalar, State};
+use crate::{Bindings, EffectId, ImageId, ModelId, NodeId, Numbers, PassId, Places, ProgramId, Scalar, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Lens {
@@ -46,10 +47,9 @@ pub struct Param {
 /// One use of a program, by a node, one of its materials, or a pass.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Effect {
-    /// Unique in the scene, shown in the panel, and kept across reloads: "fox", "fox/Eyes", "blur.frag".
+    pub id: EffectId,
+    /// The name that users see and type, unique in the scene: "fox", "fox/Eyes", "blur.frag".
     pub label: String,
-    /// Where the project asks for it.
-    pub place: Place,
     pub program: ProgramId,
     /// `None`: as the primitive's material says.
     pub state: Option<State>,
@@ -85,9 +85,10 @@ pub struct Drawable {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Node {
+    pub id: NodeId,
     /// Unique in the scene.
     pub name: String,
-    /// An earlier node.
+    /// The index of an earlier node.
     pub parent: Option<usize>,
     pub transform: Mat4,
     pub drawable: Option<Drawable>,
@@ -121,13 +122,15 @@ pub enum Work {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pass {
+    pub id: PassId,
     pub label: String,
-    pub place: Place,
     pub work: Work,
     /// Keys of [`Scene::targets`], all of one size and sample count; none for the window. Depth goes with the first.
     pub targets: Vec<String>,
     /// The colour to clear to first, along with depth and stencil. The window starts each frame cleared.
     pub clear: Option<[f32; 4]>,
+    /// Whether it runs only in the first frame after a start or restart, and after a change to its program or values.
+    pub once: bool,
 }
 
 #[derive(
@@ -182,18 +185,39 @@ pub enum TargetSize {
     Pixels([u32; 2]),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Target {
-    pub place: Place,
-    pub format: TargetFormat,
-    pub size: TargetSize,
-    pub samples: u32,
+/// What becomes of a target's content when its size changes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Resize {
+    /// The picture is scaled to the new size.
+    #[default]
+    Stretch,
+    /// Each texel keeps its distance from the bottom left corner, as state that is kept in texels needs.
+    KeepTexels,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    pub format: TargetFormat,
+    pub size: TargetSize,
+    pub samples: u32,
+    pub resize: Resize,
+    /// Whether it has six square faces. A pass that draws to it runs once for each, as
+    /// [`Builtin::CubeFace`](crate::Builtin::CubeFace) tells.
+    pub is_cube: bool,
+}
+
+impl Target {
+    /// A flat target of the window's size, with one sample a pixel.
+    pub fn new(format: TargetFormat) -> Self {
+        Self { format, size: TargetSize::Scale(1.0), samples: 1, resize: Resize::Stretch, is_cube: false }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Buffer {
-    pub place: Place,
     pub bytes: u64,
+    /// Further bytes for each pixel of the window. A buffer that has any is zeroed when the window's size changes.
+    pub bytes_per_pixel: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -215,12 +239,15 @@ pub struct Scene {
     /// The prefiltered image that `u_Environment` reads.
     pub environment: Option<ImageId>,
     pub params: BTreeMap<String, Param>,
-    /// In depth-first order.
-    pub nodes: Vec<Node>,
+    /// In depth-first order. A node that an edit leaves alone is not sent again, and keeps its `Arc` in a client.
+    pub nodes: Vec<Arc<Node>>,
     pub passes: Vec<Pass>,
     /// Every target that a pass names, declared or not.
     pub targets: BTreeMap<String, Target>,
     pub buffers: BTreeMap<String, Buffer>,
+    /// Line numbers stay in the process that built the scene, so that a new line in a file changes nothing for a viewer.
+    #[serde(skip)]
+    pub places: Arc<Places>,
 }
 
 impl Drawable {
@@ -230,6 +257,11 @@ impl Drawable {
 }
 
 impl Pass {
+    /// A pass that runs in every frame, and draws over the window.
+    pub fn new(id: PassId, label: String, work: Work) -> Self {
+        Self { id, label, work, targets: Vec::new(), clear: None, once: false }
+    }
+
     /// The effect that the pass itself names.
     pub fn effect(&self) -> Option<&Effect> {
         match &self.work {

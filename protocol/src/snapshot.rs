@@ -1,12 +1,13 @@
 //! The whole state of a project at one revision.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, FileName, Image, Model, Numbers, Program, Scene};
+use crate::{Diagnostic, EffectId, FileName, Image, Model, Numbers, Program, Scene};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident)*) => {$(
@@ -35,11 +36,16 @@ ids! {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Knob {
     Param(String),
-    /// A uniform of the effect with this label.
-    Uniform {
-        effect: String,
-        name: String,
-    },
+    Uniform { effect: EffectId, name: String },
+}
+
+/// A file that a client has announced with [`Request::Writes`](crate::Request::Writes).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OutputFile {
+    #[serde(with = "crate::os_path")]
+    pub path: PathBuf,
+    /// Whether the project reads it, so that it must not be written.
+    pub is_source: bool,
 }
 
 /// What a revision was about.
@@ -51,6 +57,7 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     /// Files that show an editor's unsaved text.
     pub unsaved: Vec<FileName>,
+    pub outputs: Vec<OutputFile>,
     /// When the daemon learnt of the change.
     pub noticed: Option<SystemTime>,
 }

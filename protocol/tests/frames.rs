@@ -13,7 +13,12 @@ fn random_blob(rng: &mut Rng) -> Blob {
 }
 
 fn image(bands: Vec<Blob>) -> Arc<Image> {
-    Arc::new(Image { size: [1; 3], channels: Channels::R, sample: Sample::U8, bands })
+    Arc::new(Image::new([1; 3], Channels::R, Sample::U8, bands))
+}
+
+fn node(id: u64, version: u8) -> Arc<Node> {
+    let name = format!("{id}.{version}");
+    Arc::new(Node { id: NodeId(id), name, parent: None, transform: Default::default(), drawable: None })
 }
 
 fn random_change(rng: &mut Rng) -> Change {
@@ -26,8 +31,9 @@ fn random_change(rng: &mut Rng) -> Change {
             Change::Put(Part::Program(ProgramId(name), Arc::new(Program::Compute { stage, workgroup: [1; 3] })))
         }
         2 => {
-            let node = Node { name: name.to_string(), parent: None, transform: Default::default(), drawable: None };
-            Change::Put(Part::Scene(Arc::new(Scene { nodes: vec![node], ..Scene::default() })))
+            let mut nodes = Vec::from_iter((0..rng.u64(..6)).map(|id| node(id, rng.u8(..2))));
+            rng.shuffle(&mut nodes);
+            Change::Put(Part::Scene(Arc::new(Scene { nodes, multisampled: rng.bool(), ..Scene::default() })))
         }
         3 => {
             let model =
@@ -94,6 +100,37 @@ fn a_blob_is_sent_once_until_nothing_refers_to_it() {
 }
 
 #[test]
+fn only_the_nodes_that_changed_are_sent() {
+    let first = Scene { nodes: (0..1000).map(|id| node(id, 0)).collect(), ..Scene::default() };
+    let mut edited = first.clone();
+    edited.nodes[500] = node(500, 1);
+    edited.nodes.insert(3, node(1000, 0));
+    let place = (Item::Pass(PassId(0)), Place { line: 7, ..Place::default() });
+    let moved_down = Scene { places: Arc::new(Places([place].into_iter().collect())), ..edited.clone() };
+    let mut encoder = Encoder::default();
+    let sent = [first, edited.clone(), moved_down].map(|scene| {
+        encoder.update(Update { changes: vec![Change::Put(Part::Scene(scene.into()))], ..Update::default() }, true);
+        encoder.take().concat()
+    });
+    assert!(sent[0].len() > 60_000 && sent[1].len() < 250, "{} and {} bytes", sent[0].len(), sent[1].len());
+    let got = receive([&GREETING[..], &sent.concat()].concat());
+    assert_eq!(*got[1].scene, edited);
+    assert!(Arc::ptr_eq(&got[0].scene.nodes[999], &got[1].scene.nodes[1000]));
+    assert!(Arc::ptr_eq(&got[1].scene, &got[2].scene), "a line number is no change");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_path_need_not_be_utf8() {
+    let path = std::path::PathBuf::from(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9"));
+    for request in [Request::Writes(path.clone()), Request::Overlay(path.clone(), None), Request::Open(vec![path])] {
+        let mut bytes = Vec::new();
+        frame(&request, &mut bytes);
+        assert_eq!(decode::<Request>(&bytes[4..]).unwrap(), request);
+    }
+}
+
+#[test]
 fn another_version_is_named() {
     let error = Receiver::new(Cursor::new(*b"reglow\x01\x00")).err().unwrap();
     assert!(error.kind() == std::io::ErrorKind::Unsupported && error.to_string().contains("version 256"), "{error}");
@@ -106,7 +143,7 @@ fn damaged_frames_cause_no_panic() {
     let end = Instant::now() + Duration::from_secs(seconds);
     let requests = [
         Request::Overlay("a/é".into(), Some("text".into())),
-        Request::Set(Knob::Uniform { effect: "a".into(), name: "b".into() }, Some(vec![1.0; 3])),
+        Request::Set(Knob::Uniform { effect: EffectId::Node(NodeId(1)), name: "b".into() }, Some(vec![1.0; 3])),
         Request::Refused(vec![Diagnostic::error(Place::default(), "no").with_hint("why")]),
         Request::Trying(7, vec![ProgramId("a".into())]),
     ];

@@ -5,14 +5,14 @@ use std::sync::mpsc;
 
 use anyhow::Context;
 use reglow_protocol::net::Address;
-use reglow_protocol::{Diagnostic, Presented, Request, Snapshot};
+use reglow_protocol::{Presented, Refusal, Request, Snapshot};
 
 use crate::plan::{Loader, Progress};
 use crate::{Gpu, Live, Picture, Player, Settings};
 
 impl Player {
     /// A player of one snapshot, and what the device has to say about it.
-    pub fn load(gpu: &Gpu, snapshot: Snapshot, size: [u32; 2]) -> anyhow::Result<(Self, Vec<Diagnostic>)> {
+    pub fn load(gpu: &Gpu, snapshot: Snapshot, size: [u32; 2]) -> anyhow::Result<(Self, Vec<Refusal>)> {
         let limit = gpu.limits.max_texture_dimension_2d;
         anyhow::ensure!(size[0].max(size[1]) <= limit, "the size is past this device's limit of {limit} pixels a side");
         let (sender, reports) = mpsc::channel();

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use reglow_protocol::net::{self, Address, Interest};
-use reglow_protocol::{Bookmark, Diagnostic, Presented, Request, Snapshot};
+use reglow_protocol::{Bookmark, Presented, Refusal, Request, Snapshot};
 
 use crate::plan::{Loader, Progress};
 use crate::{Gpu, Player, Settings};
@@ -47,7 +47,7 @@ pub struct Live {
     /// The revision that the next frame shows whole, and the last that one did.
     due: Option<u64>,
     shown: Option<u64>,
-    refused: Vec<Diagnostic>,
+    refused: Vec<Refusal>,
     resume: Option<Bookmark>,
     marked: Option<(Bookmark, Instant)>,
 }
@@ -130,7 +130,7 @@ impl Live {
                         (self.player.rig.eye, self.player.clock.time) = (bookmark.eye, bookmark.time);
                     }
                     if diagnostics != self.refused {
-                        self.send(&Request::Refused(diagnostics.clone()));
+                        self.send(&Request::RefusedItems(diagnostics.clone()));
                         self.refused = diagnostics;
                     }
                     planned = true;
@@ -166,7 +166,8 @@ impl Live {
     /// Tells the daemon and the loader of the camera and the time, if the one has moved or the other is old.
     fn mark(&mut self, anyway: bool) {
         let Some(sight) = self.player.sight() else { return };
-        let bookmark = Bookmark { eye: self.player.rig.eye, time: self.player.clock.time };
+        let bookmark =
+            Bookmark { eye: self.player.rig.eye, time: self.player.clock.time, paused: self.player.clock.paused };
         if anyway || self.marked.is_none_or(|(old, at)| old.eye != bookmark.eye || at.elapsed() > BOOKMARK) {
             self.send(&Request::Bookmark(bookmark));
             self.loader.look(sight);

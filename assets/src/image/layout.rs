@@ -18,7 +18,7 @@ pub struct Layout(Image);
 
 impl Layout {
     pub fn new(size: [u32; 3], channels: Channels, sample: Sample) -> Result<Self, String> {
-        let layout = Self(Image { size, channels, sample, bands: Vec::new() });
+        let layout = Self(Image::new(size, channels, sample, Vec::new()));
         let problem = if size.contains(&0) {
             "is empty".into()
         } else if size.iter().any(|&side| side > MAX_IMAGE_SIDE) {

@@ -87,7 +87,7 @@ impl<R: Rules> Engine<R> {
         let (rebuilt, unsaved) = (rebuilt.into_iter().collect(), self.disk.unsaved());
         let update = Update {
             revision: self.snapshot.revision + 1,
-            report: Some(Arc::new(Report { changed, rebuilt, diagnostics, unsaved, noticed })),
+            report: Some(Arc::new(Report { changed, rebuilt, diagnostics, unsaved, noticed, outputs: Vec::new() })),
             knobs: None,
             changes: gone.into_iter().map(Change::Remove).chain(put.into_iter().map(Change::Put)).collect(),
         };

@@ -37,7 +37,7 @@ fn as_written(knob: &Knob, snapshot: &Snapshot) -> Option<Digest> {
     match knob {
         Knob::Param(name) => Some(Digest::of(&snapshot.scene.params.get(name)?.value)),
         Knob::Uniform { effect, name } => {
-            let effect = snapshot.scene.effects().find(|it| it.label == *effect)?;
+            let effect = snapshot.scene.effects().find(|it| it.id == *effect)?;
             let stages = snapshot.programs.get(&effect.program).into_iter().flat_map(|program| program.stages());
             let uniform = stages.flat_map(|stage| stage.uniforms()).find(|uniform| uniform.name == *name);
             Some(Digest::of(&(effect.bindings.uniforms.get(name), uniform.and_then(|it| it.default.as_ref()))))

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use reglow_graph::Rules;
 use reglow_project::{Importer, Input, Scope};
 use reglow_protocol::net::{Change, PartId, Update};
-use reglow_protocol::{Bookmark, Diagnostic, Presented, Report, Snapshot};
+use reglow_protocol::{Bookmark, Diagnostic, Presented, Refusal, Report, Snapshot};
 use tokio::sync::mpsc;
 
 use crate::{Engine, Options, Step};
@@ -44,7 +44,7 @@ struct Client {
     process: u32,
     outbox: Arc<Outbox>,
     overlays: BTreeMap<PathBuf, String>,
-    refused: Vec<Diagnostic>,
+    refused: Vec<Refusal>,
 }
 
 pub struct Server {
@@ -164,8 +164,9 @@ impl Server {
 
     fn diagnostics(&self) -> Vec<Diagnostic> {
         let refused = self.clients.values().flat_map(|client| &client.refused);
-        let own = BTreeSet::from_iter(self.quarantine.diagnostics().chain(&self.failure).chain(refused));
-        own.into_iter().chain(&self.engine.snapshot().report.diagnostics).cloned().collect()
+        let refused = refused.map(|refusal| self.engine.snapshot().scene.places.locate(refusal));
+        let own = BTreeSet::from_iter(self.quarantine.diagnostics().chain(&self.failure).cloned().chain(refused));
+        own.into_iter().chain(self.engine.snapshot().report.diagnostics.iter().cloned()).collect()
     }
 
     /// Makes a revision that no edit caused, if it would differ from the last.

@@ -45,6 +45,9 @@ impl Server {
                 let knobs = Some(self.knobs.set(knob, numbers, &self.snapshot));
                 self.amend(Update { knobs, ..Update::default() });
             }
+            Request::SetAll(knobs, numbers) => {
+                knobs.into_iter().for_each(|knob| self.answer(id, Request::Set(knob, numbers.clone())));
+            }
             Request::SaveKnobs => {
                 self.failure = save_knobs(self.engine.graph(), &self.snapshot.knobs).err();
                 self.revise(Vec::new());
@@ -59,7 +62,10 @@ impl Server {
             }
             Request::Open(paths) => self.open(&paths),
             Request::Refused(diagnostics) => {
-                client.refused = diagnostics;
+                self.answer(id, Request::RefusedItems(diagnostics.into_iter().map(Into::into).collect()));
+            }
+            Request::RefusedItems(refusals) => {
+                client.refused = refusals;
                 self.revise(Vec::new());
             }
             Request::Writes(path) => {

@@ -215,7 +215,7 @@ fn the_next_viewer_resumes_where_the_last_one_was() {
     let folder = passes(1);
     let served = Served::new(&folder);
     let eye = Eye { position: Vec3::ONE, target: Vec3::ZERO, up: Vec3::Y, lens: Lens::default(), near: 0.1, far: 9.0 };
-    let bookmark = Bookmark { eye, time: 12.5 };
+    let bookmark = Bookmark { eye, time: 12.5, paused: true };
     served.join_supervised(PATIENCE).ask(Request::Bookmark(bookmark));
     served.order(|server| assert!(!server.blame_viewer("died")));
     assert_eq!(served.join().snapshots.take_bookmark(), None);

@@ -71,7 +71,7 @@ impl Rules for Toy {
 
     fn parts(&self, key: &FileName, text: &String) -> Vec<Part> {
         let bands = vec![Blob::new(text.clone())];
-        let image = Image { size: [text.len() as u32, 1, 1], channels: Channels::R, sample: Sample::U8, bands };
+        let image = Image::new([text.len() as u32, 1, 1], Channels::R, Sample::U8, bands);
         vec![Part::Image(ImageId(key.as_str().into()), Arc::new(image))]
     }
 

@@ -18,8 +18,8 @@ use super::interface::{Fallback, Interface, Member, Type};
 pub struct Scope<'a> {
     pub files: &'a dyn Files,
     pub project: &'a Project,
-    /// The passes' indices by their names.
-    pub passes: &'a BTreeMap<&'a str, usize>,
+    /// The passes by their names.
+    pub passes: &'a BTreeMap<&'a str, reglow_protocol::PassId>,
     /// The samples of the node being bound.
     pub volume: Option<&'a ImageId>,
     pub is_full_screen: bool,

@@ -137,7 +137,7 @@ impl Binder<'_> {
 
     fn builtin_texture(&self, name: &Spanned<String>) -> Result<(TextureSource, Dimension), Fault> {
         match (name.as_str(), self.scope.volume) {
-            ("keyboard", _) => Ok((TextureSource::Keyboard, Dimension::D2)),
+            ("keyboard", _) => Ok((TextureSource::Live(reglow_protocol::LiveInput::Keyboard), Dimension::D2)),
             ("volume", Some(volume)) => Ok((TextureSource::Image(volume.clone()), Dimension::D3)),
             ("volume", None) => Err(name.span.fault("only a node with a `volume` has this texture")),
             _ => match Texture::for_name(name).or_else(|| Texture::for_name(&uniform_name(name))) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use reglow_config::{self as config, Document, Span, Spanned};
-use reglow_protocol::{Builtin, Diagnostic, Effect, FileName, ImageId, Scalar};
+use reglow_protocol::{Builtin, Diagnostic, Effect, EffectId, FileName, ImageId, Item, PassId, Scalar};
 use reglow_shaders::{BuiltinEffect, Usage};
 
 use super::{Builder, Draft, Settings};
@@ -23,6 +23,7 @@ pub struct Prepared {
 
 /// Who uses an effect, and how.
 pub struct User<'a> {
+    pub id: EffectId,
     pub label: String,
     /// The table of the node or pass.
     pub owner: Span,
@@ -103,7 +104,9 @@ impl<'a> Builder<'a> {
             // No compute shader runs without a project, so it lacks nothing yet.
             if self.prepare(program).interface.is_some_and(|interface| interface.usage != Usage::Compute) {
                 let (mut draft, owner, label) = (Draft::default(), Span::default(), program.effect.to_string());
-                let user = User { label, owner, surface: Surface::Geometry, volume: None, defaults: None, values: &[] };
+                let id = EffectId::Pass(PassId(u64::MAX));
+                let user =
+                    User { id, label, owner, surface: Surface::Geometry, volume: None, defaults: None, values: &[] };
                 self.effect(&mut draft, program.clone(), owner, user);
                 draft.unit.want(self.context);
             }
@@ -180,9 +183,10 @@ impl<'a> Builder<'a> {
         let is_users = |warning: &Diagnostic| warning.place.file == self.text.name;
         let (unknown, of_effect): (Vec<_>, Vec<_>) = bound.unknown.into_iter().partition(is_users);
         self.diagnostics.extend(of_effect);
+        self.places.0.insert(Item::Effect(user.id.clone()), self.text.place(span));
         let effect = Effect {
+            id: user.id,
             label: user.label.clone(),
-            place: self.text.place(span),
             program: program.id(),
             state: effect::state(&program, document.as_ref().map(|document| &document.value), user.surface),
             bindings: bound.bindings,

@@ -63,7 +63,7 @@ fn counterparts(old: &[String], new: &[String]) -> Vec<Option<usize>> {
 fn restore(scene: &mut Scene, index: usize, previous: &Scene, old: usize) -> bool {
     if let Some(node) = scene.nodes.get_mut(index) {
         let Some(drawable) = &previous.nodes[old].drawable else { return false };
-        node.drawable = Some(drawable.clone());
+        Arc::make_mut(node).drawable = Some(drawable.clone());
         drawable.materials.values().chain([&drawable.effect]).for_each(|effect| carry(scene, previous, effect));
         return true;
     }
@@ -75,7 +75,7 @@ fn restore(scene: &mut Scene, index: usize, previous: &Scene, old: usize) -> boo
         }
         (Work::Nodes { .. }, _) | (_, Work::Nodes { .. }) => return false,
         (_, Work::FullScreen(effect) | Work::Compute { effect, .. }) => {
-            *pass = Pass { label: pass.label.clone(), ..old.clone() };
+            *pass = Pass { id: pass.id, label: pass.label.clone(), ..old.clone() };
             old.targets.iter().for_each(|name| carry_entry(&mut scene.targets, &previous.targets, name));
             Some(effect)
         }

@@ -13,7 +13,8 @@ use std::sync::Arc;
 use reglow_config::{Document, Hierarchy, Project, Span, Spanned, Text};
 use reglow_graph::Pending;
 use reglow_protocol::{
-    Buffer, Diagnostic, FileName, Files, ImageId, ModelId, Outcome, Param, ReadError, Scalar, Scene, TextureSource,
+    Buffer, Diagnostic, FileName, Files, ImageId, Item, ModelId, Outcome, Param, PassId, Places, ReadError, Scalar,
+    Scene, TextureSource,
 };
 use reglow_shaders::is_builtin;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -97,7 +98,8 @@ struct Builder<'a> {
     /// Whether a key that the scene needs is still to come. The run goes on, to ask for all the others.
     is_pending: bool,
     labels: Labels,
-    pass_indices: BTreeMap<&'a str, usize>,
+    places: Places,
+    pass_indices: BTreeMap<&'a str, PassId>,
     programs: FxHashMap<ProgramKey, Prepared>,
     models: BTreeMap<ModelId, ModelUse>,
     unset: FxHashMap<ProgramKey, BTreeMap<String, Unset>>,
@@ -118,6 +120,7 @@ impl<'a> Builder<'a> {
             diagnostics: unit::missing_files(context, &plan.files),
             is_pending: false,
             labels: Labels::reserving(project.node.iter().filter_map(|node| node.name.as_deref())),
+            places: Places::default(),
             pass_indices: BTreeMap::new(),
             programs: FxHashMap::default(),
             models: BTreeMap::new(),
@@ -147,14 +150,16 @@ impl<'a> Builder<'a> {
             return Err(Pending);
         }
         let buffer = |(name, buffer): &(Spanned<String>, reglow_config::Buffer)| {
-            (name.to_string(), Buffer { place: self.text.place(buffer.bytes.span), bytes: buffer.bytes.0.into() })
+            self.places.0.insert(Item::Buffer(name.to_string()), self.text.place(buffer.bytes.span));
+            (name.to_string(), Buffer { bytes: buffer.bytes.0.into(), ..Buffer::default() })
         };
+        let buffers = project.buffer.iter().map(buffer).collect();
         let mut scene = Scene {
             background: project.background.unwrap_or_default(),
             output: project.output.map(|output| output.0).unwrap_or_default(),
             camera: self.camera(),
             params: self.params(),
-            buffers: project.buffer.iter().map(buffer).collect(),
+            buffers,
             nodes,
             passes,
             ..Scene::default()
@@ -164,6 +169,7 @@ impl<'a> Builder<'a> {
         scene.multisampled = project.samples.map_or_else(|| pass::shows_material(&scene), |samples| samples.0 > 1);
         scene.environment = self.environment(&scene, &units, &mut loads);
         self.want(&loads);
+        scene.places = Arc::new(self.places);
 
         // The same `Arc` tells the daemon that there is nothing to send.
         let same = self.previous.map(|previous| &previous.scene).filter(|previous| ***previous == scene);

@@ -1,10 +1,14 @@
 //! Nodes, and the models and volumes that they show.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use reglow_assets::{Shape, Tangents};
 use reglow_config::{self as config, Branch, Either, Span, Spanned, Uniforms, Value, unknown};
-use reglow_protocol::{AnimationChoice, Camera, Drawable, Geometry, ImageId, ModelId, Node, Place, Semantic};
+use reglow_protocol::{
+    AnimationChoice, Camera, Drawable, EffectId, Geometry, ImageId, ModelId, Node, NodeId, Place, Semantic,
+};
 use reglow_shaders::{BuiltinEffect, Usage};
 
 use super::effect::{Used, User};
@@ -25,7 +29,7 @@ pub struct ModelUse {
 }
 
 impl Builder<'_> {
-    pub(super) fn node(&mut self, branch: &Branch) -> (Node, Draft) {
+    pub(super) fn node(&mut self, branch: &Branch) -> (Arc<Node>, Draft) {
         let node = branch.node;
         let volume = node.volume.as_ref().map(|volume| &volume.file);
         let name = match (&node.name, node.mesh.as_ref().or(volume).or(node.effect.as_ref())) {
@@ -34,16 +38,23 @@ impl Builder<'_> {
             (None, None) => self.labels.fresh("group"),
         };
         let mut draft = Draft::default();
-        let drawable = self.drawable(&mut draft, node, &name);
+        let id = NodeId(rustc_hash::FxBuildHasher.hash_one(&name));
+        let drawable = self.drawable(&mut draft, node, id, &name);
         if let (None, Some((key, _))) = (&drawable, node.uniforms.iter().next()) {
             let message =
                 "this node draws nothing, and its children do not get its uniforms; `[params]` shares a value";
             self.diagnostics.push(self.text.warning(key.span.fault(message)));
         }
-        (Node { name, parent: branch.parent, transform: node.transform(), drawable }, draft)
+        (Arc::new(Node { id, name, parent: branch.parent, transform: node.transform(), drawable }), draft)
     }
 
-    fn drawable(&mut self, draft: &mut Draft, node: &Spanned<config::Node>, name: &str) -> Option<Drawable> {
+    fn drawable(
+        &mut self,
+        draft: &mut Draft,
+        node: &Spanned<config::Node>,
+        id: NodeId,
+        name: &str,
+    ) -> Option<Drawable> {
         let (mut volume, mut defaults) = (None, Uniforms::default());
         let (geometry, span, usage, surface, builtin) = if let Some(mesh) = &node.mesh {
             (
@@ -64,11 +75,12 @@ impl Builder<'_> {
         };
         let values = [self.layer(&node.uniforms)];
         let defaults = Some(Layer { is_implied: true, ..self.layer(&defaults) });
-        let mut use_effect = |this: &mut Self, label, effect: Option<&Spanned<String>>, coverage: Coverage| {
+        let mut use_effect = |this: &mut Self, id, label, effect: Option<&Spanned<String>>, coverage: Coverage| {
             let program = effect.map(|effect| this.program(draft, effect, usage, surface));
             let program = program.unwrap_or_else(|| ProgramKey::new(builtin.file(), usage));
             let is_material = program.effect == BuiltinEffect::Material.file();
-            let user = User { label, owner: node.span, surface, volume: volume.as_ref(), defaults, values: &values };
+            let user =
+                User { id, label, owner: node.span, surface, volume: volume.as_ref(), defaults, values: &values };
             let span = effect.map_or(span, |effect| effect.span);
             let used = this.effect(draft, program, span, user);
             if !is_material {
@@ -78,12 +90,18 @@ impl Builder<'_> {
         };
         let replaced = node.materials.iter().map(|(material, _)| material.to_string()).collect();
         let Used { effect, mut unknown, .. } =
-            use_effect(self, name.to_owned(), node.effect.as_ref(), Coverage::Except(replaced));
+            use_effect(self, EffectId::Node(id), name.to_owned(), node.effect.as_ref(), Coverage::Except(replaced));
         let mut materials = BTreeMap::new();
         for (material, effect) in node.materials.iter() {
             self.demand(&geometry, Demand::Material(material.to_string()), material.span);
             let label = self.labels.fresh(&format!("{name}/{}", material.value));
-            let used = use_effect(self, label, Some(effect), Coverage::Only(material.to_string()));
+            let used = use_effect(
+                self,
+                EffectId::Material(id, material.as_str().into()),
+                label,
+                Some(effect),
+                Coverage::Only(material.to_string()),
+            );
             // The node's values go to all of its effects, so a name is unknown only if each of them lacks it.
             unknown.retain(|warning| used.unknown.iter().any(|other| other.place == warning.place));
             materials.insert(material.to_string(), used.effect);

@@ -1,7 +1,9 @@
 //! Passes, and the tabs of a Shadertoy shader.
 
+use std::sync::Arc;
+
 use reglow_config::{self as config, Either, Hierarchy, Spanned, Tab, Table, Value};
-use reglow_protocol::{Diagnostic, Files, Node, Pass, Scene, TextureClass, Work};
+use reglow_protocol::{Diagnostic, EffectId, Files, Item, Node, Pass, PassId, Scene, TextureClass, Work};
 use reglow_shaders::{BuiltinEffect, Usage};
 
 use super::effect::{Used, User};
@@ -35,7 +37,7 @@ impl<'a> Builder<'a> {
 
     /// A pass goes by its name, or else by its target's.
     pub(super) fn name_passes(&mut self, first: usize) {
-        let passes = || self.project.pass.iter().zip(first..);
+        let passes = || self.project.pass.iter().zip((first as u64..).map(PassId));
         for (name, index) in passes().filter_map(|(pass, index)| Some((pass.name.as_ref()?, index))) {
             if self.pass_indices.insert(name, index).is_some() {
                 self.diagnostics
@@ -47,21 +49,23 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub(super) fn passes(&mut self, tabs: &Tabs, hierarchy: &Hierarchy, nodes: &[Node]) -> Vec<(Pass, Draft)> {
-        let mut passes: Vec<_> = tabs.iter().map(|&(tab, target)| self.tab(tab, target)).collect();
-        passes.extend(self.project.pass.iter().map(|pass| self.pass(pass, hierarchy, nodes)));
+    pub(super) fn passes(&mut self, tabs: &Tabs, hierarchy: &Hierarchy, nodes: &[Arc<Node>]) -> Vec<(Pass, Draft)> {
+        let mut ids = (0..).map(PassId);
+        let mut passes: Vec<_> =
+            tabs.iter().zip(&mut ids).map(|(&(tab, target), id)| self.tab(id, tab, target)).collect();
+        passes.extend(self.project.pass.iter().zip(ids).map(|(pass, id)| self.pass(id, pass, hierarchy, nodes)));
         if self.project.pass.is_empty() && (tabs.is_empty() || !nodes.is_empty()) {
             let all = config::Pass {
                 nodes: Some(Either::Short("all".to_owned().into())),
                 clear: Some(Either::Short(tabs.is_empty()).into()),
                 ..config::Pass::default()
             };
-            passes.push(self.pass(&all.into(), hierarchy, nodes));
+            passes.push(self.pass(PassId(passes.len() as u64), &all.into(), hierarchy, nodes));
         }
         passes
     }
 
-    fn tab(&mut self, tab: &Spanned<Tab>, target: Option<&str>) -> (Pass, Draft) {
+    fn tab(&mut self, id: PassId, tab: &Spanned<Tab>, target: Option<&str>) -> (Pass, Draft) {
         let mut draft = Draft { draws: target.map(|_| tab.span).into_iter().collect(), ..Draft::default() };
         if let Some(extra) = tab.channels.get(CHANNELS) {
             self.spoil(&mut draft, self.site(extra.span).error("a tab has four channels"));
@@ -75,6 +79,7 @@ impl<'a> Builder<'a> {
             ProgramKey { is_tab: true, ..self.program(&mut draft, &tab.shader, Usage::FullScreen, Surface::Screen) };
         let label = self.labels.fresh(target.unwrap_or("image"));
         let user = User {
+            id: EffectId::Pass(id),
             label: label.clone(),
             owner: tab.span,
             surface: Surface::Screen,
@@ -85,10 +90,17 @@ impl<'a> Builder<'a> {
         let used = self.effect(&mut draft, program, tab.shader.span, user);
         self.diagnostics.extend(used.unknown);
         let (work, targets) = (Work::FullScreen(used.effect), target.map(str::to_owned).into_iter().collect());
-        (Pass { label, place: self.text.place(tab.span), work, targets, clear: None }, draft)
+        self.places.0.insert(Item::Pass(id), self.text.place(tab.span));
+        (Pass { targets, ..Pass::new(id, label, work) }, draft)
     }
 
-    fn pass(&mut self, pass: &Spanned<config::Pass>, hierarchy: &Hierarchy, nodes: &[Node]) -> (Pass, Draft) {
+    fn pass(
+        &mut self,
+        id: PassId,
+        pass: &Spanned<config::Pass>,
+        hierarchy: &Hierarchy,
+        nodes: &[Arc<Node>],
+    ) -> (Pass, Draft) {
         let mut draft = Draft { draws: pass.targets().iter().map(|name| name.span).collect(), ..Draft::default() };
         let label = match (&pass.name, &pass.effect) {
             (Some(name), _) => self.labels.fresh(name),
@@ -103,8 +115,15 @@ impl<'a> Builder<'a> {
         let mut used = pass.effect.as_ref().map(|name| {
             let values = [self.layer(&pass.uniforms)];
             let program = self.program(&mut draft, name, usage, surface);
-            let user =
-                User { label: label.clone(), owner: pass.span, surface, volume: None, defaults: None, values: &values };
+            let user = User {
+                id: EffectId::Pass(id),
+                label: label.clone(),
+                owner: pass.span,
+                surface,
+                volume: None,
+                defaults: None,
+                values: &values,
+            };
             (self.effect(&mut draft, program, name.span, user), name.span)
         });
         self.diagnostics.extend(used.iter_mut().flat_map(|(used, _)| std::mem::take(&mut used.unknown)));
@@ -136,7 +155,8 @@ impl<'a> Builder<'a> {
         // In a target, alpha then tells what the pass drew from what it left.
         let [red, green, blue] = self.project.background.unwrap_or_default();
         let clear = pass.clear_colour([red, green, blue, f32::from(targets.is_empty())]).filter(|_| !is_compute);
-        (Pass { label, place: self.text.place(pass.span), work, targets, clear }, draft)
+        self.places.0.insert(Item::Pass(id), self.text.place(pass.span));
+        (Pass { targets, clear, ..Pass::new(id, label, work) }, draft)
     }
 
     fn screen_work(&mut self, draft: &mut Draft, pass: &Spanned<config::Pass>, used: Used) -> Work {
@@ -151,7 +171,7 @@ impl<'a> Builder<'a> {
         let has_storage = draft.reads.iter().any(|read| matches!(read.class, TextureClass::Storage { .. }));
         if pass.dispatch.is_none() && !has_storage && !draft.is_spoilt {
             let message = "this compute pass needs a `dispatch`, since it has no storage texture to cover";
-            self.spoil(draft, Diagnostic::error(effect.place.clone(), message));
+            self.spoil(draft, Diagnostic::error(self.places.of(&Item::Effect(effect.id.clone())), message));
         }
         Work::Compute { effect, dispatch: pass.workgroups() }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use reglow_config::{Shadertoy, Span, Words, unknown};
-use reglow_protocol::{Diagnostic, Place, Scene, Target, TargetFormat, TargetSize, TextureClass};
+use reglow_protocol::{Diagnostic, Item, Place, Resize, Scene, Target, TargetFormat, TargetSize, TextureClass};
 
 use super::{Builder, Draft};
 use crate::bind::TargetUse;
@@ -19,6 +19,7 @@ struct Written {
     place: Place,
     /// The format that a writer implies.
     format: Option<TargetFormat>,
+    resize: Resize,
 }
 
 impl Builder<'_> {
@@ -27,7 +28,10 @@ impl Builder<'_> {
         let undrawn = self.project.target.iter().filter(|(name, _)| !written.contains_key(name.as_str()));
         let mut declared = Vec::new();
         for (name, _) in undrawn {
-            declared.push((name.to_string(), Written { place: self.text.place(name.span), format: None }));
+            declared.push((
+                name.to_string(),
+                Written { place: self.text.place(name.span), format: None, resize: Resize::Stretch },
+            ));
             // A program that is broken may be the one that writes it.
             if !drafts.iter().any(|draft| draft.is_spoilt) {
                 self.diagnostics.push(self.text.warning(name.span.fault(format!("no pass draws to `{}`", name.value))));
@@ -39,9 +43,18 @@ impl Builder<'_> {
         for draft in drafts.iter_mut() {
             for read in std::mem::take(&mut draft.reads) {
                 match scene.targets.get(&read.name) {
-                    Some(target) => misfit(&read, target).into_iter().for_each(|error| self.spoil(draft, error)),
+                    Some(target) => {
+                        if let Some(error) = misfit(&read, target) {
+                            let place = self.places.of(&Item::Target(read.name));
+                            self.spoil(draft, error.with_trace("the target is set here", place));
+                        }
+                    }
                     None if self.is_tab(&read.name) => {
-                        let blank = Written { place: read.site.text.place(read.site.span), format: None };
+                        let blank = Written {
+                            place: read.site.text.place(read.site.span),
+                            format: None,
+                            resize: Resize::Stretch,
+                        };
                         scene.targets.extend([self.target(read.name, blank)]);
                     }
                     None => {
@@ -65,39 +78,39 @@ impl Builder<'_> {
 
     fn written(&self, scene: &Scene, drafts: &[Draft]) -> BTreeMap<String, Written> {
         let mut written = BTreeMap::<String, Written>::new();
-        let mut note = |name: &String, place: Place, format: Option<TargetFormat>| {
-            let target = written.entry(name.clone()).or_insert(Written { place, format });
+        let mut note = |name: &String, place: Place, format: Option<TargetFormat>, resize: Resize| {
+            let target = written.entry(name.clone()).or_insert(Written { place, format, resize });
             target.format = target.format.or(format);
         };
         for read in drafts.iter().flat_map(|draft| &draft.reads) {
             if let TextureClass::Storage { write: true, .. } = read.class {
-                note(&read.name, read.site.text.place(read.site.span), storage_format(read.class));
+                note(&read.name, read.site.text.place(read.site.span), storage_format(read.class), Resize::Stretch);
             }
         }
         for (pass, draft) in scene.passes.iter().zip(&drafts[scene.nodes.len()..]) {
             for (name, &span) in pass.targets.iter().zip(&draft.draws) {
-                note(name, self.text.place(span), draft.is_shadertoy.then_some(TargetFormat::Rgba32f));
+                let resize = if draft.is_shadertoy { Resize::KeepTexels } else { Resize::Stretch };
+                note(name, self.text.place(span), draft.is_shadertoy.then_some(TargetFormat::Rgba32f), resize);
             }
         }
         written
     }
 
-    fn target(&self, name: String, written: Written) -> (String, Target) {
-        let mut target = Target {
-            place: written.place,
-            format: written.format.unwrap_or(TargetFormat::Rgba16f),
-            size: TargetSize::Scale(1.0),
-            samples: 1,
-        };
+    fn target(&mut self, name: String, written: Written) -> (String, Target) {
+        let mut place = written.place;
+        let mut target = Target::new(written.format.unwrap_or(TargetFormat::Rgba16f));
+        target.resize = written.resize;
         if let Some((key, declared)) = self.project.target.iter().find(|(key, _)| key.value == name) {
             let pixels = declared.size.map(|size| TargetSize::Pixels(size.map(|side| side.0)));
+            place = self.text.place(declared.format.map_or(key.span, |format| format.span));
             target = Target {
-                place: self.text.place(declared.format.map_or(key.span, |format| format.span)),
                 format: declared.format.map_or(target.format, |format| format.0),
                 size: pixels.or(declared.scale.map(|scale| TargetSize::Scale(scale.0))).unwrap_or(target.size),
                 samples: declared.samples.map_or(target.samples, |samples| samples.0),
+                ..target
             };
         }
+        self.places.0.insert(Item::Target(name.clone()), place);
         (name, target)
     }
 
@@ -137,5 +150,5 @@ fn misfit(read: &TargetUse, target: &Target) -> Option<Diagnostic> {
         }
         _ => return None,
     };
-    Some(read.site.error(message).with_trace("the target is set here", target.place.clone()))
+    Some(read.site.error(message))
 }

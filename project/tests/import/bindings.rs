@@ -228,7 +228,10 @@ fn a_builtin_can_come_from_another_pass() {
     let project = "pass = [{ nodes = [] }, { name = 'sun', nodes = [] },\n\
         { effect = 'a.wgsl', uniforms.m = { builtin = 'view_projection', pass = 'sun' } }]";
     let fixture = Fixture::new(&[("reglow.toml", project), ("a.wgsl", &fragment("var<uniform> m: mat4x4f;", "m[0]"))]);
-    assert_eq!(fixture.effect("a.wgsl").bindings.uniforms["m"][0].source, Source::OfPass(Builtin::ViewProjection, 1));
+    assert_eq!(
+        fixture.effect("a.wgsl").bindings.uniforms["m"][0].source,
+        Source::OfPass(Builtin::ViewProjection, fixture.snapshot().scene.passes[1].id)
+    );
 }
 
 #[test]

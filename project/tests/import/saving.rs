@@ -17,9 +17,9 @@ fn saved(project: &str, opened: &str, knobs: &[(&str, &str, &[f64])]) -> Result<
     }
     let engine = build_once(Importer::new(Input::new(&[folder.path().join(opened)]).unwrap(), Scope::Shown), |_, _| {});
     let knobs = knobs.iter().map(|&(effect, name, numbers)| {
-        let knob = match effect {
-            "" => Knob::Param(name.into()),
-            _ => Knob::Uniform { effect: effect.into(), name: name.into() },
+        let knob = match engine.snapshot().scene.effects().find(|it| it.label == effect) {
+            None => Knob::Param(name.into()),
+            Some(effect) => Knob::Uniform { effect: effect.id.clone(), name: name.into() },
         };
         (knob, numbers.to_vec())
     });

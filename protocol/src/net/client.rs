@@ -1,19 +1,22 @@
 //! A blocking client.
 
 use std::io::{self, BufReader, Read, Write};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use interprocess::local_socket::Stream;
 use interprocess::local_socket::traits::Stream as _;
 
+use super::delta::SceneDelta;
 use super::wire::damaged;
-use super::{Address, Change, GREETING, Hello, Interest, Message, Update, check_greeting, decode, frame, frame_length};
-use crate::{Blob, Blobs, Bookmark, Packed, Request, Snapshot};
+use super::{
+    Address, Change, GREETING, Hello, Interest, Message, Part, Update, check_greeting, decode, frame, frame_length,
+};
+use crate::{Blob, Blobs, Bookmark, Packed, Request, Scene, Snapshot};
 
 /// Connects to a daemon. An error of the kind `Unsupported` means that it is of another release; any other, that none
 /// is listening (yet). The connection ends when the receiver and every sender are dropped.
 pub fn connect(address: &Address, interest: Interest) -> io::Result<(Sender, Receiver)> {
-    let stream = std::sync::Arc::new(Stream::connect(address.name()?)?);
+    let stream = Arc::new(Stream::connect(address.name()?)?);
     let mut opening = GREETING.to_vec();
     frame(&Hello { interest, process: std::process::id() }, &mut opening);
     (&*stream).write_all(&opening)?;
@@ -31,7 +34,7 @@ pub fn connect(address: &Address, interest: Interest) -> io::Result<(Sender, Rec
     Ok((Sender(sender), receiver))
 }
 
-struct Shared(std::sync::Arc<Stream>);
+struct Shared(Arc<Stream>);
 
 impl Read for Shared {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -67,6 +70,8 @@ pub struct Receiver {
     input: BufReader<Box<dyn Read + Send>>,
     blobs: Blobs,
     snapshot: Snapshot,
+    /// The last scene that was received, to which the next difference applies.
+    scene: Arc<Scene>,
     bookmark: Option<Bookmark>,
 }
 
@@ -77,7 +82,13 @@ impl Receiver {
         let mut greeting = [0; 8];
         input.read_exact(&mut greeting)?;
         check_greeting(greeting)?;
-        Ok(Self { input, blobs: Blobs::default(), snapshot: Snapshot::default(), bookmark: None })
+        Ok(Self {
+            input,
+            blobs: Blobs::default(),
+            snapshot: Snapshot::default(),
+            scene: Arc::default(),
+            bookmark: None,
+        })
     }
 
     /// Waits for the next state of the project; the first is the current one. A client that falls behind skips
@@ -92,6 +103,11 @@ impl Receiver {
                 }
                 Message::Change => {
                     changes.push(Packed::unpack::<Change>(&self.read_frame()?, &mut self.blobs).map_err(damaged)?);
+                }
+                Message::Scene => {
+                    let scene = decode::<SceneDelta>(&self.read_frame()?)?.apply(&self.scene);
+                    self.scene = scene.ok_or_else(|| damaged("it keeps nodes that the last scene lacks"))?;
+                    changes.push(Change::Put(Part::Scene(Arc::clone(&self.scene))));
                 }
                 Message::Update => {
                     let update = decode(&self.read_frame()?)?;

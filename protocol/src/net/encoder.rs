@@ -1,10 +1,13 @@
-//! The daemon's side of one connection. It knows which blobs the client holds, and sends each once.
+//! The daemon's side of one connection. It knows which blobs and nodes the client holds, and sends each once.
+
+use std::sync::Arc;
 
 use bytes::Bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Message, PartId, Update, frame};
-use crate::{Blob, Bookmark, Digest, Packed};
+use super::delta::SceneDelta;
+use super::{Change, Message, Part, PartId, Update, frame};
+use crate::{Blob, Bookmark, Digest, Packed, Scene};
 
 /// A blob of up to this size is copied in with its neighbours, to save a write. A larger one is never copied.
 const SMALL_BLOB: usize = 32 << 10;
@@ -15,6 +18,8 @@ pub struct Encoder {
     users: FxHashMap<Digest, usize>,
     unused: FxHashSet<Digest>,
     parts: FxHashMap<PartId, Vec<Digest>>,
+    /// The last scene that was sent.
+    scene: Arc<Scene>,
     chunks: Vec<Bytes>,
     tail: Vec<u8>,
 }
@@ -42,6 +47,12 @@ impl Encoder {
     /// With `forget`, the client then drops every blob that nothing refers to.
     pub fn update(&mut self, mut update: Update, forget: bool) {
         for change in std::mem::take(&mut update.changes) {
+            if let Change::Put(Part::Scene(scene)) = change {
+                frame(&Message::Scene, &mut self.tail);
+                frame(&SceneDelta::between(&self.scene, &scene), &mut self.tail);
+                self.scene = scene;
+                continue;
+            }
             let packed = Packed::new(&change);
             for blob in packed.blobs.values() {
                 self.blob(blob);

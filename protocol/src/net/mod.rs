@@ -12,6 +12,7 @@
 
 mod address;
 mod client;
+mod delta;
 mod encoder;
 mod update;
 mod wire;

@@ -12,7 +12,7 @@ use super::PartId;
 use crate::{Bookmark, Digest, MAX_ASSET_BYTES};
 
 /// The last two bytes are the version. Raise it with any change to a type that is sent, naga's included.
-pub const GREETING: [u8; 8] = *b"reglow\x00\x01";
+pub const GREETING: [u8; 8] = *b"reglow\x00\x02";
 
 pub fn check_greeting(greeting: [u8; 8]) -> io::Result<()> {
     let version = |greeting: [u8; 8]| u16::from_be_bytes([greeting[6], greeting[7]]);
@@ -60,6 +60,8 @@ pub enum Message {
     Blob(Digest),
     /// The next frame holds a packed [`Change`](super::Change), which waits for the next update.
     Change,
+    /// The next frame holds the difference from the last scene, which waits for the next update.
+    Scene,
     /// The next frame holds an [`Update`](super::Update), which completes a snapshot.
     Update,
     /// Nothing refers to these blobs any more.
@@ -86,6 +88,6 @@ pub fn decode<T: DeserializeOwned>(frame: &[u8]) -> io::Result<T> {
     postcard::from_bytes(frame).map_err(damaged)
 }
 
-pub(super) fn damaged(error: postcard::Error) -> io::Error {
+pub(super) fn damaged(error: impl std::fmt::Display) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, format!("a frame is damaged: {error}"))
 }

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use glam::{DVec4, Mat4, Vec3, Vec4};
+use glam::{DVec4, Mat4, Vec4};
 use reglow_protocol::{Builtin, Eye, Language, LightKind};
 
 use crate::frame::pose::Pose;
@@ -12,7 +12,7 @@ use crate::{Clock, Input, camera};
 /// How one pass sees the scene.
 pub struct Sight {
     pub view: Mat4,
-    position: Vec3,
+    eye: Eye,
     size: [u32; 2],
     glsl_projection: Mat4,
     wgsl_projection: Mat4,
@@ -22,7 +22,7 @@ impl Sight {
     pub fn new(eye: &Eye, size: [u32; 2]) -> Self {
         let [glsl_projection, wgsl_projection] =
             [Language::Glsl, Language::Wgsl].map(|language| camera::projection(eye, size, language));
-        Self { view: camera::view(eye), position: eye.position, size, glsl_projection, wgsl_projection }
+        Self { view: camera::view(eye), eye: *eye, size, glsl_projection, wgsl_projection }
     }
 }
 
@@ -75,7 +75,11 @@ impl Values<'_> {
             InverseModelView => inverse(view * model),
             InverseViewProjection => inverse(view) * inverse(projection),
             InverseModelViewProjection => inverse(view * model) * inverse(projection),
-            CameraPosition => return Value::Vector(sight.position.extend(0.0).into()),
+            CameraPosition => return Value::Vector(sight.eye.position.extend(0.0).into()),
+            CameraTarget => return Value::Vector(sight.eye.target.extend(0.0).into()),
+            CameraDistance => return number(sight.eye.position.distance(sight.eye.target).into()),
+            CameraNear => return number(sight.eye.near.into()),
+            CameraFar => return number(sight.eye.far.into()),
             Resolution => return Value::Vector(DVec4::new(sight.size[0].into(), sight.size[1].into(), 1.0, 0.0)),
             Joints => return Value::Matrices(inner.map_or(&[], |(node, inner)| self.pose.joints(node, inner))),
             MorphWeights => return Value::Floats(inner.map_or(&[], |(node, inner)| self.pose.weights(node, inner))),
@@ -85,9 +89,10 @@ impl Values<'_> {
             FrameRate => return number(1.0 / clock.delta.abs().max(1e-4)),
             ChannelTime => return Value::Vector(DVec4::splat(clock.time)),
             Mouse => return Value::Vector(self.input.mouse(sight.size, language).extend(0.0).extend(0.0)),
-            ShadertoyMouse => return Value::Vector(self.input.shadertoy_mouse(sight.size, language)),
+            MouseDrag => return Value::Vector(self.input.shadertoy_mouse(sight.size, language)),
             Date => return Value::Vector(*self.date),
-            ChannelResolution | SampleRate | JointCount | MorphCount | VertexCount | LightCount | LinearOutput => {
+            ChannelResolution | SampleRate | JointCount | MorphCount | VertexCount | LightCount | LinearOutput
+            | CubeFace => {
                 unreachable!("{builtin:?} is known when the plan is made")
             }
         })

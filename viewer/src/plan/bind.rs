@@ -1,8 +1,8 @@
 //! A stage's resources: the layout of its bind group, and what goes in it.
 
 use reglow_protocol::{
-    BufferSource, Compare, Diagnostic, Filter, Resource, ResourceKind, Sampling, Scalar, Stage, TargetFormat,
-    TextureClass, TextureSource,
+    BufferSource, Compare, Diagnostic, Filter, Item, Refusal, Resource, ResourceKind, Sampling, Scalar, Stage,
+    TargetFormat, TextureClass, TextureSource,
 };
 use strum::IntoEnumIterator;
 use wgpu::{
@@ -168,9 +168,8 @@ impl Draft<'_> {
                     let message = format!(
                         "this device cannot filter the format of `{target}`, so `{name}` reads the nearest texel"
                     );
-                    self.notices.push(
-                        Diagnostic::warning(subject.effect.place.clone(), message).with_hint("use a 16-bit format"),
-                    );
+                    let diagnostic = Diagnostic::warning(Default::default(), message).with_hint("use a 16-bit format");
+                    self.notices.push(Refusal { item: Some(Item::Effect(subject.effect.id.clone())), diagnostic });
                 }
                 let nearest = Sampling {
                     magnify: Filter::Nearest,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Mat4;
 use reglow_protocol::{
-    Diagnostic, Drawable, Effect, Geometry, ImageId, Material, ModelId, Pass, Place, Primitive, Program, ProgramId,
+    Drawable, Effect, Geometry, ImageId, Item, Material, ModelId, Pass, Primitive, Program, ProgramId, Refusal,
     Snapshot, Work,
 };
 use rustc_hash::FxHashMap;
@@ -44,7 +44,7 @@ pub(super) struct Setback {
     pub model: Option<ModelId>,
     pub images: Vec<ImageId>,
     /// `None` while it is only pending.
-    pub refusal: Option<Diagnostic>,
+    pub refusal: Option<Refusal>,
 }
 
 /// What a part is to be made of.
@@ -92,7 +92,7 @@ pub(super) struct Draft<'a> {
     pub keyboard: Option<wgpu::Texture>,
     pub motion: Motion,
     pub setbacks: Vec<Setback>,
-    pub notices: Vec<Diagnostic>,
+    pub notices: Vec<Refusal>,
     /// The targets that the passes so far write (`None` is the window), those whose depth they do, and those that they
     /// read before that.
     written: BTreeSet<Option<String>>,
@@ -103,7 +103,7 @@ pub(super) struct Draft<'a> {
 pub(super) struct Drafted {
     pub plan: Plan,
     pub setbacks: Vec<Setback>,
-    pub notices: Vec<Diagnostic>,
+    pub notices: Vec<Refusal>,
 }
 
 /// Fails only if the window's own textures cannot be made.
@@ -146,13 +146,15 @@ impl<'a> Draft<'a> {
         for (name, target) in &scene.targets {
             match self.open_target(name, target).and_then(|mut canvas| self.equip(&mut canvas).map(|()| canvas)) {
                 Ok(canvas) => drop(self.targets.insert(name.clone(), canvas)),
-                Err(reason) => self.refuse(&target.place, format!("the target `{name}` cannot be made: {reason}")),
+                Err(reason) => {
+                    self.refuse(Item::Target(name.clone()), format!("the target `{name}` cannot be made: {reason}"))
+                }
             }
         }
         for (name, buffer) in &scene.buffers {
             match self.open_buffer(name, buffer.bytes) {
                 Ok(opened) => drop(self.buffers.insert(name.clone(), opened)),
-                Err(reason) => self.refuse(&buffer.place, reason),
+                Err(reason) => self.refuse(Item::Buffer(name.clone()), reason),
             }
         }
         let (mut passes, mut writes) = (Vec::new(), Vec::new());
@@ -188,8 +190,8 @@ impl<'a> Draft<'a> {
         Ok(Drafted { plan, setbacks: self.setbacks, notices: self.notices })
     }
 
-    fn refuse(&mut self, place: &Place, message: String) {
-        self.setbacks.push(Setback { refusal: Some(Diagnostic::error(place.clone(), message)), ..Setback::default() });
+    fn refuse(&mut self, item: Item, message: String) {
+        self.setbacks.push(Setback { refusal: Some(Refusal::error(item, message)), ..Setback::default() });
     }
 
     fn background(&self) -> [f32; 4] {
@@ -249,7 +251,10 @@ impl<'a> Draft<'a> {
         }
         let first = &canvases[0];
         if canvases.iter().any(|canvas| (canvas.size(), canvas.samples()) != (first.size(), first.samples())) {
-            self.refuse(&pass.place, "the targets of one pass must have the same size and number of samples".into());
+            self.refuse(
+                Item::Pass(pass.id),
+                "the targets of one pass must have the same size and number of samples".into(),
+            );
             return None;
         }
         if clear.is_some() {
@@ -318,7 +323,7 @@ impl<'a> Draft<'a> {
         let count: usize = placed.iter().map(|&(.., mesh)| model.meshes[mesh].primitives.len()).sum();
         if draws.len() + count > MAX_DRAWS {
             let message = format!("`{id}` takes its pass past the limit of {MAX_DRAWS} draws");
-            let refusal = Some(Diagnostic::error(drawable.effect.place.clone(), message));
+            let refusal = Some(Refusal::error(Item::Effect(drawable.effect.id.clone()), message));
             return self.setbacks.push(Setback { model: Some(id.clone()), refusal, ..Setback::default() });
         }
         let mut templates = FxHashMap::default();
@@ -353,8 +358,8 @@ impl<'a> Draft<'a> {
             Fault::Absent => return,
             Fault::Pending => of_program,
             Fault::Refused(culprit, reason) => Setback {
-                refusal: Some(Diagnostic::error(
-                    effect.place.clone(),
+                refusal: Some(Refusal::error(
+                    Item::Effect(effect.id.clone()),
                     format!("`{}` cannot run here: {reason}", effect.label),
                 )),
                 ..match culprit {

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use glam::Mat4;
-use reglow_protocol::{Diagnostic, ProgramId, Snapshot};
+use reglow_protocol::{ProgramId, Refusal, Snapshot};
 
 use crate::plan::{Planner, Update};
 use crate::{Gpu, STACK_BYTES, Settings};
@@ -25,7 +25,7 @@ pub enum Progress {
     Planned {
         update: Box<Update>,
         whole: bool,
-        diagnostics: Vec<Diagnostic>,
+        diagnostics: Vec<Refusal>,
     },
     Failed(String),
 }

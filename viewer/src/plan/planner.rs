@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Mat4;
-use reglow_protocol::{Bounds, Diagnostic, Snapshot};
+use reglow_protocol::{Bounds, Item, Refusal, Snapshot};
 
 use super::draft::{Drafted, Setback, draft};
 use super::tuning::Tuning;
@@ -27,7 +27,7 @@ pub struct Attempt {
     /// Whether something in it is old, or left out, only until its pipeline is compiled.
     pub pending: bool,
     /// All that the device refuses, or does less well than asked.
-    pub diagnostics: Vec<Diagnostic>,
+    pub diagnostics: Vec<Refusal>,
 }
 
 /// What the next plan inherits or falls back on.
@@ -108,7 +108,7 @@ impl Planner {
             if let Err(reason) = refusal {
                 (planned.output, planned.draws) = (None, Vec::new());
                 let refusal =
-                    Some(Diagnostic::error(pass.place.clone(), format!("`{}` cannot run here: {reason}", pass.label)));
+                    Some(Refusal::error(Item::Pass(pass.id), format!("`{}` cannot run here: {reason}", pass.label)));
                 let programs = plan.snapshot.scene.effects_of(pass).map(|effect| Some(effect.program.clone()));
                 setbacks.extend(programs.chain([None]).map(|program| Setback {
                     program,

@@ -53,7 +53,7 @@ impl Draft<'_> {
             TextureSource::Image(id) => of_image(id),
             TextureSource::Layers(ids) => of_image(ids.first()?),
             TextureSource::Target(name) | TextureSource::Depth(name) => Some(flat(self.targets.get(name)?.size())),
-            TextureSource::Keyboard => Some(flat(KEYBOARD_SIZE)),
+            TextureSource::Live(_) => Some(flat(KEYBOARD_SIZE)),
             TextureSource::Material(_) | TextureSource::Environment => None,
         });
         size.unwrap_or_default().map(f64::from)
@@ -73,7 +73,7 @@ impl Draft<'_> {
                 let format = if scalar.is_some() { TextureFormat::R32Float } else { TextureFormat::Depth32Float };
                 return self.target_view(name, texture, Some(format), multisampled);
             }
-            Some((_, TextureSource::Keyboard)) => {
+            Some((_, TextureSource::Live(_))) => {
                 let view = self.spare("keyboard", KEYBOARD_SIZE, TextureFormat::R8Unorm, 1)?;
                 self.keyboard = Some(view.texture().clone());
                 self.motion.every_frame = true;
@@ -126,14 +126,10 @@ impl Draft<'_> {
     }
 
     fn solid(&mut self, texel: [u8; 4], dimension: Dimension, scalar: Scalar) -> Result<TextureView, Fault> {
-        let image = self.store.solids.get(texel, |_| {
-            Arc::new(Image {
-                size: [1; 3],
-                channels: Channels::Rgba,
-                sample: Sample::U8,
-                bands: vec![Blob::new(texel.to_vec())],
-            })
-        });
+        let image = self
+            .store
+            .solids
+            .get(texel, |_| Arc::new(Image::new([1; 3], Channels::Rgba, Sample::U8, vec![Blob::new(texel.to_vec())])));
         let layers =
             vec![Arc::clone(image); if matches!(dimension, Dimension::Cube | Dimension::CubeArray) { 6 } else { 1 }];
         let reading = Reading { format: Channels::Rgba, scalar, srgb: false, flipped: false, mipmaps: false };

@@ -102,7 +102,7 @@ impl Draft<'_> {
         let whole = |source| Part { start: 0, count: uniform.count(), source };
         let default = uniform.default.clone().map(whole);
         let set = subject.effect.bindings.uniforms.get(&uniform.name).into_iter().flatten();
-        let knob = self.knob(|| Knob::Uniform { effect: subject.effect.label.clone(), name: uniform.name.clone() });
+        let knob = self.knob(|| Knob::Uniform { effect: subject.effect.id.clone(), name: uniform.name.clone() });
         let knob = knob.map(|numbers| whole(Source::Value(numbers.clone())));
         let parts: Vec<_> = default.iter().chain(set).chain(&knob).collect();
         let first = parts.iter().rposition(|part| part.start == 0 && part.count >= uniform.count()).unwrap_or(0);
@@ -126,10 +126,10 @@ impl Draft<'_> {
         let texture = |slot| subject.material?.textures.get(slot);
         Feed::Fixed(match source {
             Source::Builtin(builtin) => return self.builtin(subject, *builtin, self.pass.index),
-            Source::OfPass(builtin, pass) if *pass < self.snapshot.scene.passes.len() => {
-                return self.builtin(subject, *builtin, *pass);
-            }
-            Source::OfPass(..) => Vec::new(),
+            Source::OfPass(builtin, id) => match self.snapshot.scene.passes.iter().position(|pass| pass.id == *id) {
+                Some(pass) => return self.builtin(subject, *builtin, pass),
+                None => Vec::new(),
+            },
             Source::Value(numbers) => numbers.clone(),
             Source::Param { name, skip } => {
                 let stored = self.snapshot.scene.params.get(name).map(|param| &param.value);
@@ -155,6 +155,7 @@ impl Draft<'_> {
         let primitive = subject.primitive;
         let number = match builtin {
             SampleRate => 44_100,
+            CubeFace => 0,
             JointCount => subject.joints as u32,
             MorphCount => primitive.map_or(0, |primitive| primitive.morph_targets()),
             VertexCount => primitive.map_or(subject.vertices, |primitive| primitive.vertex_count),
@@ -167,7 +168,7 @@ impl Draft<'_> {
             }
             _ => {
                 self.motion.every_frame |= matches!(builtin, Time | Delta | Frame | FrameRate | Date | ChannelTime);
-                self.motion.pointer |= matches!(builtin, Mouse | ShadertoyMouse);
+                self.motion.pointer |= matches!(builtin, Mouse | MouseDrag);
                 return Feed::Builtin(builtin, pass);
             }
         };

@@ -69,7 +69,7 @@ impl<'a> Setting<'a> {
     pub fn knob(&self) -> Knob {
         match self.origin {
             Origin::Param(_) => Knob::Param(self.name.into()),
-            Origin::Uniform(effect, _) => Knob::Uniform { effect: effect.label.clone(), name: self.name.into() },
+            Origin::Uniform(effect, _) => Knob::Uniform { effect: effect.id.clone(), name: self.name.into() },
         }
     }
 
