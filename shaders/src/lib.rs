@@ -22,6 +22,7 @@ mod tokens;
 mod translate;
 mod unit;
 mod wgsl;
+mod wrapper;
 
 pub use compiler::{Compiler, Flattened};
 pub use glsl::serve_if_worker;
@@ -32,3 +33,4 @@ pub use stack::spawn;
 pub use translate::{Target, translate};
 pub use unit::Unit;
 pub use wgsl::WrittenBinding;
+pub use wrapper::{INFERRED_SAMPLER, Wrapper};

@@ -1,8 +1,11 @@
 //! What is asked of the compiler, and what it gives back.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use reglow_protocol::{FileName, Place, Program, Semantic};
+
+use crate::Wrapper;
 
 /// What a program is drawn on, which decides the vertex stage that a lone fragment shader gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -40,8 +43,14 @@ pub struct ProgramSpec {
     /// The mesh's data for vertex inputs of these names.
     pub attributes: BTreeMap<String, Semantic>,
     pub include_dirs: Vec<FileName>,
-    /// Files pasted above each stage in their language, like Shadertoy's Common tab.
+    /// Files pasted above each stage in their language.
     pub common: Vec<FileName>,
+    /// What goes around a stage's file, by that file's name.
+    pub wrappers: BTreeMap<FileName, Wrapper>,
+    /// Texts that are read in place of the disk's files of these names: the parts of a file that holds several.
+    pub texts: BTreeMap<FileName, Arc<str>>,
+    /// Whether the program may read no file from the disk, because it is a stranger's and complete in `texts`.
+    pub is_self_contained: bool,
 }
 
 /// A program, and what its importer needs to know beside it.
