@@ -2,14 +2,36 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Blob, BufferSource, FileName, Numbers, Semantic, Source, Texture};
+use crate::{Blob, BufferSource, FileName, Numbers, Origin, Semantic, Source, Texture};
 
-/// Whose conventions a stage follows. Its module is already turned to WebGPU's, except for the projection matrix, the
-/// pointer's origin, and storage textures, whose row 0 is the bottom one in GLSL.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// The syntax that a shader is written in. What its coordinates mean is a matter of [`Conventions`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Language {
     Glsl,
     Wgsl,
+}
+
+/// The range of Z in clip space, after the division by W.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum ClipDepth {
+    MinusOneToOne,
+    ZeroToOne,
+}
+
+/// The coordinates that a stage's code expects of the values and textures that it is given. The module itself already
+/// follows WebGPU in its inputs and outputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Conventions {
+    /// The corner from which the code counts pixels: those of the pointer, of targets and of storage textures.
+    pub origin: Origin,
+    /// What a projection matrix must give.
+    pub clip_depth: ClipDepth,
+}
+
+impl Conventions {
+    pub const OPENGL: Self = Self { origin: Origin::BottomLeft, clip_depth: ClipDepth::MinusOneToOne };
+    pub const WEBGPU: Self = Self { origin: Origin::TopLeft, clip_depth: ClipDepth::ZeroToOne };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -109,7 +131,9 @@ pub struct Resource {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stage {
     pub file: FileName,
+    /// For telling the user. Nothing that draws depends on it.
     pub language: Language,
+    pub conventions: Conventions,
     /// A valid, compacted module without overrides. Comments and unused code leave its digest as it was.
     pub module: Blob,
     pub resources: Vec<Resource>,

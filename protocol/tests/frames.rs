@@ -27,7 +27,8 @@ fn random_change(rng: &mut Rng) -> Change {
         0 => Change::Remove(PartId::Image(ImageId(name))),
         1 => {
             let (file, module) = (FileName::new(&name), random_blob(rng));
-            let stage = Stage { file, language: Language::Wgsl, module, resources: Vec::new() };
+            let conventions = reglow_protocol::Conventions::WEBGPU;
+            let stage = Stage { file, language: Language::Wgsl, conventions, module, resources: Vec::new() };
             Change::Put(Part::Program(ProgramId(name), Arc::new(Program::Compute { stage, workgroup: [1; 3] })))
         }
         2 => {

@@ -168,7 +168,8 @@ impl Assembly<'_> {
             }
         }
         inputs.iter().for_each(|name| _ = note(name));
-        Some(Stage { file: part.file().clone(), language: part.language(), module: bound.module.clone(), resources })
+        let (language, conventions) = (part.language(), crate::language::conventions(part.language()));
+        Some(Stage { file: part.file().clone(), language, conventions, module: bound.module.clone(), resources })
     }
 }
 

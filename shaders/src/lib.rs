@@ -10,6 +10,7 @@ mod compiler;
 mod entry;
 mod front;
 mod glsl;
+mod language;
 mod library;
 mod link;
 mod preprocess;
@@ -26,6 +27,7 @@ mod wrapper;
 
 pub use compiler::{Compiler, Flattened};
 pub use glsl::serve_if_worker;
+pub use language::{FileType, Holds};
 pub use library::{BuiltinEffect, builtin_file, builtin_text, is_builtin, library_paths};
 pub use preprocess::{Expanded, Version, language};
 pub use spec::{Compiled, PerStage, ProgramSpec, Usage};
