@@ -138,9 +138,20 @@ impl Source {
         let mut lines = self.text.split_inclusive('\n');
         let start: usize = lines.by_ref().take(line.saturating_sub(1)).map(str::len).sum();
         let offset = start + column.saturating_sub(1).min(lines.next().map_or(0, |line| line.trim_end().len()));
+        self.origin(offset).unwrap_or(0)
+    }
+
+    /// For each line, the offset of its start in the original, as [`Self::original`] gives it. Lines that were added
+    /// above the original have none.
+    pub fn line_origins(&self) -> Vec<Option<usize>> {
+        let starts = std::iter::once(0).chain(self.text.match_indices('\n').map(|(end, _)| end + 1));
+        starts.map(|start| self.origin(start)).collect()
+    }
+
+    fn origin(&self, offset: usize) -> Option<usize> {
         let next = self.copies.partition_point(|&(start, _)| start <= offset);
-        let Some(&(start, original)) = self.copies[..next].last() else { return 0 };
+        let &(start, original) = self.copies[..next].last()?;
         let limit = self.copies.get(next).map_or(usize::MAX, |&(_, end)| end - 1);
-        (original + offset - start).min(limit)
+        Some((original + offset - start).min(limit))
     }
 }
