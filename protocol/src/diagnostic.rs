@@ -50,6 +50,11 @@ impl Lines {
         Self(std::iter::once(0).chain(source.match_indices('\n').map(|(at, _)| at + 1)).collect())
     }
 
+    /// The number, from 1, of the line that holds this byte.
+    pub fn number_at(&self, offset: usize) -> u32 {
+        self.0.partition_point(|&start| start <= offset) as u32
+    }
+
     /// As [`Place::new`], but without the text of a line that a program wrote, which may hold thousands of places.
     pub fn place(&self, file: &FileName, source: &str, range: Range<usize>) -> Place {
         const LONGEST_SNIPPET: usize = 4096;
@@ -57,7 +62,7 @@ impl Lines {
     }
 
     fn place_within(&self, longest: usize, file: &FileName, source: &str, range: Range<usize>) -> Place {
-        let line = self.0.partition_point(|&start| start <= range.start);
+        let line = self.number_at(range.start) as usize;
         let start = self.0[line - 1];
         let text = self.0.get(line).map_or(&source[start..], |next| source[start..next - 1].trim_end_matches('\r'));
         let characters =

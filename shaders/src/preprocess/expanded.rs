@@ -105,6 +105,15 @@ impl Expanded {
         (segment.inclusion, start..end.min(last.source.end).max(start))
     }
 
+    /// The file that a byte of `text` was written in, that file's text, and the offset there. Nobody wrote what another
+    /// tool's wrapper adds.
+    pub(crate) fn origin(&self, offset: usize) -> Option<(&FileName, &str, usize)> {
+        let (inclusion, range) = self.source(offset..offset);
+        let Inclusion { file, text, parent } = &self.inclusions[inclusion];
+        let is_wrapper = inclusion > 0 && parent.is_none() && crate::is_builtin(file);
+        (!is_wrapper).then_some((file, text, range.start))
+    }
+
     /// Where the user wrote these bytes of `text`.
     pub fn place(&self, range: Range<usize>) -> Place {
         let (inclusion, range) = self.source(range);
