@@ -88,13 +88,24 @@ pub enum ReadError {
     Missing,
     #[error("it is larger than the limit of 2 GiB")]
     TooLarge,
+    #[error("it is larger than the limit of 16 MiB for source code")]
+    SourceTooLarge,
     #[error("{0}")]
     Other(String),
 }
 
+/// The most bytes in one file of shader code.
+pub const MAX_SOURCE_FILE_BYTES: u64 = 16 << 20;
+
 /// The only way for an importer to reach the disk. The daemon records each read, failed ones too, as a dependency.
 pub trait Files: Sync {
     fn read(&self, name: &FileName) -> Result<File, ReadError>;
+
+    /// Reads a file of code. The disk refuses one that is too large for that by its size, without reading it.
+    fn read_source(&self, name: &FileName) -> Result<File, ReadError> {
+        let file = self.read(name)?;
+        if file.bytes.len() as u64 > MAX_SOURCE_FILE_BYTES { Err(ReadError::SourceTooLarge) } else { Ok(file) }
+    }
 
     /// `path`, as a user wrote it, seen from `folder`. On a disk, `..` leaves the target of a linked folder.
     fn resolve(&self, folder: &FileName, path: &str) -> FileName {

@@ -31,6 +31,7 @@ pub enum Item {
     Pass(PassId),
     Target(String),
     Buffer(String),
+    Param(String),
 }
 
 /// Something that a viewer's device cannot do, or does less well than it was asked to.
