@@ -6,6 +6,7 @@
 
 mod assemble;
 mod cache;
+mod cancel;
 mod compiler;
 mod entry;
 mod front;
@@ -25,6 +26,7 @@ mod unit;
 mod wgsl;
 mod wrapper;
 
+pub use cancel::cancellable;
 pub use compiler::{Compiler, Flattened};
 pub use glsl::serve_if_worker;
 pub use language::{FileType, Holds};

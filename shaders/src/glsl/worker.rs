@@ -3,20 +3,22 @@
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{env, panic, process, thread};
 
 use parking_lot::Mutex;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use super::{Job, Reply};
+use crate::cancel::is_cancelled;
 
 const ARGUMENT: &str = "--glsl-worker";
+const CANCELLED: &str = "was stopped, because the shader has changed";
 const TIME_LIMIT: Duration = Duration::from_secs(15);
-/// The exit code of a worker that ran out of time.
-const TIMED_OUT: i32 = 124;
+/// How often a waiting job asks whether its result is still wanted. A quicker compile runs to its end either way, which
+/// costs less than a new worker would.
+const TICK: Duration = Duration::from_millis(50);
 /// glslang and the lowering both recurse once for each `else if`. The space is reserved, not used.
 const STACK_BYTES: usize = 256 << 20;
 
@@ -32,12 +34,11 @@ pub fn serve_if_worker() {
     if env::args_os().nth(1).is_none_or(|argument| argument != ARGUMENT) {
         return AVAILABLE.store(true, Ordering::Relaxed);
     }
-    let (jobs, queue) = mpsc::channel::<(Job, mpsc::Sender<()>)>();
+    let (jobs, queue) = mpsc::channel::<Job>();
     let work = move || {
-        for (job, _running) in queue {
-            if send(&mut io::stdout().lock(), &panic::catch_unwind(|| job.run()).unwrap_or_else(Reply::panicked))
-                .is_err()
-            {
+        for job in queue {
+            let reply = panic::catch_unwind(|| job.run()).unwrap_or_else(Reply::panicked);
+            if send(&mut io::stdout().lock(), &reply).is_err() {
                 break;
             }
         }
@@ -45,32 +46,24 @@ pub fn serve_if_worker() {
     thread::Builder::new().stack_size(STACK_BYTES).spawn(work).expect("a worker can start one thread");
 
     // Input ends when the parent does, however that happens, and even in the middle of a job.
-    while let Ok(job) = receive(&mut io::stdin().lock()) {
-        let (running, ended) = mpsc::channel();
-        _ = jobs.send((job, running));
-        thread::spawn(move || {
-            if ended.recv_timeout(TIME_LIMIT) == Err(mpsc::RecvTimeoutError::Timeout) {
-                process::exit(TIMED_OUT);
-            }
-        });
+    while let Some(job) = receive(&mut io::stdin().lock()).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok()) {
+        _ = jobs.send(job);
     }
     process::exit(0)
 }
 
 /// The error says what became of the worker.
 pub fn run(job: &Job) -> Result<Reply, String> {
+    if is_cancelled() {
+        return Err(CANCELLED.into());
+    }
     if !AVAILABLE.load(Ordering::Relaxed) {
         return Ok(job.run());
     }
     // One that was killed while it waited says nothing about this shader.
     let warm = std::iter::from_fn(|| IDLE.lock().pop()).find_map(Worker::if_alive);
     let mut worker = warm.map_or_else(Worker::start, Ok).map_err(|error| format!("could not start: {error}"))?;
-    let Ok(reply) = worker.ask(job) else {
-        return Err(match worker.0.wait().ok().and_then(|status| status.code()) {
-            Some(TIMED_OUT) => format!("took more than {} seconds on this shader", TIME_LIMIT.as_secs()),
-            _ => "crashed on this shader".into(),
-        });
-    };
+    let reply = worker.ask(job)?;
     let mut idle = IDLE.lock();
     if idle.len() < thread::available_parallelism().map_or(1, usize::from) {
         idle.push(worker);
@@ -78,33 +71,52 @@ pub fn run(job: &Job) -> Result<Reply, String> {
     Ok(reply)
 }
 
-struct Worker(Child);
+/// It is killed when it is dropped.
+struct Worker {
+    process: Child,
+    replies: mpsc::Receiver<Vec<u8>>,
+}
 
 impl Worker {
     fn start() -> io::Result<Self> {
         // On Linux this still leads to the running program after an upgrade has replaced its file.
         let program = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { env::current_exe()? };
         let mut command = Command::new(program);
-        command.arg(ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map(Self)
+        let process =
+            command.arg(ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let (sender, replies) = mpsc::channel();
+        let mut worker = Self { process, replies };
+        let mut output = worker.process.stdout.take().expect("the output is piped");
+        // A pipe cannot be read with a time limit, so a thread reads it.
+        let forward = move || std::iter::from_fn(|| receive(&mut output).ok()).try_for_each(|it| sender.send(it));
+        thread::Builder::new().name("glslang replies".into()).spawn(forward)?;
+        Ok(worker)
     }
 
     fn if_alive(mut self) -> Option<Self> {
-        matches!(self.0.try_wait(), Ok(None)).then_some(self)
+        matches!(self.process.try_wait(), Ok(None)).then_some(self)
     }
 
-    fn ask(&mut self, job: &Job) -> io::Result<Reply> {
-        let (Some(input), Some(output)) = (&mut self.0.stdin, &mut self.0.stdout) else {
-            return Err(io::ErrorKind::BrokenPipe.into());
-        };
-        send(input, job)?;
-        receive(output)
+    fn ask(&mut self, job: &Job) -> Result<Reply, String> {
+        let crashed = || "crashed on this shader".to_owned();
+        send(self.process.stdin.as_mut().expect("the input is piped"), job).map_err(|_| crashed())?;
+        // The limit counts ticks and not the clock, so that it leaves out any time for which Reglow was suspended.
+        for _ in 0..TIME_LIMIT.as_millis() / TICK.as_millis() {
+            match self.replies.recv_timeout(TICK) {
+                Ok(reply) => return postcard::from_bytes(&reply).map_err(|_| crashed()),
+                Err(RecvTimeoutError::Disconnected) => return Err(crashed()),
+                Err(RecvTimeoutError::Timeout) if is_cancelled() => return Err(CANCELLED.into()),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+        Err(format!("took more than {} seconds on this shader", TIME_LIMIT.as_secs()))
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
+        _ = self.process.kill();
+        _ = self.process.wait();
     }
 }
 
@@ -114,9 +126,9 @@ fn send(to: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
     to.flush()
 }
 
-fn receive<T: DeserializeOwned>(from: &mut impl Read) -> io::Result<T> {
+fn receive(from: &mut impl Read) -> io::Result<Vec<u8>> {
     let (mut length, mut bytes) = ([0; 8], Vec::new());
     from.read_exact(&mut length)?;
     from.take(u64::from_le_bytes(length)).read_to_end(&mut bytes)?;
-    postcard::from_bytes(&bytes).map_err(io::Error::other)
+    Ok(bytes)
 }
