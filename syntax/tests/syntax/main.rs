@@ -1,0 +1,4 @@
+//! The syntax layer, through its public interface.
+
+mod lexer;
+mod outline;
