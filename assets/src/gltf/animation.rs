@@ -1,5 +1,7 @@
 //! Animations of nodes and morph weights.
 
+use gltf::json::animation::{Interpolation as Curve, Sampler};
+use gltf::json::validation::Checked::{Invalid, Valid};
 use reglow_protocol::{Animation, Channel, Interpolation, Property, Transform};
 
 use super::accessor::Reader;
@@ -22,12 +24,7 @@ pub fn read(reader: &Reader, tree: &mut Tree) -> Checked<Vec<Animation>> {
 }
 
 /// `None` for a channel that moves nothing, or something that only an extension knows.
-fn channel(
-    reader: &Reader,
-    source: &schema::Channel,
-    keys: &[schema::Keys],
-    tree: &mut Tree,
-) -> Checked<Option<Channel>> {
+fn channel(reader: &Reader, source: &schema::Channel, keys: &[Sampler], tree: &mut Tree) -> Checked<Option<Channel>> {
     let keys = item(keys, source.sampler, "sampler")?;
     let Some(target) = source.target.node else { return Ok(None) };
     let place = *item(&tree.places, target, "node")?;
@@ -40,16 +37,17 @@ fn channel(
         Path::Weights | Path::Other => return Ok(None),
     };
     let (interpolation, values_per_key) = match keys.interpolation {
-        schema::Interpolation::Step => (Interpolation::Step, 1),
-        schema::Interpolation::Linear => (Interpolation::Linear, 1),
-        schema::Interpolation::CubicSpline => (Interpolation::CubicSpline, 3),
+        Valid(Curve::Step) => (Interpolation::Step, 1),
+        Valid(Curve::Linear) => (Interpolation::Linear, 1),
+        Valid(Curve::CubicSpline) => (Interpolation::CubicSpline, 3),
+        Invalid => return Err(Fault::new("its interpolation is not STEP, LINEAR or CUBICSPLINE")),
     };
 
-    let times: Vec<f32> = reader.values(keys.input, Kind::Scalar, "key times")?;
+    let times: Vec<f32> = reader.values(keys.input.value(), Kind::Scalar, "key times")?;
     if !(times.is_sorted() && times.iter().all(|time| time.is_finite())) {
         return Err(Fault::new(format!("the key times in accessor {} do not rise", keys.input)));
     }
-    let values: Vec<f32> = reader.values(keys.output, kind, "key values")?;
+    let values: Vec<f32> = reader.values(keys.output.value(), kind, "key values")?;
     let needed = times.len() * values_per_key * width;
     if values.len() != needed {
         return Err(Fault::new(format!("its {} keys need {needed} numbers, but have {}", times.len(), values.len())));

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 
 use glam::{Mat3, Vec2};
+use gltf::json::texture::{MagFilter, MinFilter, Sampler, WrappingMode};
+use gltf::json::validation::Checked::Valid;
 use reglow_protocol::{Blob, Factor, Filter, ImageId, Material, MaterialTexture, Sampling, Slot, Wrap};
 
 use super::accessor::Reader;
 use super::buffers::{Target, Uris};
 use super::fault::{Checked, Fault, Within, each, item};
-use super::schema::{self, Sampler, TextureUse};
+use super::schema::{self, TextureUse};
 use super::{ImageSource, ModelImage};
 
 pub fn read(reader: &Reader, uris: &Uris) -> Checked<(Vec<Material>, Vec<ModelImage>)> {
@@ -107,22 +109,21 @@ impl Textures<'_> {
     }
 }
 
-/// From OpenGL's constants.
 fn sampling(sampler: &Sampler) -> Sampling {
     use Filter::*;
     let (minify, mipmaps) = match sampler.min_filter {
-        Some(9728) => (Nearest, None),
-        Some(9729) => (Linear, None),
-        Some(9984) => (Nearest, Some(Nearest)),
-        Some(9985) => (Linear, Some(Nearest)),
-        Some(9986) => (Nearest, Some(Linear)),
+        Some(Valid(MinFilter::Nearest)) => (Nearest, None),
+        Some(Valid(MinFilter::Linear)) => (Linear, None),
+        Some(Valid(MinFilter::NearestMipmapNearest)) => (Nearest, Some(Nearest)),
+        Some(Valid(MinFilter::LinearMipmapNearest)) => (Linear, Some(Nearest)),
+        Some(Valid(MinFilter::NearestMipmapLinear)) => (Nearest, Some(Linear)),
         _ => (Linear, Some(Linear)),
     };
     let wrap = [sampler.wrap_s, sampler.wrap_t].map(|wrap| match wrap {
-        Some(33071) => Wrap::Clamp,
-        Some(33648) => Wrap::Mirror,
+        Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+        Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
         _ => Wrap::Repeat,
     });
-    let magnify = if sampler.mag_filter == Some(9728) { Nearest } else { Linear };
+    let magnify = if sampler.mag_filter == Some(Valid(MagFilter::Nearest)) { Nearest } else { Linear };
     Sampling { magnify, minify, mipmaps, wrap, compare: None }
 }

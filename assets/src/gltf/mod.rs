@@ -10,6 +10,7 @@ mod material;
 mod meshopt;
 mod nodes;
 mod primitive;
+mod quantization;
 mod schema;
 
 use std::cell::OnceCell;
@@ -32,7 +33,8 @@ pub struct Gltf {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ModelImage {
-    /// The name of its file, or for an embedded image the model's and its index: `fox.glb#image3`.
+    /// For an embedded image, the model's name and its index: `fox.glb#image3`. For a file, `fur.jpg#gltf`, since a
+    /// shader that names the same file sees it turned by its EXIF orientation.
     pub id: ImageId,
     pub source: ImageSource,
 }
@@ -88,8 +90,11 @@ fn unpack(file: &File) -> Result<(Json<'_>, Option<Bytes>), Diagnostic> {
 
 fn import(document: &Document, binary: Option<Bytes>, size: usize, uris: &Uris, tangents: Tangents) -> Checked<Gltf> {
     let version = &document.asset.version;
-    if !version.starts_with('2') {
+    if version.split('.').next() != Some("2") {
         return Err(Fault::new(format!("this is glTF {version}, and only glTF 2 is supported")));
+    }
+    if let Some(needed) = document.asset.min_version.as_ref().filter(|needed| *needed != "2.0") {
+        return Err(Fault::new(format!("the model needs a reader of glTF {needed}, and Reglow reads 2.0")));
     }
     for (index, name) in document.extensions_required.iter().enumerate() {
         if !EXTENSIONS.contains(&name.as_str()) {
@@ -99,7 +104,10 @@ fn import(document: &Document, binary: Option<Bytes>, size: usize, uris: &Uris, 
     }
     let reader = Reader::new(document, buffers::load(document, binary, uris)?, size);
     let (mut materials, images) = material::read(&reader, uris)?;
-    let meshes = primitive::read(&reader, &mut materials, tangents)?;
+    let mut meshes = primitive::read(&reader, &mut materials, tangents)?;
+    if document.extensions_used.iter().any(|name| name == "KHR_mesh_quantization") {
+        quantization::restore_uvs(&mut meshes, &mut materials, &reader.budget)?;
+    }
     let mut tree = nodes::read(&reader, &meshes)?;
     let animations = animation::read(&reader, &mut tree)?;
     Ok(Gltf { model: Model { nodes: tree.nodes, meshes, materials, skins: tree.skins, animations }, images })

@@ -1,6 +1,8 @@
 //! The hierarchy, and what its nodes carry.
 
 use glam::{Mat4, Quat, Vec3, Vec4};
+use gltf::json::extensions::scene::khr_lights_punctual as punctual;
+use gltf::json::validation::Checked::{Invalid, Valid};
 use reglow_protocol::{Lens, Light, LightKind, Mesh, ModelCamera, ModelNode, Semantic, Skin, Transform};
 
 use super::accessor::Reader;
@@ -89,16 +91,17 @@ fn depth_first(document: &Document, first: &[usize]) -> Checked<(Vec<usize>, Vec
     Ok((order, parents))
 }
 
-fn skin(reader: &Reader, source: &schema::Skin, places: &[usize]) -> Checked<Skin> {
+fn skin(reader: &Reader, source: &gltf::json::Skin, places: &[usize]) -> Checked<Skin> {
     let count = source.joints.len();
     let matrices = match source.inverse_bind_matrices {
-        Some(accessor) => reader.values(accessor, Kind::Mat4, "inverse bind matrices")?,
+        Some(accessor) => reader.values(accessor.value(), Kind::Mat4, "inverse bind matrices")?,
         None => vec![Mat4::IDENTITY; count],
     };
     if matrices.len() < count {
         return Err(Fault::new(format!("it has {} inverse bind matrices for {count} joints", matrices.len())));
     }
-    let joints = source.joints.iter().zip(matrices).map(|(&node, matrix)| Ok((*item(places, node, "node")?, matrix)));
+    let joints =
+        source.joints.iter().zip(matrices).map(|(node, matrix)| Ok((*item(places, node.value(), "node")?, matrix)));
     Ok(Skin { joints: joints.collect::<Checked<_>>()? })
 }
 
@@ -144,9 +147,8 @@ fn node(reader: &Reader, source: &schema::Node, needs: &[Needs], skins: &[Skin])
             .extensions
             .punctual
             .as_ref()
-            .map(|used| item(lights, used.light, "light"))
-            .transpose()?
-            .map(light),
+            .map(|used| item(lights, used.light, "light").and_then(light))
+            .transpose()?,
         ..ModelNode::default()
     };
     let skin = source.skin.map(|index| item(skins, index, "skin")).transpose()?;
@@ -187,7 +189,7 @@ fn instances(reader: &Reader, attributes: &Attributes) -> Checked<Option<Vec<Mat
     Ok(Some(matrices.collect()))
 }
 
-fn camera(source: &schema::Camera) -> Option<ModelCamera> {
+fn camera(source: &gltf::json::Camera) -> Option<ModelCamera> {
     let (lens, near, far) = match (&source.perspective, &source.orthographic) {
         (Some(lens), _) => (Lens::Perspective { fov: lens.yfov.to_degrees() }, lens.znear, lens.zfar),
         (_, Some(lens)) => (Lens::Orthographic { height: 2.0 * lens.ymag }, lens.znear, Some(lens.zfar)),
@@ -196,13 +198,14 @@ fn camera(source: &schema::Camera) -> Option<ModelCamera> {
     Some(ModelCamera { lens, near, far })
 }
 
-fn light(source: &schema::Light) -> Light {
-    let outer = source.spot.outer_cone_angle.unwrap_or(std::f32::consts::FRAC_PI_4);
-    let kind = match source.kind {
-        schema::LightKind::Directional => LightKind::Directional,
-        schema::LightKind::Point => LightKind::Point,
-        schema::LightKind::Spot => LightKind::Spot { inner: source.spot.inner_cone_angle, outer },
+fn light(source: &punctual::Light) -> Checked<Light> {
+    let cone = source.spot.as_ref().map(|spot| (spot.inner_cone_angle, spot.outer_cone_angle));
+    let (inner, outer) = cone.unwrap_or((0.0, std::f32::consts::FRAC_PI_4));
+    let kind = match source.type_ {
+        Valid(punctual::Type::Directional) => LightKind::Directional,
+        Valid(punctual::Type::Point) => LightKind::Point,
+        Valid(punctual::Type::Spot) => LightKind::Spot { inner, outer },
+        Invalid => return Err(Fault::new("its light is not directional, point or spot")),
     };
-    let color = source.color.map_or(Vec3::ONE, Vec3::from) * source.intensity.unwrap_or(1.0);
-    Light { kind, color, range: source.range }
+    Ok(Light { kind, color: Vec3::from(source.color) * source.intensity, range: source.range })
 }

@@ -1,11 +1,16 @@
 //! The parts of glTF's JSON that Reglow reads.
 //!
-//! The `gltf` crate's own types refuse files that exporters write, such as a scene without nodes or an animation channel
-//! without one, and lack most of the extensions.
+//! An object has the `gltf` crate's type where that reads every file. The others are our own, because the crate's refuse
+//! what exporters write (a scene without nodes, a channel without a node, a primitive whose attribute is unknown), lack
+//! the extensions (Draco, meshopt, instancing, the transform of a normal map), copy each `data:` URI, or drop the number
+//! that an error about an accessor has to name.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use gltf::json::extensions::scene::khr_lights_punctual::Light;
+use gltf::json::texture::Sampler;
+use gltf::json::{Asset, Camera, Skin, animation};
 use serde::Deserialize;
 
 /// JSON objects. Members that are not listed are passed over.
@@ -35,9 +40,7 @@ pub struct Uri<'a>(#[serde(borrow)] pub Cow<'a, str>);
 keywords! {
     Kind "UPPERCASE" { #[default] Scalar, Vec2, Vec3, Vec4, Mat2, Mat3, Mat4 }
     AlphaMode "UPPERCASE" { #[default] Opaque, Mask, Blend }
-    Interpolation "UPPERCASE" { #[default] Linear, Step, CubicSpline }
     Path "lowercase" { Translation, Rotation, Scale, Weights, #[default] #[serde(other)] Other }
-    LightKind "lowercase" { #[default] Directional, Point, Spot }
     MeshoptMode "UPPERCASE" { #[default] Attributes, Triangles, Indices }
     MeshoptFilter "UPPERCASE" { #[default] None, Octahedral, Quaternion, Exponential, Color }
 }
@@ -63,7 +66,6 @@ objects! {
         #[serde(default)] scenes: Vec<Scene>,
         #[serde(default)] animations: Vec<Animation>,
     }
-    Asset { version: String }
     DocumentExtensions { #[serde(default, rename = "KHR_lights_punctual")] punctual: Lights }
 
     Buffer<'a> {
@@ -108,7 +110,6 @@ objects! {
     SparseValues { buffer_view: usize, #[serde(default)] byte_offset: usize }
 
     Image<'a> { #[serde(borrow)] uri: Option<Uri<'a>>, buffer_view: Option<usize> }
-    Sampler { mag_filter: Option<u32>, min_filter: Option<u32>, wrap_s: Option<u32>, wrap_t: Option<u32> }
     Texture { source: Option<usize>, sampler: Option<usize> }
     TextureUse {
         index: usize,
@@ -189,23 +190,14 @@ objects! {
         #[serde(default, rename = "EXT_mesh_gpu_instancing")] instancing: Instancing,
     }
     Instancing { #[serde(default)] attributes: Attributes }
-    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
-    Camera { perspective: Option<Perspective>, orthographic: Option<Orthographic> }
-    Perspective { yfov: f32, znear: f32, zfar: Option<f32> }
-    Orthographic { ymag: f32, znear: f32, zfar: f32 }
     LightUse { light: usize }
     Lights { #[serde(default)] lights: Vec<Light> }
-    Light {
-        #[serde(rename = "type")] kind: LightKind,
-        color: Option<[f32; 3]>,
-        intensity: Option<f32>,
-        range: Option<f32>,
-        #[serde(default)] spot: Spot,
-    }
-    Spot { #[serde(default)] inner_cone_angle: f32, outer_cone_angle: Option<f32> }
 
-    Animation { name: Option<String>, #[serde(default)] channels: Vec<Channel>, #[serde(default)] samplers: Vec<Keys> }
+    Animation {
+        name: Option<String>,
+        #[serde(default)] channels: Vec<Channel>,
+        #[serde(default)] samplers: Vec<animation::Sampler>,
+    }
     Channel { sampler: usize, target: Target }
     Target { node: Option<usize>, path: Path }
-    Keys { input: usize, output: usize, #[serde(default)] interpolation: Interpolation }
 }

@@ -38,6 +38,15 @@ impl Layout {
         }
     }
 
+    pub fn size(&self) -> [u32; 3] {
+        self.0.size
+    }
+
+    pub fn transposed(mut self) -> Self {
+        self.0.size.swap(0, 1);
+        self
+    }
+
     pub fn texels(&self) -> u64 {
         self.0.size.into_iter().map(u64::from).product()
     }

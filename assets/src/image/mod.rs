@@ -1,7 +1,7 @@
 //! PNG, JPEG and Radiance HDR files.
 
 mod layout;
-mod pipe;
+mod orientation;
 mod png;
 
 use image::ImageDecoder;
@@ -13,19 +13,24 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 pub use layout::Layout;
+pub use orientation::Orient;
 
 /// Is handed each band as soon as it is finished, on any thread and in any order. The decode may still fail afterwards.
 pub type OnBand<'a> = &'a (dyn Fn(&Blob) + Sync);
 
 type Decoded<T = Image> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-/// Decodes an image, whatever its name says it is. An error is put on the file `name`.
-#[tracing::instrument(skip_all, fields(file = %name))]
+/// Decodes an image upright, whatever its name says it is. An error is put on the file `name`.
 pub fn decode_image(name: &FileName, bytes: &[u8], on_band: OnBand) -> Result<Image, Diagnostic> {
+    decode_oriented(name, bytes, Orient::Upright, on_band)
+}
+
+#[tracing::instrument(name = "decode_image", skip_all, fields(file = %name))]
+pub fn decode_oriented(name: &FileName, bytes: &[u8], orient: Orient, on_band: OnBand) -> Result<Image, Diagnostic> {
     let error = |message: String| Diagnostic::error(Place::file(name), message);
     let (kind, decoded) = match bytes {
-        [_, b'P', b'N', b'G', ..] => ("PNG", png::decode(bytes, on_band)),
-        [0xff, 0xd8, ..] => ("JPEG", jpeg(bytes, on_band)),
+        [_, b'P', b'N', b'G', ..] => ("PNG", png::decode(bytes, orient, on_band)),
+        [0xff, 0xd8, ..] => ("JPEG", jpeg(bytes, orient, on_band)),
         [b'#', b'?', ..] => ("HDR", hdr(bytes, on_band)),
         [] => return Err(error("the image is empty".into())),
         _ => return Err(error("this is not a PNG, JPEG or Radiance HDR image".into())),
@@ -33,7 +38,7 @@ pub fn decode_image(name: &FileName, bytes: &[u8], on_band: OnBand) -> Result<Im
     decoded.map_err(|cause| error(format!("cannot decode this {kind} image: {}", cause.to_string().trim())))
 }
 
-fn jpeg(bytes: &[u8], on_band: OnBand) -> Decoded {
+fn jpeg(bytes: &[u8], orient: Orient, on_band: OnBand) -> Decoded {
     // Unless it is strict, the decoder fills a damaged picture with grey.
     let options = DecoderOptions::default().set_strict_mode(true).set_max_width(usize::MAX).set_max_height(usize::MAX);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
@@ -49,7 +54,7 @@ fn jpeg(bytes: &[u8], on_band: OnBand) -> Decoded {
     if pixels.len() != layout.bytes() {
         return Err("its colour space is not supported".into());
     }
-    Ok(layout.cut(&pixels.into(), on_band))
+    Ok(orient.turn(decoder.exif().map(Vec::as_slice)).apply(layout, pixels, on_band))
 }
 
 fn hdr(bytes: &[u8], on_band: OnBand) -> Decoded {

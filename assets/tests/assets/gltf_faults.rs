@@ -19,6 +19,7 @@ fn each_fault_is_named() {
     let meshopt = || meshopt_square("TRIANGLES");
     for (mut document, object, key, value, cause) in [
         (square(), "/asset", "version", json!("1.0"), "only glTF 2"),
+        (square(), "/asset", "minVersion", json!("2.1"), "a reader of glTF 2.1"),
         (square(), "", "extensionsRequired", json!(["X_new"]), "requires the extension X_new"),
         (square(), "", "scene", json!(1), "scene 1 is out of range"),
         (square(), "/nodes/0", "children", json!([0]), "nodes[0]: it is its own ancestor"),

@@ -147,3 +147,20 @@ fn an_ignored_material_extension_is_a_warning() {
     let found: Vec<_> = outcome.diagnostics.iter().map(|found| (found.severity, found.message.as_str())).collect();
     assert_eq!(found, [(Severity::Warning, "the materials are drawn without KHR_materials_sheen")]);
 }
+
+#[test]
+fn quantised_uvs_are_restored_and_each_texture_keeps_its_own_transform() {
+    let mut document = textured();
+    document.attribute("TEXCOORD_0", &[[0u16, 0], [4095, 0], [4095, 4095], [0, 4095]], crate::document::U16, "VEC2");
+    let packed = |tiles: f32| json!({"KHR_texture_transform": {"scale": [16.0 * tiles, 16.0 * tiles]}});
+    document.json["extensionsUsed"] = json!(["KHR_mesh_quantization", "KHR_texture_transform"]);
+    document.json["materials"] = json!([{
+        "pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "extensions": packed(1.0)}},
+        "emissiveTexture": {"index": 0, "extensions": packed(2.0)},
+    }]);
+    let model = model(&document);
+    let corner = crate::drawn(&model.meshes[0].primitives[0], Semantic::TexCoord(0))[2];
+    assert!(corner.abs_diff_eq(glam::vec4(1.0, 1.0, 0.0, 1.0), 1e-3), "{corner}");
+    let tiles = [Slot::BaseColor, Slot::Emissive].map(|slot| model.materials[0].textures[&slot].uv_transform.x_axis.x);
+    assert_eq!(tiles, [1.0, 2.0]);
+}

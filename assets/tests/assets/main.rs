@@ -9,6 +9,7 @@ mod gltf_geometry;
 mod gltf_scenes;
 mod images;
 mod meshes;
+mod stand_ins;
 mod volumes;
 
 use std::path::Path;
