@@ -56,7 +56,8 @@ impl<R: Rules> Context<'_, R> {
         matches!(self.ask(Query::Presence(name.clone())), Answer::Present)
     }
 
-    /// A folder's files and folders by name, without hidden ones and Reglow's own output. Empty if it cannot be read.
+    /// A folder's files and folders by name, without hidden ones and Reglow's own output, and within
+    /// [`Rules::most_listed`]. It is empty if the folder cannot be read.
     pub fn list(&self, folder: &FileName) -> Arc<[Entry]> {
         match self.ask(Query::Listing(folder.clone())) {
             Answer::Listing(entries) => entries,
@@ -76,6 +77,19 @@ impl<R: Rules> Context<'_, R> {
         self.job.superseded.load(Ordering::Relaxed)
     }
 
+    /// The flag behind [`Self::is_superseded`], for code that has no context.
+    pub fn superseded_flag(&self) -> Arc<AtomicBool> {
+        self.job.superseded.clone()
+    }
+
+    fn content(&self, query: Query) -> Result<File, ReadError> {
+        match self.ask(query) {
+            Answer::File(file) => Ok(file),
+            Answer::Failure(error) => Err(error),
+            Answer::Present | Answer::Listing(_) | Answer::Target(_) => Err(ReadError::Missing),
+        }
+    }
+
     /// One job always gets the same answer to one query.
     fn ask(&self, query: Query) -> Answer {
         if let Some((answer, _)) = self.record.lock().reads.get(&query) {
@@ -88,11 +102,11 @@ impl<R: Rules> Context<'_, R> {
 
 impl<R: Rules> Files for Context<'_, R> {
     fn read(&self, name: &FileName) -> Result<File, ReadError> {
-        match self.ask(Query::File(name.clone())) {
-            Answer::File(file) => Ok(file),
-            Answer::Failure(error) => Err(error),
-            Answer::Present | Answer::Listing(_) | Answer::Target(_) => Err(ReadError::Missing),
-        }
+        self.content(Query::File(name.clone()))
+    }
+
+    fn read_source(&self, name: &FileName) -> Result<File, ReadError> {
+        self.content(Query::Source(name.clone()))
     }
 
     fn resolve(&self, folder: &FileName, path: &str) -> FileName {

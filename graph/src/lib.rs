@@ -1,4 +1,10 @@
-//! The dependency graph. It knows no file format, disk or clock: events go in, jobs come out.
+//! The dependency graph: which jobs to run after an edit, in what order, and when their results are fit to show.
+//!
+//! It knows no file format, disk, thread or clock. [`Rules`] say what a job does (`reglow-project` has the real ones), a
+//! [`World`] answers its questions about files, and `reglow-daemon` runs the jobs.
+//!
+//! A *key* names a result. A job *needs* a key whose value it reads, and *wants* one that must merely exist. A
+//! [`Query`] is a question to the world, such as a file's content.
 
 mod context;
 mod finish;
@@ -25,7 +31,7 @@ type Tick = u64;
 
 type MaybeValue<R> = Option<Arc<<R as Rules>::Value>>;
 
-/// A node, by the moment of its birth.
+/// Names a node by the moment at which it was made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Id(Tick);
 
@@ -37,7 +43,7 @@ enum State {
     Idle,
     Queued(Ticket),
     Running(Tick),
-    /// For so many keys to finish their first run.
+    /// The node waits for so many keys to finish their first run.
     Waiting(usize),
 }
 

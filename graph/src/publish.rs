@@ -17,6 +17,7 @@ pub struct Changes<R: Rules> {
 pub struct Vertex {
     pub label: String,
     pub asset: Option<FileName>,
+    /// Source code counts as a [`Query::File`] here.
     pub reads: Vec<Query>,
     pub needs: Vec<usize>,
     pub wants: Vec<usize>,
@@ -73,14 +74,24 @@ impl<R: Rules> Graph<R> {
         self.readers.get(query).is_none_or(|readers| readers.keys().any(is_done))
     }
 
+    /// Every query that some key depends on, in no order.
+    pub fn queries(&self) -> impl Iterator<Item = &Query> {
+        self.readers.keys()
+    }
+
     /// Every key, depth first from the root.
     pub fn vertices(&self) -> Vec<Vertex> {
         let order = self.reachable();
         let indices: FxHashMap<Id, usize> = order.iter().copied().zip(0..).collect();
         let vertex = |id| {
             let node = &self.nodes[id];
-            let mut reads = node.reads.clone();
+            let plain = |query: &Query| match query {
+                Query::Source(name) => Query::File(name.clone()),
+                other => other.clone(),
+            };
+            let mut reads = Vec::from_iter(node.reads.iter().map(plain));
             reads.sort_unstable();
+            reads.dedup();
             let wants = node.holds.iter().filter(|other| !self.nodes[other].dependents.contains(id));
             Vertex {
                 label: node.key.to_string(),

@@ -37,4 +37,10 @@ pub trait Rules: Send + Sync + Sized + 'static {
 
     /// Whether the job may take long, as decoding does. Such jobs queue apart from the others.
     fn is_heavy(&self, key: &Self::Key) -> bool;
+
+    /// How many files of this one's kind a folder's listing holds: the newest ones. Where only the latest save
+    /// matters, a low number makes a huge folder cost no more than a small one.
+    fn most_listed(&self, _file: &FileName) -> usize {
+        usize::MAX
+    }
 }

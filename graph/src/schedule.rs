@@ -6,15 +6,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Epoch, Graph, Id, Job, Rules, State};
 
-/// A key that is saved again and again keeps no more threads busy than this.
+/// A key that is saved again and again keeps no more threads busy than this, apart from runs that are set aside.
 const MOST_RUNS_OF_A_KEY: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Urgency {
-    /// It carries a finished result on towards the screen.
-    Sequel,
+    /// The job carries a finished result on towards the screen.
+    FollowUp,
     Ordinary,
-    /// It gathers many results, and would run again for each one that came after it.
+    /// The job gathers many results, and would run again for each one that came after it.
     Gathering,
 }
 
@@ -29,7 +29,7 @@ pub(super) struct Run {
     pub id: Id,
     pub epoch: Epoch,
     queue: usize,
-    /// It has turned out slow, and no longer fills a slot.
+    /// The job has turned out slow, and no longer fills a slot.
     is_set_aside: bool,
     superseded: Arc<AtomicBool>,
 }
@@ -46,7 +46,8 @@ impl<R: Rules> Graph<R> {
     pub fn next_job(&mut self, slots: usize) -> Option<Job<R>> {
         let (queue, ticket) = self.queues.iter().enumerate().find_map(|(queue, tickets)| {
             let runs = || self.runs.values();
-            let ticket = tickets.iter().find(|it| runs().filter(|run| run.id == it.id).count() < MOST_RUNS_OF_A_KEY)?;
+            let runs_of = |id| runs().filter(|run| run.id == id && !run.is_set_aside).count();
+            let ticket = tickets.iter().find(|it| runs_of(it.id) < MOST_RUNS_OF_A_KEY)?;
             let rivals = runs().filter(|run| run.queue == queue && run.epoch >= ticket.epoch.0 && run.is_current());
             (rivals.filter(|run| !run.is_set_aside).count() < slots).then_some((queue, *ticket))
         })?;
@@ -122,7 +123,7 @@ impl<R: Rules> Graph<R> {
 
     /// Has a node run again because of a key that it needs.
     pub(super) fn enqueue_dependent(&mut self, id: Id, epoch: Epoch) {
-        let urgency = if self.nodes[&id].needs.len() > 8 { Urgency::Gathering } else { Urgency::Sequel };
+        let urgency = if self.nodes[&id].needs.len() > 8 { Urgency::Gathering } else { Urgency::FollowUp };
         self.enqueue(id, epoch, urgency);
     }
 

@@ -8,6 +8,8 @@ use reglow_protocol::{Blob, Digest, File, FileName, ReadError};
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Query {
     File(FileName),
+    /// As `File`, within the much lower limit on the size of source code.
+    Source(FileName),
     /// Whether anything is there.
     Presence(FileName),
     Listing(FileName),
@@ -17,12 +19,17 @@ pub enum Query {
 
 impl Query {
     pub fn name(&self) -> &FileName {
-        let (Self::File(name) | Self::Presence(name) | Self::Listing(name) | Self::Target(name)) = self;
+        let (Self::File(name) | Self::Source(name) | Self::Presence(name) | Self::Listing(name) | Self::Target(name)) =
+            self;
         name
     }
 
     pub fn is_about_file(&self) -> bool {
-        matches!(self, Self::File(_) | Self::Presence(_))
+        self.is_about_content() || matches!(self, Self::Presence(_))
+    }
+
+    pub fn is_about_content(&self) -> bool {
+        matches!(self, Self::File(_) | Self::Source(_))
     }
 }
 

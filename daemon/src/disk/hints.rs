@@ -23,7 +23,7 @@ impl Disk {
         if event.need_rescan() {
             return self.start_over();
         }
-        let paths = event.paths.iter().filter(|path| !self.is_ignored(path));
+        let paths = event.paths.iter().filter(|path| !self.own.has_path(path));
         paths.flat_map(|path| self.hints_at(event.kind, path)).collect()
     }
 
@@ -46,9 +46,15 @@ impl Disk {
         };
         let store = self.store.lock();
         let under = store.under(path);
-        let is_visible = path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."));
-        let in_folder = path.parent().filter(|_| is_visible && hint != Hint::Writing).map(|folder| store.at(folder));
+        let name = path.file_name().and_then(|name| name.to_str()).filter(|name| !name.starts_with('.'));
+        let mut listings = name.and(path.parent()).map(|folder| store.at(folder)).unwrap_or_default();
         drop(store);
+        listings.retain(|query| matches!(query, Query::Listing(_)));
+        for query in &listings {
+            if let Some((_, touched)) = self.listings.lock().get_mut(query) {
+                touched.extend(name.map(str::to_owned));
+            }
+        }
         if moves_names
             && under.iter().any(|(query, stops_here)| !stops_here || !query.is_about_file())
             && let Some(watches) = &self.watches
@@ -60,7 +66,9 @@ impl Disk {
             false if moves_names => Some((query, Hint::Ready)),
             false => (hint == Hint::Touched).then_some((query, hint)),
         });
-        let listings = in_folder.into_iter().flatten().filter(|query| matches!(query, Query::Listing(_)));
+        // What happens to a folder itself, or on the way to it, may have changed all that is in it.
+        let direct = direct.inspect(|(query, _)| self.forget_listing(query));
+        let listings = listings.into_iter().filter(|_| hint != Hint::Writing);
         direct.chain(listings.map(|query| (query, Hint::Ready))).collect()
     }
 }

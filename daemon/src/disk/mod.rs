@@ -1,12 +1,16 @@
 //! The files behind the graph: whatever a job reads or looks for is watched from then on.
 
 mod hints;
+mod listing;
+mod own;
 mod reading;
+mod route;
 mod store;
 mod tracker;
-mod trail;
 mod watches;
 
+use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,13 +18,15 @@ use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 use reglow_graph::{Answer, Query, World};
-use reglow_protocol::{Blob, Digest, File, FileName, ReadError};
-use rustc_hash::FxHashSet;
+use reglow_protocol::{Blob, Digest, File, FileName, MAX_ASSET_BYTES, MAX_SOURCE_FILE_BYTES, ReadError};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use listing::{Folder, Listing, MostListed};
+use own::OwnFiles;
 use reading::Fingerprint;
+use route::{Route, comparable};
 use store::{Reading, Stamp, Store};
 pub use tracker::{Observation, Tracker};
-use trail::{Trail, spelling};
 use watches::Watches;
 
 /// What other threads tell the [`Tracker`].
@@ -38,46 +44,42 @@ pub type Signals = Arc<dyn Fn(Signal) + Send + Sync>;
 
 /// The name of a path, which need not exist, as seen from a project's folder.
 pub fn name_of(folder: &Path, path: &Path) -> FileName {
-    trail::name_from(&real_path(folder), &real_path(path))
+    route::name_from(&real_path(folder), &real_path(path))
 }
 
 /// Where a path leads through any links, whether or not anything is there.
 pub fn real_path(path: &Path) -> PathBuf {
-    Trail::follow(&std::path::absolute(path).unwrap_or_else(|_| path.into()), path).end
+    Route::follow(&std::path::absolute(path).unwrap_or_else(|_| path.into()), path).end
 }
 
 pub struct Disk {
     folder: PathBuf,
     real_folder: PathBuf,
-    ignored: Mutex<FxHashSet<PathBuf>>,
+    own: OwnFiles,
+    most_listed: MostListed,
+    /// The listings that events keep current, each with the names that events have told of since it was last read.
+    listings: Mutex<FxHashMap<Query, (Listing, FxHashSet<String>)>>,
     store: Mutex<Store>,
     watches: Option<Mutex<Watches>>,
     signals: Signals,
 }
 
 impl Disk {
-    /// Changes to `ignored` files set nothing off. Without `events`, nothing is watched.
-    pub fn new(folder: &Path, ignored: &[PathBuf], events: bool, signals: Signals) -> Self {
+    /// Changes to `outputs` set nothing off. Without `events`, nothing is watched.
+    pub fn new(folder: &Path, outputs: &[PathBuf], most_listed: MostListed, events: bool, signals: Signals) -> Self {
         let real_folder = real_path(folder);
         let watches = events.then(|| Watches::new(&real_folder, signals.clone())).transpose().unwrap_or_else(|error| {
             signals(Signal::Unwatched(format!("the system sends no events ({error})")));
             None
         });
-        let ignored = Mutex::new(ignored.iter().map(|path| spelling(&real_path(path))).collect());
-        let watches = watches.map(Mutex::new);
-        Self { folder: folder.into(), real_folder, ignored, store: Mutex::default(), watches, signals }
+        let (own, watches) = (OwnFiles::new(outputs), watches.map(Mutex::new));
+        let (listings, store) = Default::default();
+        Self { folder: folder.into(), real_folder, own, most_listed, listings, store, watches, signals }
     }
 
     pub fn unsaved(&self) -> Vec<FileName> {
-        self.store.lock().unsaved.iter().map(|query| query.name().clone()).collect()
-    }
-
-    pub fn ignore(&self, path: &Path) {
-        self.ignored.lock().insert(spelling(&real_path(path)));
-    }
-
-    fn is_ignored(&self, path: &Path) -> bool {
-        self.ignored.lock().contains(&spelling(path))
+        let names = BTreeSet::from_iter(self.store.lock().unsaved.iter().map(|query| query.name().clone()));
+        names.into_iter().collect()
     }
 
     fn path(&self, query: &Query) -> PathBuf {
@@ -85,20 +87,20 @@ impl Disk {
     }
 
     /// Watches the way to a query's file. After this, no change to it goes without an event.
-    fn watch(&self, query: &Query) -> Trail {
+    fn watch(&self, query: &Query) -> Route {
         let (path, mut previous) = (self.path(query), None);
         loop {
-            let trail = Trail::follow(&path, &self.real_folder);
-            if previous.as_ref() == Some(&trail) {
-                return trail;
+            let route = Route::follow(&path, &self.real_folder);
+            if previous.as_ref() == Some(&route) {
+                return route;
             }
-            self.store.lock().set_trail(query, &trail);
-            if self.watches.as_ref().is_none_or(|watches| watches.lock().ensure(&trail.folders))
-                && trail.links.is_empty()
+            self.store.lock().set_route(query, &route);
+            if self.watches.as_ref().is_none_or(|watches| watches.lock().ensure(&route.folders))
+                && route.links.is_empty()
             {
-                return trail;
+                return route;
             }
-            previous = Some(trail);
+            previous = Some(route);
         }
     }
 
@@ -111,28 +113,29 @@ impl Disk {
         let (fingerprint, mut is_torn, mut is_unsaved) = (Fingerprint::of(path), false, false);
         let was_fresh = fingerprint.is_some_and(|it| it.is_fresh());
         let answer = match query {
-            Query::File(name) => {
-                let mut bytes = reading::read_file(path);
+            Query::File(name) | Query::Source(name) => {
+                let mut bytes = match query {
+                    Query::Source(_) => reading::read_file(path, MAX_SOURCE_FILE_BYTES, ReadError::SourceTooLarge),
+                    _ => reading::read_file(path, MAX_ASSET_BYTES, ReadError::TooLarge),
+                };
                 is_torn = Fingerprint::of(path) != fingerprint;
-                if let Some(overlay) = self.store.lock().overlays.get(&spelling(path)) {
+                if let Some(overlay) = self.store.lock().overlays.get(&comparable(path)) {
                     (is_torn, is_unsaved) = (false, bytes.as_ref() != Ok(overlay));
                     bytes = Ok(overlay.clone());
                 }
-                bytes.map(|bytes| Answer::File(File { name: name.clone(), identity: spelling(path).into(), bytes }))
+                bytes.map(|bytes| Answer::File(File { name: name.clone(), identity: comparable(path).into(), bytes }))
             }
             Query::Presence(_) => {
                 let is_missing = !path.try_exists().unwrap_or_else(|error| error.kind() != ErrorKind::NotADirectory);
-                let is_missing = is_missing && !self.store.lock().overlays.contains_key(&spelling(path));
+                let is_missing = is_missing && !self.store.lock().overlays.contains_key(&comparable(path));
                 if is_missing { Err(ReadError::Missing) } else { Ok(Answer::Present) }
             }
-            Query::Listing(name) => {
-                reading::list(name, path, |path| self.is_ignored(path)).map(|entries| Answer::Listing(entries.into()))
-            }
+            Query::Listing(name) => self.list(query, self.folder_at(name, path)).map_err(reading::read_error),
             Query::Target(name) => {
                 let real_folder = real_path(&self.folder);
                 let is_direct = FileName::new(&real_folder.join(name.as_str()).to_string_lossy())
                     == FileName::new(&path.to_string_lossy());
-                Ok(Answer::Target(if is_direct { name.clone() } else { trail::name_from(&real_folder, path) }))
+                Ok(Answer::Target(if is_direct { name.clone() } else { route::name_from(&real_folder, path) }))
             }
         };
         let answer = answer.unwrap_or_else(Answer::Failure);
@@ -141,14 +144,44 @@ impl Disk {
         Reading { answer, stamp, is_torn, is_unsaved }
     }
 
+    fn folder_at<'a>(&'a self, name: &'a FileName, path: &'a Path) -> Folder<'a> {
+        Folder { name, path, own: &self.own, most_listed: &self.most_listed }
+    }
+
+    /// Scans a folder once, and after that looks only at the names that events have told of.
+    fn list(&self, query: &Query, folder: Folder) -> std::io::Result<Answer> {
+        // The lock is held through a scan, so that an event from that time is noted afterwards and not lost.
+        let mut listings = self.listings.lock();
+        let (listing, touched) = match listings.entry(query.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert((Listing::scan(folder)?, FxHashSet::default())),
+        };
+        touched.drain().for_each(|name| listing.refresh(folder, name));
+        Ok(Answer::Listing(listing.entries(folder).into()))
+    }
+
+    /// Has the next read of a listing scan its folder anew.
+    fn forget_listing(&self, query: &Query) {
+        if matches!(query, Query::Listing(_)) {
+            self.listings.lock().remove(query);
+        }
+    }
+
     /// The queries whose answers may have changed, going by a look at each in place of events.
     fn sweep(&self, distrust_times: bool) -> Vec<Query> {
         let stamps = self.store.lock().stamps.clone();
         let differs = |query: &Query, stamp: &Stamp| match query {
             _ if stamp.may_recover => true,
-            Query::File(_) => {
+            Query::Listing(name) => {
+                let path = real_path(&self.path(query));
+                let folder = self.folder_at(name, &path);
+                let answer = Listing::scan(folder).map(|mut listing| Answer::Listing(listing.entries(folder).into()));
+                let answer = answer.unwrap_or_else(|error| Answer::Failure(reading::read_error(error)));
+                reading::digest(&answer) != stamp.digest
+            }
+            Query::File(_) | Query::Source(_) => {
                 (Fingerprint::of(&self.path(query)) != stamp.fingerprint || distrust_times && stamp.was_fresh)
-                    && !self.is_ignored(&real_path(&self.path(query)))
+                    && !self.own.has_path(&real_path(&self.path(query)))
             }
             _ => self.read_at(query, &real_path(&self.path(query))).stamp.digest != stamp.digest,
         };

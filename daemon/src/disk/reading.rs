@@ -1,4 +1,4 @@
-//! Reading files and folders. Nothing is mapped or held open, so that editors can always save.
+//! Reading files. Nothing is mapped or held open, so that editors can always save.
 
 use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind, Read};
@@ -6,8 +6,8 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
-use reglow_graph::{Answer, Entry};
-use reglow_protocol::{Digest, FileName, MAX_ASSET_BYTES, ReadError};
+use reglow_graph::Answer;
+use reglow_protocol::{Digest, ReadError};
 
 /// What the system says about a file. A change of it is a hint; only the content decides.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,41 +44,27 @@ impl Fingerprint {
     }
 }
 
-pub fn read_file(path: &Path) -> Result<Bytes, ReadError> {
+/// A file of more than `limit` bytes is refused with `too_large`, unread.
+pub fn read_file(path: &Path, limit: u64, too_large: ReadError) -> Result<Bytes, ReadError> {
     let metadata = fs::metadata(path).map_err(read_error)?;
     if !metadata.is_file() {
         let what = if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" };
         return Err(ReadError::Other(what.into()));
     }
-    if metadata.len() > MAX_ASSET_BYTES {
-        return Err(ReadError::TooLarge);
+    if metadata.len() > limit {
+        return Err(too_large);
     }
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(metadata.len() as usize).map_err(|error| ReadError::Other(error.to_string()))?;
-    fs::File::open(path).and_then(|file| file.take(MAX_ASSET_BYTES).read_to_end(&mut bytes)).map_err(read_error)?;
+    fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(read_error)?;
     Ok(bytes.into())
 }
 
-fn read_error(error: io::Error) -> ReadError {
+pub fn read_error(error: io::Error) -> ReadError {
     match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => ReadError::Missing,
         _ => ReadError::Other(error.to_string()),
     }
-}
-
-/// Leaves out links to folders, which can form loops.
-pub fn list(name: &FileName, path: &Path, is_ignored: impl Fn(&Path) -> bool) -> Result<Vec<Entry>, ReadError> {
-    let entry = |entry: fs::DirEntry| {
-        let file_name = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
-        let modified = match entry.file_type().ok()?.is_dir() {
-            true => None,
-            false => Some(fs::metadata(entry.path()).ok().filter(Metadata::is_file)?.modified().ok()?),
-        };
-        (!is_ignored(&entry.path())).then(|| Entry { name: name.join(&file_name), modified })
-    };
-    let mut entries: Vec<_> = fs::read_dir(path).map_err(read_error)?.flatten().filter_map(entry).collect();
-    entries.sort_unstable();
-    Ok(entries)
 }
 
 pub fn digest(answer: &Answer) -> Digest {

@@ -10,7 +10,7 @@ use reglow_protocol::Digest;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reading::Fingerprint;
-use super::trail::{Trail, spelling};
+use super::route::{Route, comparable};
 
 /// Content past either limit is kept only until the jobs that it set off are done.
 const LARGEST_KEPT_FILE: usize = 1 << 20;
@@ -37,13 +37,13 @@ pub struct Stamp {
 
 #[derive(Default)]
 pub struct Store {
-    trails: FxHashMap<Query, Trail>,
+    routes: FxHashMap<Query, Route>,
     by_stop: BTreeMap<PathBuf, FxHashSet<Query>>,
     pub stamps: FxHashMap<Query, Stamp>,
     answers: FxHashMap<Query, Answer>,
     answer_bytes: usize,
     over_budget: Vec<Query>,
-    /// By the [`spelling`] of a trail's end.
+    /// By the [`comparable`] of a route's end.
     pub overlays: FxHashMap<PathBuf, Bytes>,
     pub unsaved: BTreeSet<Query>,
     may_watch_too_much: bool,
@@ -72,17 +72,17 @@ impl Store {
         };
     }
 
-    pub fn set_trail(&mut self, query: &Query, trail: &Trail) {
-        if self.trails.get(query) != Some(trail) {
-            self.drop_trail(query);
-            trail.stops().for_each(|stop| _ = self.by_stop.entry(stop).or_default().insert(query.clone()));
-            self.trails.insert(query.clone(), trail.clone());
+    pub fn set_route(&mut self, query: &Query, route: &Route) {
+        if self.routes.get(query) != Some(route) {
+            self.drop_route(query);
+            route.stops().for_each(|stop| _ = self.by_stop.entry(stop).or_default().insert(query.clone()));
+            self.routes.insert(query.clone(), route.clone());
         }
     }
 
     /// The queries that lead to or through `path`, each with whether it stops right there.
     pub fn under(&self, path: &Path) -> Vec<(Query, bool)> {
-        let path = spelling(path);
+        let path = comparable(path);
         let stops = self.by_stop.range::<Path, _>((Bound::Included(path.as_path()), Bound::Unbounded));
         stops
             .take_while(|(stop, _)| stop.starts_with(&path))
@@ -91,19 +91,19 @@ impl Store {
     }
 
     pub fn at(&self, path: &Path) -> Vec<Query> {
-        self.by_stop.get(&spelling(path)).into_iter().flatten().cloned().collect()
+        self.by_stop.get(&comparable(path)).into_iter().flatten().cloned().collect()
     }
 
     /// Drops unread queries and content over the budget. Returns the folders to go on watching, if they may be fewer.
     pub fn tidy(&mut self, unread: &[Query]) -> Option<FxHashSet<PathBuf>> {
         for query in unread {
             self.drop_answer(query);
-            self.drop_trail(query);
+            self.drop_route(query);
             self.stamps.remove(query);
             self.unsaved.remove(query);
         }
         std::mem::take(&mut self.over_budget).iter().for_each(|query| self.drop_answer(query));
-        let folders = || self.trails.values().flat_map(|trail| &trail.folders).cloned().collect();
+        let folders = || self.routes.values().flat_map(|route| &route.folders).cloned().collect();
         std::mem::take(&mut self.may_watch_too_much).then(folders)
     }
 
@@ -111,10 +111,10 @@ impl Store {
         self.answer_bytes -= self.answers.remove(query).as_ref().map_or(0, size);
     }
 
-    fn drop_trail(&mut self, query: &Query) {
-        let Some(trail) = self.trails.remove(query) else { return };
+    fn drop_route(&mut self, query: &Query) {
+        let Some(route) = self.routes.remove(query) else { return };
         self.may_watch_too_much = true;
-        for stop in trail.stops() {
+        for stop in route.stops() {
             if self.by_stop.get_mut(&stop).is_some_and(|queries| queries.remove(query) && queries.is_empty()) {
                 self.by_stop.remove(&stop);
             }

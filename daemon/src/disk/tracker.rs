@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::hints::Hint;
 use super::reading::Fingerprint;
 use super::store::Reading;
-use super::{Disk, Signal, real_path, spelling};
+use super::{Disk, Signal, comparable, real_path};
 use crate::pool::Pool;
 
 /// The files of one save or checkout come closer together than this.
@@ -44,7 +44,7 @@ enum Reason {
     Editor,
     /// A sweep saw a change that no event has told of.
     Sweep,
-    /// It looked like a save in progress.
+    /// The first look found what seemed to be a save in progress.
     SecondLook,
 }
 
@@ -68,7 +68,7 @@ pub struct Tracker {
     next_sweep: Option<Instant>,
     is_polling: bool,
     /// Why polling began, until the user is told.
-    pub complaint: Option<String>,
+    pub polling_reason: Option<String>,
     pub observations: Vec<Observation>,
 }
 
@@ -83,7 +83,7 @@ impl Tracker {
             last_event: None,
             next_sweep: is_live.then(|| Instant::now() + if is_polling { POLL } else { HEARTBEAT }),
             is_polling,
-            complaint: None,
+            polling_reason: None,
             observations: Vec::new(),
         }
     }
@@ -110,6 +110,7 @@ impl Tracker {
                 let due = if self.is_polling { now } else { now + WRITER_PAUSE };
                 for query in queries {
                     if !self.unsettled.contains_key(&query) && self.disk.store.lock().stamps.contains_key(&query) {
+                        self.disk.forget_listing(&query);
                         self.schedule(query, Reason::Sweep, SystemTime::now(), due, now);
                     }
                 }
@@ -122,8 +123,8 @@ impl Tracker {
         let path = real_path(path);
         let mut store = self.disk.store.lock();
         match text {
-            Some(text) => store.overlays.insert(spelling(&path), text.into()),
-            None => store.overlays.remove(&spelling(&path)),
+            Some(text) => store.overlays.insert(comparable(&path), text.into()),
+            None => store.overlays.remove(&comparable(&path)),
         };
         let queries = store.at(&path);
         drop(store);
@@ -139,7 +140,7 @@ impl Tracker {
             |(query, it): (&Query, &Unsettled)| self.due(query, it).filter(|&due| due <= now).map(|_| query.clone());
         for query in Vec::from_iter(self.unsettled.iter().filter_map(is_due)) {
             let is_large = |it: Fingerprint| it.bytes > SMALL_FILE;
-            if !matches!(query, Query::File(_)) || !Fingerprint::of(&self.disk.path(&query)).is_some_and(is_large) {
+            if !query.is_about_content() || !Fingerprint::of(&self.disk.path(&query)).is_some_and(is_large) {
                 let reading = self.disk.read(&query);
                 self.judge(query, reading, now);
                 continue;
@@ -178,6 +179,7 @@ impl Tracker {
     /// For when no job runs: lets go of `unread` queries and of large content.
     pub fn tidy(&mut self, unread: &[Query]) {
         for query in unread {
+            self.disk.forget_listing(query);
             self.unsettled.remove(query);
             self.writers.remove(query);
         }
@@ -242,7 +244,9 @@ impl Tracker {
         let looks_unfinished = match (&reading.answer, store.answer(&query)) {
             (Answer::File(file), _) => file.bytes.is_empty() && !reading.is_unsaved,
             (Answer::Listing(new), Some((Answer::Listing(old), _))) => {
-                old.iter().any(|entry| new.binary_search_by(|it| it.name.cmp(&entry.name)).is_err())
+                // A file also leaves the listing when a newer one takes its place there.
+                let mut left = old.iter().filter(|entry| new.binary_search_by(|it| it.name.cmp(&entry.name)).is_err());
+                left.any(|entry| !self.disk.folder.join(entry.name.as_str()).exists())
             }
             (answer, _) => matches!(answer, Answer::Failure(_)),
         };
@@ -275,7 +279,8 @@ impl Tracker {
 
     fn start_polling(&mut self, reason: String, now: Instant) {
         if !std::mem::replace(&mut self.is_polling, true) {
-            self.complaint = Some(reason);
+            tracing::warn!(%reason, "falling back from file events to polling");
+            self.polling_reason = Some(reason);
             self.next_sweep = self.next_sweep.map(|due| due.min(now + POLL));
         }
     }

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher, WatcherKind};
 use rustc_hash::FxHashSet;
 
-use super::trail::spelling;
+use super::route::comparable;
 use super::{Signal, Signals};
 
 pub struct Watches {
@@ -62,8 +62,8 @@ impl Watches {
 
     /// A watch follows a folder that is moved and ends with one that is deleted, so one of the same name needs a new one.
     pub fn drop_under(&mut self, path: &Path) {
-        let path = spelling(path);
-        self.drop_if(|folder| spelling(folder).starts_with(&path));
+        let path = comparable(path);
+        self.drop_if(|folder| comparable(folder).starts_with(&path));
     }
 
     pub fn keep_only(&mut self, wanted: &FxHashSet<PathBuf>) {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use reglow_graph::{Done, Graph, Query, Rules};
 use reglow_protocol::net::{PartId, Update};
-use reglow_protocol::{Blob, Report, Snapshot};
+use reglow_protocol::{Blob, FileName, Report, Snapshot};
 use rustc_hash::FxHashMap;
 use tokio::sync::mpsc;
 
@@ -34,7 +34,8 @@ pub enum Watch {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub watch: Watch,
-    /// Files that Reglow itself writes. No listing has them, and their changes set nothing off.
+    /// What this process writes, apart from pictures, which carry a mark. No listing has these paths, and their
+    /// changes set nothing off.
     pub ignored: Vec<PathBuf>,
 }
 
@@ -95,9 +96,14 @@ impl<R: Rules> Engine<R> {
         let (sender, messages) = mpsc::unbounded_channel();
         let sink = sender.clone();
         let signals = Arc::new(move |signal| drop(sink.send(Message::Signal(signal))));
-        let disk = Arc::new(Disk::new(rules.folder(), &options.ignored, options.watch == Watch::Events, signals));
+        let (rules, has_events) = (Arc::new(rules), options.watch == Watch::Events);
+        let most_listed = Box::new({
+            let rules = rules.clone();
+            move |file: &FileName| rules.most_listed(file)
+        });
+        let disk = Arc::new(Disk::new(rules.folder(), &options.ignored, most_listed, has_events, signals));
         let mut engine = Self {
-            graph: Graph::new(Arc::new(rules)),
+            graph: Graph::new(rules),
             tracker: Tracker::new(disk.clone(), options.watch != Watch::Never, options.watch == Watch::Polling),
             disk,
             pool: Pool::new(),
@@ -137,9 +143,10 @@ impl<R: Rules> Engine<R> {
         self.tracker.set_overlay(path, text, Instant::now());
     }
 
-    /// Adds to [`Options::ignored`].
-    pub fn ignore(&self, path: &Path) {
-        self.disk.ignore(path);
+    /// The files that the project reads or looks for. No output may replace one.
+    pub fn sources(&self) -> impl Iterator<Item = PathBuf> {
+        let files = self.graph.queries().filter(|query| query.is_about_file());
+        files.map(|query| self.graph.rules().folder().join(query.name().as_str()))
     }
 
     /// Works until there is something to tell. Nothing is lost if the future is dropped. It needs tokio's timer.
@@ -177,7 +184,7 @@ impl<R: Rules> Engine<R> {
             }
         }
         self.start_jobs(now);
-        if let Some(reason) = self.tracker.complaint.take() {
+        if let Some(reason) = self.tracker.polling_reason.take() {
             return Some(Step::Polling(reason));
         }
         let step = if self.snapshot.revision == 0 { self.finish_first_build(now) } else { self.finish_batch(now) };

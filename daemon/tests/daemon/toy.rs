@@ -35,6 +35,8 @@ fn expand(name: &FileName, context: &Context<Toy>, out: &mut String) -> Result<(
                 let entries = context.list(&other);
                 *out += entries.iter().max_by_key(|entry| entry.modified).map_or("", |entry| entry.name.as_str());
             }
+            "list" => context.list(&other).iter().for_each(|entry| *out += &format!("{} ", entry.name)),
+            "code" => *out += &context.read_source(&other).map_or_else(|it| it.to_string(), |it| it.text().into()),
             "stall" => {
                 while !context.is_superseded() {
                     std::thread::sleep(Duration::from_millis(1));
@@ -77,6 +79,10 @@ impl Rules for Toy {
 
     fn asset(&self, key: &FileName) -> Option<FileName> {
         Some(key.clone())
+    }
+
+    fn most_listed(&self, _: &FileName) -> usize {
+        3
     }
 
     fn is_heavy(&self, key: &FileName) -> bool {

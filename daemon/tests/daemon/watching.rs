@@ -266,6 +266,38 @@ fn listing_follows_saves_but_not_hidden_files_or_own_output() {
 }
 
 #[test]
+fn a_listing_holds_the_newest_files_of_each_kind_through_every_change() {
+    let folder = Folder::new(&[("0", "list d\n")]);
+    for (seconds, name) in (1..).zip(["d/z.b", "d/1.a", "d/2.a", "d/3.a", "d/4.a"]) {
+        folder.write(name, "x");
+        let file = File::options().write(true).open(folder.path(name)).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
+    }
+    let mut live = Live::new(&folder);
+    live.shows("d/2.a d/3.a d/4.a d/z.b ");
+    folder.write("d/1.a", "y");
+    live.shows("d/1.a d/3.a d/4.a d/z.b ");
+    fs::remove_file(folder.path("d/4.a")).unwrap();
+    live.shows("d/1.a d/2.a d/3.a d/z.b ");
+    folder.rename("d/3.a", "d/3.b");
+    live.shows("d/1.a d/2.a d/3.b d/z.b ");
+    folder.write("e/new.a", "x");
+    folder.rename("d", "old");
+    folder.rename("e", "d");
+    live.shows("d/new.a ");
+}
+
+#[test]
+fn code_that_is_too_large_is_refused_until_it_shrinks() {
+    let folder = Folder::new(&[("0", "code a\n")]);
+    File::create(folder.path("a")).unwrap().set_len(1 << 30).unwrap();
+    let mut live = Live::new(&folder);
+    live.shows("it is larger than the limit of 16 MiB for source code");
+    folder.write("a", "small");
+    live.shows("small");
+}
+
+#[test]
 fn same_content_and_own_output_make_no_revision() {
     let folder = Folder::new(&[("0", "include own-output\ninclude a\n"), ("own-output", "x\n"), ("a", "a\n")]);
     let mut live = Live::new(&folder);

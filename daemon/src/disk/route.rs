@@ -8,7 +8,7 @@ use reglow_protocol::FileName;
 const MOST_LINKS: usize = 40;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Trail {
+pub struct Route {
     /// Where the name leads, whether or not anything is there.
     pub end: PathBuf,
     pub links: Vec<PathBuf>,
@@ -16,57 +16,57 @@ pub struct Trail {
     pub folders: Vec<PathBuf>,
 }
 
-impl Trail {
+impl Route {
     /// Follows an absolute path. The folders above `project` are busy places such as the home folder, and are left
     /// out unless they hold a link, the end, or the first thing that is missing.
     pub fn follow(path: &Path, project: &Path) -> Self {
-        let (mut trail, mut rest, mut exists) = (Self::default(), path.to_path_buf(), true);
+        let (mut route, mut rest, mut exists) = (Self::default(), path.to_path_buf(), true);
         'path: loop {
             let mut components = rest.components();
             while let Some(component) = components.next() {
                 match component {
                     Component::CurDir => {}
-                    Component::ParentDir => drop(trail.end.pop()),
-                    Component::Prefix(_) | Component::RootDir => trail.end.push(component),
-                    Component::Normal(name) if !exists => trail.end.push(name),
+                    Component::ParentDir => drop(route.end.pop()),
+                    Component::Prefix(_) | Component::RootDir => route.end.push(component),
+                    Component::Normal(name) if !exists => route.end.push(name),
                     Component::Normal(name) => {
-                        let next = trail.end.join(name);
+                        let next = route.end.join(name);
                         let kind = fs::symlink_metadata(&next).ok().map(|metadata| metadata.file_type());
                         exists = kind.is_some_and(|kind| kind.is_dir() || kind.is_symlink());
-                        let is_above = project.starts_with(&trail.end) && project != trail.end;
+                        let is_above = project.starts_with(&route.end) && project != route.end;
                         if !is_above || !kind.is_some_and(|kind| kind.is_dir()) {
-                            trail.folders.push(trail.end.clone());
+                            route.folders.push(route.end.clone());
                         }
                         if kind.is_some_and(|kind| kind.is_symlink())
-                            && trail.links.len() < MOST_LINKS
+                            && route.links.len() < MOST_LINKS
                             && let Ok(target) = fs::read_link(&next)
                         {
-                            trail.links.push(next);
+                            route.links.push(next);
                             rest = dunce::simplified(&target).join(components.as_path());
                             continue 'path;
                         }
-                        trail.end = next;
+                        route.end = next;
                     }
                 }
             }
             break;
         }
         if exists {
-            trail.folders.push(trail.end.clone());
+            route.folders.push(route.end.clone());
         }
-        trail.folders.sort_unstable();
-        trail.folders.dedup();
-        trail
+        route.folders.sort_unstable();
+        route.folders.dedup();
+        route
     }
 
-    /// The paths whose events concern this trail, as [`spelling`] gives them.
+    /// The paths whose events concern this route, as [`comparable`] gives them.
     pub fn stops(&self) -> impl Iterator<Item = PathBuf> {
-        self.links.iter().chain([&self.end]).map(|path| spelling(path))
+        self.links.iter().chain([&self.end]).map(|path| comparable(path))
     }
 }
 
 /// One form for the paths that the system takes as the same. Events spell a name as the disk does, and users may not.
-pub fn spelling(path: &Path) -> PathBuf {
+pub fn comparable(path: &Path) -> PathBuf {
     if cfg!(any(windows, target_os = "macos")) { path.to_string_lossy().to_lowercase().into() } else { path.into() }
 }
 
