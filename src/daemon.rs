@@ -31,13 +31,32 @@ pub struct Args {
     messages: Messages,
 }
 
+impl Args {
+    /// `outputs` are the files that this process writes.
+    pub fn server(&self, input: Input, listener: Listener, outputs: Vec<PathBuf>) -> Server {
+        let watch = if self.poll { Watch::Polling } else { Watch::Events };
+        let exec = self.exec.clone().map(|command| Exec::new(command, self.messages.json));
+        Server::new(input, Options { watch, ignored: outputs }, listener, exec)
+    }
+
+    pub fn notices(&self) -> Notices {
+        let ((notices, queue), (done, printed)) = (mpsc::sync_channel(4096), mpsc::channel());
+        let printer = self.messages.printer();
+        std::thread::spawn(move || {
+            print_all(queue, printer);
+            drop(done);
+        });
+        Notices { notices: Some(notices), printed }
+    }
+}
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let input = args.paths.input()?;
     until_stopped(async {
         let listener = listen(&args.socket.address(args.paths.first()), &input)?;
-        let mut session = Session::new(&args, input, listener, Vec::new());
+        let (mut server, notices) = (args.server(input, listener, Vec::new()), args.notices());
         loop {
-            session.until(|_| false).await;
+            notices.print(server.next().await);
         }
     })
 }
@@ -70,54 +89,22 @@ async fn stop_signal() -> std::io::Result<()> {
 #[cfg(not(unix))]
 use tokio::signal::ctrl_c as stop_signal;
 
-/// A server, its output and its `--exec`.
-pub struct Session {
-    pub server: Server,
-    exec: Option<Exec>,
-    /// To a thread of its own, so that a slow or paused terminal delays no reload.
+/// Prints on a thread of its own, so that a slow or paused terminal delays no reload.
+pub struct Notices {
     notices: Option<mpsc::SyncSender<Notice>>,
     printed: mpsc::Receiver<()>,
 }
 
-impl Session {
-    pub fn new(args: &Args, input: Input, listener: Listener, ignored: Vec<PathBuf>) -> Self {
-        let watch = if args.poll { Watch::Polling } else { Watch::Events };
-        let server = Server::new(input, Options { watch, ignored }, listener);
-        let ((notices, queue), (done, printed)) = (mpsc::sync_channel(4096), mpsc::channel());
-        let printer = args.messages.printer();
-        std::thread::spawn(move || {
-            print_all(queue, printer);
-            drop(done);
-        });
-        let exec = args.exec.clone().map(|command| Exec::new(command, args.messages.json));
-        Self { server, exec, notices: Some(notices), printed }
-    }
-
-    /// Serves until a notice is `wanted`. Nothing is lost if the future is dropped.
-    pub async fn until(&mut self, wanted: impl Fn(&Notice) -> bool) {
-        loop {
-            tokio::select! {
-                notice = self.server.next() => {
-                    if let (Notice::Built(revision, report), Some(exec)) = (&notice, &mut self.exec) {
-                        exec.built(*revision, report, self.server.folder());
-                    }
-                    // If nobody has read thousands of lines, reloading matters more than another.
-                    self.notices.iter().for_each(|notices| _ = notices.try_send(notice.clone()));
-                    if wanted(&notice) {
-                        return;
-                    }
-                }
-                Some(result) = async { Some(self.exec.as_mut()?.next().await) } => match result {
-                    Ok(status) if status.success() => {}
-                    Ok(status) => print::note(format_args!("the --exec command failed ({status})")),
-                    Err(error) => print::note(format_args!("cannot run the --exec command: {error}")),
-                },
-            }
+impl Notices {
+    pub fn print(&self, notice: Notice) {
+        // If nobody has read thousands of lines, reloading matters more than another.
+        if let Some(notices) = &self.notices {
+            let _ = notices.try_send(notice);
         }
     }
 }
 
-impl Drop for Session {
+impl Drop for Notices {
     fn drop(&mut self) {
         self.notices = None;
         let _ = self.printed.recv_timeout(Duration::from_millis(200));
@@ -136,6 +123,14 @@ fn print_all(notices: mpsc::Receiver<Notice>, mut printer: Printer) {
             Notice::Presented(presented) => printer.presented(&presented),
             Notice::Polling(reason) => print::note(format_args!("polling for changes, because {reason}")),
             Notice::Hung => {}
+            Notice::ViewerEnded { fate, is_replaced_at_once: true } => {
+                print::note(format_args!("the viewer {fate}; starting another"));
+            }
+            Notice::ViewerEnded { fate, .. } => {
+                print::note(format_args!("the viewer {fate}; another starts with the next save"));
+            }
+            Notice::ExecFailed(Ok(status)) => print::note(format_args!("the --exec command failed ({status})")),
+            Notice::ExecFailed(Err(error)) => print::note(format_args!("cannot run the --exec command: {error}")),
         }
     }
 }

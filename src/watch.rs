@@ -3,25 +3,18 @@
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::Path;
-use std::process::{ExitCode, Stdio};
-use std::time::{Duration, Instant};
+use std::process::ExitCode;
+use std::time::Duration;
 
-use anyhow::Context;
-use reglow_daemon::server::{Listener, Notice};
+use reglow_daemon::server::Listener;
+use reglow_daemon::{Ending, Supervisor};
 use reglow_project::Input;
 use reglow_protocol::net::Address;
 use tempfile::TempDir;
-use tokio::process::{Child, ChildStdin, Command};
 
-use crate::daemon::{self, Session, until_stopped};
+use crate::daemon::{self, until_stopped};
 use crate::print;
-use crate::view::{CANNOT_START, WindowArgs};
-
-/// The pause before a new viewer, in which the dead one's last words arrive.
-const PAUSE: Duration = Duration::from_millis(50);
-/// After so many short lives in a row with no shader to blame, the next viewer waits for an edit.
-const ATTEMPTS: u32 = 3;
-const SHORT_LIFE: Duration = Duration::from_secs(5);
+use crate::view::WindowArgs;
 
 #[derive(clap::Args)]
 #[group(id = "watch")]
@@ -37,8 +30,6 @@ pub struct Args {
 
 pub fn run(args: Args, trace: Option<&Path>) -> anyhow::Result<ExitCode> {
     let input = args.daemon.paths.input()?;
-    // Asked once: after an upgrade has replaced the file, the answer names nothing.
-    let program = std::env::current_exe()?;
     until_stopped(async {
         let (listener, _folder) = listen(&args.daemon, &input)?;
         let mut arguments: Vec<OsString> = vec!["view".into(), "--supervised".into(), "--socket".into()];
@@ -46,35 +37,13 @@ pub fn run(args: Args, trace: Option<&Path>) -> anyhow::Result<ExitCode> {
         arguments.extend(args.window.to_arguments());
         arguments.extend(trace.into_iter().flat_map(|path| ["--continue-trace".into(), "--trace".into(), path.into()]));
         arguments.extend(["--".into(), args.daemon.paths.first().into()]);
-        // First, so that the GPU starts up during the first build.
-        let mut viewer = Viewer::start(&program, &arguments)?;
-        let ignored = args.window.output.as_deref().into_iter().chain(trace).map(Path::to_path_buf).collect();
-        let mut session = Session::new(&args.daemon, input, listener, ignored);
-        let mut failures = 0;
-        loop {
-            session
-                .server
-                .supervise(viewer.process.id().unwrap_or_default(), Duration::from_secs(args.hang_timeout.into()));
-            let fate = tokio::select! {
-                status = viewer.process.wait() => match status? {
-                    status if status.success() => return Ok(ExitCode::SUCCESS),
-                    status if status.code() == Some(CANNOT_START.into()) => return Ok(ExitCode::FAILURE),
-                    status => format!("died ({status})"),
-                },
-                () = session.until(|notice| matches!(notice, Notice::Hung)) => "hung".into(),
-            };
-            let was_short = viewer.started.elapsed() < SHORT_LIFE;
-            drop(viewer);
-            let _ = tokio::time::timeout(PAUSE, session.until(|_| false)).await;
-            failures = if !session.server.blame_viewer(&fate) && was_short { failures + 1 } else { 0 };
-            if failures < ATTEMPTS {
-                print::note(format_args!("the viewer {fate}; starting another"));
-            } else {
-                print::note(format_args!("the viewer {fate} again; another starts with the next save"));
-                session.until(|notice| matches!(notice, Notice::Built(..))).await;
-            }
-            viewer = Viewer::start(&program, &arguments)?;
-        }
+        let supervisor = Supervisor::start(arguments)?;
+        let mut server = args.daemon.server(input, listener, Vec::from_iter(trace.map(Path::to_path_buf)));
+        let (notices, patience) = (args.daemon.notices(), Duration::from_secs(args.hang_timeout.into()));
+        Ok(match supervisor.run(&mut server, patience, |notice| notices.print(notice)).await? {
+            Ending::Closed => ExitCode::SUCCESS,
+            Ending::CannotStart => ExitCode::FAILURE,
+        })
     })
 }
 
@@ -101,31 +70,4 @@ fn listen(args: &daemon::Args, input: &Input) -> anyhow::Result<(Listener, Optio
     }
     let folder = tempfile::tempdir()?;
     Ok((daemon::listen(&Address::at(&folder.path().join("reglow.sock")), input)?, Some(folder)))
-}
-
-/// Killed when it is dropped. If this process is killed instead, the viewer sees its standard input end.
-struct Viewer {
-    process: Child,
-    _lifeline: Option<ChildStdin>,
-    started: Instant,
-}
-
-impl Viewer {
-    fn start(program: &Path, arguments: &[OsString]) -> anyhow::Result<Self> {
-        let mut command = Command::new(program);
-        let command = command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::null());
-        let mut process = command.spawn().context("cannot start the viewer")?;
-        Ok(Self { _lifeline: process.stdin.take(), process, started: Instant::now() })
-    }
-}
-
-impl Drop for Viewer {
-    /// Waits a little, so that the viewer is gone by the time that `watch` is. One stuck in a driver may never end.
-    fn drop(&mut self) {
-        let _ = self.process.start_kill();
-        let deadline = Instant::now() + Duration::from_secs(1);
-        while matches!(self.process.try_wait(), Ok(None)) && Instant::now() < deadline {
-            std::thread::sleep(Duration::from_millis(1));
-        }
-    }
 }

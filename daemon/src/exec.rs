@@ -12,6 +12,8 @@ use tokio::process::{Child, Command};
 /// Ends the command, and whatever that started, when it is dropped.
 pub struct Exec {
     command: OsString,
+    /// The current folder by name, which still leads there after the folder was deleted and made anew.
+    folder: PathBuf,
     /// Whether standard output is kept for events.
     prints_to_stderr: bool,
     running: Option<Child>,
@@ -22,13 +24,13 @@ pub struct Exec {
 
 impl Exec {
     pub fn new(command: OsString, prints_to_stderr: bool) -> Self {
-        Self { command, prints_to_stderr, running: None, due: None, changed: BTreeSet::new() }
+        let folder = std::env::current_dir().unwrap_or_else(|_| ".".into());
+        Self { command, folder, prints_to_stderr, running: None, due: None, changed: BTreeSet::new() }
     }
 
     pub fn built(&mut self, revision: u64, report: &Report, folder: &Path) {
-        let here = std::env::current_dir().unwrap_or_default();
         let paths = report.changed.iter().map(|name| folder.join(name.as_str()));
-        self.changed.extend(paths.map(|path| path.strip_prefix(&here).unwrap_or(&path).into()));
+        self.changed.extend(paths.map(|path| path.strip_prefix(&self.folder).unwrap_or(&path).into()));
         self.due = (!report.diagnostics.iter().any(Diagnostic::is_error)).then_some(revision);
     }
 
@@ -55,7 +57,7 @@ impl Exec {
             command.stdout(io::stderr());
         }
         command.env("REGLOW_CHANGED", changed.join(OsStr::new("\n"))).env("REGLOW_REVISION", revision.to_string());
-        command.stdin(Stdio::null()).kill_on_drop(true).spawn()
+        command.current_dir(&self.folder).stdin(Stdio::null()).kill_on_drop(true).spawn()
     }
 }
 

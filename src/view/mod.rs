@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
+use reglow_daemon::CANNOT_START;
 use reglow_protocol::Presented;
 use reglow_viewer::Gpu;
 use reglow_viewer::window::{self, CannotStart};
@@ -14,9 +15,6 @@ use reglow_viewer::window::{self, CannotStart};
 use crate::args::{Messages, Socket};
 use crate::print;
 pub use size::Size;
-
-/// The exit code of a supervised viewer that cannot start at all, and has said why.
-pub const CANNOT_START: u8 = 3;
 
 #[derive(clap::Args)]
 pub struct Args {

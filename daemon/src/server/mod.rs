@@ -1,29 +1,35 @@
 //! An engine with clients. What they send back (values, unsaved text, GPU errors) is one more kind of event.
 
+mod blame;
 mod connection;
-mod knobs;
 mod listener;
 mod outbox;
 mod quarantine;
 mod requests;
+mod values;
+mod watchdog;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use reglow_graph::Rules;
+use reglow_output::Writer;
 use reglow_project::{Importer, Input, Scope};
 use reglow_protocol::net::{Change, PartId, Update};
-use reglow_protocol::{Bookmark, Diagnostic, Presented, Refusal, Report, Snapshot};
+use reglow_protocol::{Bookmark, Diagnostic, OutputFile, Presented, Refusal, Report, Snapshot};
 use tokio::sync::mpsc;
 
-use crate::{Engine, Options, Step};
+use crate::{Engine, Exec, Options, Step};
+pub use blame::Fate;
 use connection::{ClientId, Event};
-use knobs::Knobs;
 pub use listener::Listener;
 use outbox::{Outbox, Parcel};
 use quarantine::Quarantine;
+use values::LiveValues;
 
 /// What the user may want to hear of.
 #[derive(Clone, Debug)]
@@ -34,10 +40,17 @@ pub enum Notice {
         total: usize,
     },
     Polling(String),
-    /// By the supervised viewer.
+    /// The supervised viewer has shown a revision.
     Presented(Presented),
     /// The supervised viewer has not finished a frame in time.
     Hung,
+    /// The supervised viewer has gone. Another starts at once, or else with the next save.
+    ViewerEnded {
+        fate: Fate,
+        is_replaced_at_once: bool,
+    },
+    /// The `--exec` command could not be run, or ended with this status.
+    ExecFailed(Result<ExitStatus, String>),
 }
 
 struct Client {
@@ -45,6 +58,8 @@ struct Client {
     outbox: Arc<Outbox>,
     overlays: BTreeMap<PathBuf, String>,
     refused: Vec<Refusal>,
+    /// The files that it writes.
+    outputs: BTreeSet<PathBuf>,
 }
 
 pub struct Server {
@@ -57,18 +72,19 @@ pub struct Server {
     clients: BTreeMap<ClientId, Client>,
     /// What clients see: the engine's snapshot with knobs, and without fatal programs.
     snapshot: Snapshot,
-    knobs: Knobs,
+    values: LiveValues,
     quarantine: Quarantine,
     /// The supervised viewer's process, and how long it may take over one program.
     viewer: Option<(u32, Duration)>,
     bookmark: Option<Bookmark>,
     /// Why the last request failed, until the next edit.
-    failure: Option<Diagnostic>,
+    request_failure: Option<Diagnostic>,
+    exec: Option<Exec>,
     notices: VecDeque<Notice>,
 }
 
 impl Server {
-    pub fn new(input: Input, options: Options, listener: Listener) -> Self {
+    pub fn new(input: Input, options: Options, listener: Listener, exec: Option<Exec>) -> Self {
         let (sender, events) = mpsc::channel(64);
         Self {
             engine: Engine::new(Importer::new(input, Scope::Shown), &options),
@@ -79,11 +95,12 @@ impl Server {
             connections: 0,
             clients: BTreeMap::new(),
             snapshot: Snapshot::default(),
-            knobs: Knobs::default(),
+            values: LiveValues::default(),
             quarantine: Quarantine::default(),
             viewer: None,
             bookmark: None,
-            failure: None,
+            request_failure: None,
+            exec,
             notices: VecDeque::new(),
         }
     }
@@ -91,21 +108,6 @@ impl Server {
     /// The folder that the names in reports are relative to.
     pub fn folder(&self) -> &Path {
         self.engine.graph().rules().folder()
-    }
-
-    /// Makes the client with this process id the one whose fate is followed.
-    pub fn supervise(&mut self, process: u32, patience: Duration) {
-        self.viewer = Some((process, patience));
-    }
-
-    /// Withdraws the programs that the supervised viewer was trying, and returns whether there were any. `fate`
-    /// completes "the viewer…".
-    pub fn blame_viewer(&mut self, fate: &str) -> bool {
-        self.viewer = None;
-        let changes = self.quarantine.blame(fate, &self.snapshot);
-        let has_suspects = !changes.is_empty();
-        self.revise(changes);
-        has_suspects
     }
 
     /// Serves until there is something to tell. Nothing is lost if the future is dropped.
@@ -118,7 +120,7 @@ impl Server {
             if let Some(notice) = self.notices.pop_front() {
                 return notice;
             }
-            let deadline = self.viewer.and_then(|(_, patience)| self.quarantine.deadline(patience));
+            let deadline = self.viewer.and(self.quarantine.next_check());
             tokio::select! {
                 step = self.engine.next() => self.take_step(step),
                 Some((id, event)) = self.events.recv() => self.take_event(id, event),
@@ -127,8 +129,12 @@ impl Server {
                     tokio::spawn(connection::serve(self.connections, stream, self.sender.clone()));
                 }
                 () = tokio::time::sleep_until(deadline.unwrap_or_else(Instant::now).into()), if deadline.is_some() => {
-                    self.quarantine.stop_clock();
-                    return Notice::Hung;
+                    self.check_for_hang();
+                }
+                Some(result) = async { Some(self.exec.as_mut()?.next().await) } => {
+                    if !result.as_ref().is_ok_and(ExitStatus::success) {
+                        self.notices.push_back(Notice::ExecFailed(result.map_err(|error| error.to_string())));
+                    }
                 }
             }
         }
@@ -142,8 +148,10 @@ impl Server {
                     let ids = BTreeSet::from_iter(changes.iter().map(Change::id));
                     let old = self.snapshot.parts().map(|part| part.id()).filter(|id| !ids.contains(id));
                     changes.extend(old.map(Change::Remove));
+                    self.values = LiveValues::default();
+                    self.amend(Update { knobs: Some(self.values.applied()), ..Update::default() });
                 }
-                self.failure = None;
+                self.request_failure = None;
                 let has_scene = changes.iter().any(|change| change.id() == PartId::Scene);
                 changes.retain(|change| self.quarantine.admits(change, &self.snapshot));
                 if has_scene {
@@ -165,8 +173,16 @@ impl Server {
     fn diagnostics(&self) -> Vec<Diagnostic> {
         let refused = self.clients.values().flat_map(|client| &client.refused);
         let refused = refused.map(|refusal| self.engine.snapshot().scene.places.locate(refusal));
-        let own = BTreeSet::from_iter(self.quarantine.diagnostics().chain(&self.failure).cloned().chain(refused));
+        let own =
+            BTreeSet::from_iter(self.quarantine.diagnostics().chain(&self.request_failure).cloned().chain(refused));
         own.into_iter().chain(self.engine.snapshot().report.diagnostics.iter().cloned()).collect()
+    }
+
+    /// The files that clients write, each with whether the project reads it.
+    fn outputs(&self) -> Vec<OutputFile> {
+        let writer = LazyCell::new(|| Writer::protecting(self.engine.sources()));
+        let paths = self.clients.values().flat_map(|client| &client.outputs);
+        paths.map(|path| OutputFile { path: path.clone(), is_source: writer.is_source(path) }).collect()
     }
 
     /// Makes a revision that no edit caused, if it would differ from the last.
@@ -178,13 +194,16 @@ impl Server {
     }
 
     fn publish(&mut self, report: Report, changes: Vec<Change>) {
-        let report = Arc::new(Report { diagnostics: self.diagnostics(), ..report });
+        let report = Arc::new(Report { diagnostics: self.diagnostics(), outputs: self.outputs(), ..report });
         let mut update =
             Update { revision: self.snapshot.revision + 1, report: Some(report.clone()), knobs: None, changes };
         self.snapshot.apply(update.clone());
-        update.knobs = self.knobs.drop_edited(&self.snapshot).inspect(|left| self.snapshot.knobs = left.clone());
+        update.knobs = self.values.follow(&self.snapshot).inspect(|applied| self.snapshot.knobs = applied.clone());
         if self.clients.values().any(|client| self.is_viewer(client.process)) {
             self.quarantine.expect(update.revision);
+        }
+        if let Some(exec) = &mut self.exec {
+            exec.built(update.revision, &report, self.engine.graph().rules().folder());
         }
         self.notices.push_back(Notice::Built(update.revision, report));
         self.broadcast(&Parcel::Update(update, self.engine.is_up_to_date()));

@@ -1,11 +1,10 @@
 //! Clients coming, asking and going.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use reglow_project::{Importer, Input, Scope, save_knobs};
 use reglow_protocol::net::{Change, Update};
-use reglow_protocol::{Diagnostic, FileName, Place, Request, Snapshot};
+use reglow_protocol::{Diagnostic, FileName, Place, Report, Request, Snapshot};
 
 use super::connection::{ClientId, Event};
 use super::outbox::Parcel;
@@ -25,8 +24,8 @@ impl Server {
                     let (report, knobs) = (Some(report.clone()), Some(knobs.clone()));
                     outbox.put(&Parcel::Update(Update { revision: *revision, report, knobs, changes }, false));
                 }
-                let client = Client { process: hello.process, outbox, overlays: BTreeMap::new(), refused: Vec::new() };
-                self.clients.insert(id, client);
+                let (overlays, refused, outputs) = Default::default();
+                self.clients.insert(id, Client { process: hello.process, outbox, overlays, refused, outputs });
             }
             Event::Asked(request) => self.answer(id, request),
             Event::Left => {
@@ -41,15 +40,13 @@ impl Server {
         let is_viewer = self.is_viewer(self.clients[&id].process);
         let client = self.clients.get_mut(&id).expect("a client joins before it asks");
         match request {
-            Request::Set(knob, numbers) => {
-                let knobs = Some(self.knobs.set(knob, numbers, &self.snapshot));
+            Request::Set(knob, numbers) => self.answer(id, Request::SetAll(vec![knob], numbers)),
+            Request::SetAll(knobs, numbers) => {
+                let knobs = Some(self.values.set(knobs, numbers.as_ref(), &self.snapshot));
                 self.amend(Update { knobs, ..Update::default() });
             }
-            Request::SetAll(knobs, numbers) => {
-                knobs.into_iter().for_each(|knob| self.answer(id, Request::Set(knob, numbers.clone())));
-            }
             Request::SaveKnobs => {
-                self.failure = save_knobs(self.engine.graph(), &self.snapshot.knobs).err();
+                self.request_failure = save_knobs(self.engine.graph(), &self.snapshot.knobs).err();
                 self.revise(Vec::new());
             }
             Request::Overlay(path, Some(text)) => {
@@ -69,14 +66,15 @@ impl Server {
                 self.revise(Vec::new());
             }
             Request::Writes(path) => {
-                self.engine.ignore(&path);
-                if !self.options.ignored.contains(&path) {
-                    self.options.ignored.push(path);
+                if client.outputs.insert(path) {
+                    let report = Report { outputs: self.outputs(), ..Report::clone(&self.snapshot.report) };
+                    self.amend(Update { report: Some(report.into()), ..Update::default() });
                 }
             }
             _ if !is_viewer => {}
             Request::Trying(revision, programs) => self.quarantine.trying(revision, programs),
             Request::Survived(revision) => {
+                self.values.survived();
                 let changes = self.quarantine.survived(revision, &self.snapshot);
                 if !changes.is_empty() {
                     self.revise(changes);
@@ -106,7 +104,7 @@ impl Server {
             }
             Err(error) => {
                 let file = paths.first().map_or_else(FileName::default, |path| crate::name_of(self.folder(), path));
-                self.failure = Some(Diagnostic::error(Place::file(&file), error.to_string()));
+                self.request_failure = Some(Diagnostic::error(Place::file(&file), error.to_string()));
                 self.revise(Vec::new());
             }
         }

@@ -1,6 +1,7 @@
 //! A server with clients on its real socket.
 
 use std::io::{ErrorKind, Read, Write};
+use std::process::ExitStatus;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use glam::Vec3;
 use interprocess::local_socket::Stream;
 use interprocess::local_socket::traits::Stream as _;
 use reglow_daemon::Options;
-use reglow_daemon::server::{Listener, Notice, Server};
+use reglow_daemon::server::{Fate, Listener, Notice, Server};
 use reglow_project::Input;
 use reglow_protocol::net::{Address, GREETING, Interest, Receiver, Sender, connect};
 use reglow_protocol::{Bookmark, Diagnostic, Eye, FileName, Knob, Lens, Place, ProgramId, Request, Snapshot};
@@ -44,7 +45,7 @@ impl Served {
         let served = Self { address: address.clone(), orders, notices };
         in_background(async move || {
             let listener = Listener::bind(&address, input.folder()).unwrap();
-            let mut server = Server::new(input, Options::default(), listener);
+            let mut server = Server::new(input, Options::default(), listener, None);
             loop {
                 tokio::select! {
                     notice = server.next() => drop(sender.send(notice)),
@@ -168,6 +169,68 @@ fn a_knob_lasts_until_its_own_value_is_edited() {
 }
 
 #[test]
+fn a_live_value_outlasts_versions_that_do_not_use_it() {
+    let folder = passes(1);
+    let reading = |name: &str| format!("var<uniform> {name}: f32;\n{}", shader(name));
+    folder.write("0.wgsl", reading("k"));
+    let served = Served::new(&folder);
+    let mut client = served.join();
+    let knob = client.snapshot.knobs_named("k", Some(1)).unwrap().remove(0);
+    client.ask(Request::Set(knob.clone(), Some(vec![5.0])));
+    for unused in
+        [format!("var<uniform> k: f32;\n{}", shader("1")), reading("kk"), reading("k").replace("f32", "vec4f")]
+    {
+        client.save(&folder, "0.wgsl", &unused);
+        assert_eq!(client.snapshot.knobs.get(&knob), None);
+        client.save(&folder, "0.wgsl", &reading("k"));
+        assert_eq!(client.snapshot.knobs[&knob], [5.0]);
+    }
+}
+
+#[test]
+fn a_hang_on_a_live_value_withdraws_the_value_and_no_program() {
+    let folder = passes(1);
+    let served = Served::new(&folder);
+    let (mut viewer, gain) = (served.join_supervised(PATIENCE), Knob::Param("gain".into()));
+    viewer.ask(Request::Survived(1));
+    viewer.ask(Request::Set(gain.clone(), Some(vec![1e9])));
+    viewer.ask(Request::Trying(1, Vec::new()));
+    viewer.save(&folder, "0.wgsl", &shader("p.y"));
+    viewer.ask(Request::Trying(2, vec![viewer.program_of(0)]));
+    served.order(|server| assert!(server.blame_viewer(Fate::Hung)));
+    let next = served.join();
+    assert_eq!((next.errors(), &next.snapshot.programs), (vec![], &viewer.snapshot.programs));
+    assert!(!next.snapshot.knobs.contains_key(&gain));
+    assert!(next.snapshot.report.diagnostics[0].message.contains("`gain`"));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_viewer_that_is_killed_from_outside_blames_no_program() {
+    use std::os::unix::process::ExitStatusExt;
+    let folder = passes(1);
+    let served = Served::new(&folder);
+    for (signal, is_blamed) in [(9, false), (15, false), (11, true)] {
+        let mut viewer = served.join_supervised(PATIENCE);
+        viewer.ask(Request::Trying(1, vec![viewer.program_of(0)]));
+        let fate = Fate::of(ExitStatus::from_raw(signal));
+        served.order(move |server| assert_eq!(server.blame_viewer(fate), is_blamed));
+    }
+}
+
+#[test]
+fn a_client_learns_when_its_output_becomes_a_source() {
+    let folder = passes(1);
+    folder.write("out", "");
+    let served = Served::new(&folder);
+    let mut client = served.join();
+    client.ask(Request::Writes(folder.path("out")));
+    assert!(!client.snapshot.report.outputs[0].is_source);
+    client.save(&folder, "0.wgsl", &format!("#include \"out\"\n{}", shader("1")));
+    assert!(client.snapshot.report.outputs[0].is_source);
+}
+
+#[test]
 fn overlays_and_refusals_end_with_their_client() {
     let folder = passes(1);
     let served = Served::new(&folder);
@@ -200,7 +263,7 @@ fn a_fatal_edit_is_withdrawn_until_its_code_changes() {
     viewer.save(&folder, "1.wgsl", &shader("p.y"));
     viewer.ask(Request::Trying(2, vec![viewer.program_of(1)]));
     served.wait_for(|notice| matches!(notice, Notice::Hung));
-    served.order(|server| assert!(server.blame_viewer("hung")));
+    served.order(|server| assert!(server.blame_viewer(Fate::Hung)));
     let mut viewer = served.join_supervised(PATIENCE);
     assert_eq!((viewer.errors(), &viewer.snapshot.programs), (vec!["1.wgsl"], &good));
     viewer.save(&folder, "1.wgsl", &shader("sin(p.y)"));
@@ -217,7 +280,7 @@ fn the_next_viewer_resumes_where_the_last_one_was() {
     let eye = Eye { position: Vec3::ONE, target: Vec3::ZERO, up: Vec3::Y, lens: Lens::default(), near: 0.1, far: 9.0 };
     let bookmark = Bookmark { eye, time: 12.5, paused: true };
     served.join_supervised(PATIENCE).ask(Request::Bookmark(bookmark));
-    served.order(|server| assert!(!server.blame_viewer("died")));
+    served.order(|server| assert!(!server.blame_viewer(Fate::Crashed(ExitStatus::default()))));
     assert_eq!(served.join().snapshots.take_bookmark(), None);
     assert_eq!(served.join_supervised(PATIENCE).snapshots.take_bookmark(), Some(bookmark));
 }
@@ -231,7 +294,7 @@ fn a_save_that_came_after_the_hang_is_not_blamed() {
         viewer.save(&folder, "0.wgsl", &shader(code));
         viewer.ask(Request::Trying(revision, vec![viewer.program_of(0)]));
     }
-    served.order(|server| assert!(!server.blame_viewer("hung")));
+    served.order(|server| assert!(!server.blame_viewer(Fate::Hung)));
     assert_eq!(served.join().snapshot.programs, viewer.snapshot.programs);
 }
 
@@ -244,10 +307,10 @@ fn a_program_that_hangs_on_a_value_comes_back_with_the_next_scene() {
     viewer.ask(Request::Survived(1));
     viewer.save(&folder, "reglow.toml", &project.replace("gain = 1", "gain = 1e9"));
     served.wait_for(|notice| matches!(notice, Notice::Hung));
-    served.order(|server| assert!(!server.blame_viewer("hung")));
+    served.order(|server| assert!(!server.blame_viewer(Fate::Hung)));
     let mut viewer = served.join_supervised(PATIENCE);
     viewer.ask(Request::Trying(2, vec![viewer.program_of(0)]));
-    served.order(|server| assert!(server.blame_viewer("hung")));
+    served.order(|server| assert!(server.blame_viewer(Fate::Hung)));
     viewer.until(|it| it.programs.is_empty());
     assert_eq!(viewer.errors(), ["0.wgsl"]);
     viewer.save(&folder, "reglow.toml", &project);
@@ -266,7 +329,7 @@ fn the_fatal_programs_among_many_are_found() {
         let new = Vec::from_iter(viewer.snapshot.programs.keys().filter(|id| !compiled.contains(*id)).cloned());
         viewer.ask(Request::Trying(revision, new.clone()));
         if new.iter().any(|id| fatal.contains(id)) {
-            served.order(|server| assert!(server.blame_viewer("died")));
+            served.order(|server| assert!(server.blame_viewer(Fate::Crashed(ExitStatus::default()))));
             (viewer, compiled) = (served.join_supervised(PATIENCE), Vec::new());
         } else {
             compiled.extend(new);
