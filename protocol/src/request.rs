@@ -1,10 +1,12 @@
 //! What viewers, editors and commands tell the daemon.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use crate::net::{Pinned, Variable};
 use crate::{Diagnostic, Knob, Lens, Numbers, ProgramId, Refusal};
 
 /// Where a camera is.
@@ -60,4 +62,8 @@ pub enum Request {
     /// As [`Request::Refused`], for messages whose places the daemon looks up.
     RefusedItems(Vec<Refusal>),
     Bookmark(Bookmark),
+    /// The values of this window's pinned pixel, for editors. They hold until the next, or the end of the connection.
+    Pinned(Option<Arc<Pinned>>),
+    /// Asks windows to paint a variable, whose file is named by its absolute path, or to show the picture again.
+    Paint(Option<Variable>),
 }

@@ -69,6 +69,7 @@ async fn write(mut stream: &Stream, outbox: &Outbox) -> io::Result<()> {
             Parcel::Update(update, is_last) => {
                 tracing::info_span!("encode").in_scope(|| encoder.update(update, is_last))
             }
+            Parcel::Relayed(relayed) => encoder.relay(relayed),
             Parcel::Early(blob) => encoder.blob(&blob),
         }
         for chunk in encoder.take() {

@@ -5,6 +5,7 @@ mod connection;
 mod listener;
 mod outbox;
 mod quarantine;
+mod relay;
 mod requests;
 mod values;
 mod watchdog;
@@ -29,6 +30,7 @@ use connection::{ClientId, Event};
 pub use listener::Listener;
 use outbox::{Outbox, Parcel};
 use quarantine::Quarantine;
+use relay::Pins;
 use values::LiveValues;
 
 /// What the user may want to hear of.
@@ -74,6 +76,7 @@ pub struct Server {
     snapshot: Snapshot,
     values: LiveValues,
     quarantine: Quarantine,
+    pins: Pins,
     /// The supervised viewer's process, and how long it may take over one program.
     viewer: Option<(u32, Duration)>,
     bookmark: Option<Bookmark>,
@@ -97,6 +100,7 @@ impl Server {
             snapshot: Snapshot::default(),
             values: LiveValues::default(),
             quarantine: Quarantine::default(),
+            pins: Pins::default(),
             viewer: None,
             bookmark: None,
             request_failure: None,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use parking_lot::Mutex;
-use reglow_protocol::net::{Change, Interest, PartId, Update};
+use reglow_protocol::net::{Change, Interest, PartId, Relayed, Update};
 use reglow_protocol::{Blob, Bookmark};
 use tokio::sync::Notify;
 
@@ -15,6 +15,7 @@ pub enum Parcel {
     /// With whether all work is done, so that blobs which nothing refers to by now never will be.
     Update(Update, bool),
     Early(Blob),
+    Relayed(Relayed),
 }
 
 #[derive(Default)]
@@ -25,6 +26,8 @@ struct Waiting {
     changes: BTreeMap<PartId, Change>,
     early: VecDeque<Blob>,
     early_bytes: usize,
+    /// A client gets only one kind, so the newest replaces any other.
+    relayed: Option<Relayed>,
 }
 
 pub struct Outbox {
@@ -53,6 +56,12 @@ impl Outbox {
                     (waiting.early, waiting.early_bytes) = (VecDeque::new(), 0);
                 }
             }
+            Parcel::Relayed(relayed) => match (relayed, self.interest) {
+                (Relayed::Pinned(..), Interest::Reports) | (Relayed::Paint(_), Interest::Everything) => {
+                    waiting.relayed = Some(relayed.clone());
+                }
+                _ => return,
+            },
             Parcel::Early(_) if self.interest != Interest::Everything || waiting.early_bytes > MOST_EARLY_BYTES => {
                 return;
             }
@@ -82,6 +91,9 @@ impl Outbox {
         if let Some((update, is_last)) = waiting.update.take() {
             let changes = std::mem::take(&mut waiting.changes).into_values().collect();
             return Some(Parcel::Update(Update { changes, ..update }, is_last));
+        }
+        if let Some(relayed) = waiting.relayed.take() {
+            return Some(Parcel::Relayed(relayed));
         }
         let blob = waiting.early.pop_front()?;
         waiting.early_bytes -= blob.bytes().len();

@@ -1,9 +1,10 @@
 //! Clients coming, asking and going.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use reglow_project::{Importer, Input, Scope, save_knobs};
-use reglow_protocol::net::{Change, Update};
+use reglow_protocol::net::{Change, Pinned, Relayed, Update, Variable};
 use reglow_protocol::{Diagnostic, FileName, Place, Report, Request, Snapshot};
 
 use super::connection::{ClientId, Event};
@@ -24,6 +25,9 @@ impl Server {
                     let (report, knobs) = (Some(report.clone()), Some(knobs.clone()));
                     outbox.put(&Parcel::Update(Update { revision: *revision, report, knobs, changes }, false));
                 }
+                if !self.pins.is_empty() {
+                    outbox.put(&Parcel::Relayed(self.pins.message(self.folder())));
+                }
                 let (overlays, refused, outputs) = Default::default();
                 self.clients.insert(id, Client { process: hello.process, outbox, overlays, refused, outputs });
             }
@@ -31,6 +35,7 @@ impl Server {
             Event::Left => {
                 let Some(client) = self.clients.remove(&id) else { return };
                 client.overlays.keys().for_each(|path| self.fall_back(path));
+                self.pin(id, None);
                 self.revise(Vec::new());
             }
         }
@@ -71,6 +76,8 @@ impl Server {
                     self.amend(Update { report: Some(report.into()), ..Update::default() });
                 }
             }
+            Request::Pinned(pinned) => self.pin(id, pinned),
+            Request::Paint(variable) => self.paint(variable),
             _ if !is_viewer => {}
             Request::Trying(revision, programs) => self.quarantine.trying(revision, programs),
             Request::Survived(revision) => {
@@ -83,6 +90,24 @@ impl Server {
             Request::Presented(presented) => self.notices.push_back(Notice::Presented(presented)),
             Request::Bookmark(bookmark) => self.bookmark = Some(bookmark),
         }
+    }
+
+    fn pin(&mut self, window: ClientId, pinned: Option<Arc<Pinned>>) {
+        if self.pins.set(window, pinned) {
+            self.broadcast(&Parcel::Relayed(self.pins.message(self.folder())));
+        }
+    }
+
+    /// An editor asks every daemon, so one whose project does not read the variable's file does nothing.
+    fn paint(&mut self, mut variable: Option<Variable>) {
+        if let Some(Variable { file, .. }) = &mut variable {
+            let identity = crate::real_path(Path::new(file.as_str()));
+            let Some(source) = self.engine.sources().find(|source| crate::real_path(source) == identity) else {
+                return;
+            };
+            *file = FileName::new(&source.strip_prefix(self.folder()).unwrap_or(&source).to_string_lossy());
+        }
+        self.broadcast(&Parcel::Relayed(Relayed::Paint(variable)));
     }
 
     pub(super) fn is_viewer(&self, process: u32) -> bool {

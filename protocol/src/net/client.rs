@@ -9,7 +9,8 @@ use interprocess::local_socket::traits::Stream as _;
 use super::delta::SceneDelta;
 use super::wire::damaged;
 use super::{
-    Address, Change, GREETING, Hello, Interest, Message, Part, Update, check_greeting, decode, frame, frame_length,
+    Address, Change, GREETING, Hello, Interest, Message, Part, Relayed, Update, check_greeting, decode, frame,
+    frame_length,
 };
 use crate::{Blob, Blobs, Bookmark, Packed, Request, Scene, Snapshot};
 
@@ -73,6 +74,7 @@ pub struct Receiver {
     /// The last scene that was received, to which the next difference applies.
     scene: Arc<Scene>,
     bookmark: Option<Bookmark>,
+    on_relayed: Box<dyn FnMut(Relayed) + Send>,
 }
 
 impl Receiver {
@@ -88,6 +90,7 @@ impl Receiver {
             snapshot: Snapshot::default(),
             scene: Arc::default(),
             bookmark: None,
+            on_relayed: Box::new(drop),
         })
     }
 
@@ -116,8 +119,14 @@ impl Receiver {
                 }
                 Message::Forget(digests) => digests.iter().for_each(|digest| drop(self.blobs.remove(digest))),
                 Message::Resume(bookmark) => self.bookmark = Some(bookmark),
+                Message::Relayed(relayed) => (self.on_relayed)(relayed),
             }
         }
+    }
+
+    /// Has `take` called, from within [`next_snapshot`](Self::next_snapshot), with what other clients say to this one.
+    pub fn on_relayed(&mut self, take: impl FnMut(Relayed) + Send + 'static) {
+        self.on_relayed = Box::new(take);
     }
 
     /// Where the viewer that this one replaces had got to. It comes with the first snapshot.

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::delta::SceneDelta;
-use super::{Change, Message, Part, PartId, Update, frame};
+use super::{Change, Message, Part, PartId, Relayed, Update, frame};
 use crate::{Blob, Bookmark, Digest, Packed, Scene};
 
 /// A blob of up to this size is copied in with its neighbours, to save a write. A larger one is never copied.
@@ -27,6 +27,10 @@ pub struct Encoder {
 impl Encoder {
     pub fn resume(&mut self, bookmark: Bookmark) {
         frame(&Message::Resume(bookmark), &mut self.tail);
+    }
+
+    pub fn relay(&mut self, relayed: Relayed) {
+        frame(&Message::Relayed(relayed), &mut self.tail);
     }
 
     /// Sends a blob ahead of the update that will refer to it.

@@ -14,12 +14,14 @@ mod address;
 mod client;
 mod delta;
 mod encoder;
+mod relay;
 mod update;
 mod wire;
 
 pub use address::Address;
 pub use client::{Receiver, Sender, connect};
 pub use encoder::Encoder;
+pub use relay::{Pinned, PinnedFile, PinnedValue, Relayed, Variable};
 pub use update::{Change, Part, PartId, Update};
 use wire::Message;
 pub use wire::{GREETING, Hello, Interest, check_greeting, decode, frame, frame_length};

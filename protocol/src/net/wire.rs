@@ -8,7 +8,7 @@ use std::io;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::PartId;
+use super::{PartId, Relayed};
 use crate::{Bookmark, Digest, MAX_ASSET_BYTES};
 
 /// The last two bytes are the version. Raise it with any change to a type that is sent, naga's included.
@@ -67,6 +67,7 @@ pub enum Message {
     /// Nothing refers to these blobs any more.
     Forget(Vec<Digest>),
     Resume(Bookmark),
+    Relayed(Relayed),
 }
 
 /// Appends a frame to `out`.
