@@ -1,11 +1,12 @@
-//! The arithmetic of `#if`.
+//! Evaluates the condition of an `#if` or an `@if`.
 
+use reglow_syntax::{Lexer, is_name};
+
+use super::limits::MAX_NESTING;
 use super::macros::Macros;
-use crate::tokens::{Tokens, is_name};
+use super::scan::lex;
 
-const MAX_NESTING: usize = 128;
-
-/// With their precedence. A sign comes before those that it starts with.
+/// The binary operators with their precedence. `<<` comes before `<`, so that the longer is found first.
 #[rustfmt::skip]
 const OPERATORS: [(&str, u8); 18] = [
     ("||", 1), ("&&", 2), ("|", 3), ("^", 4), ("&", 5), ("==", 6), ("!=", 6), ("<<", 8), (">>", 8),
@@ -14,19 +15,19 @@ const OPERATORS: [(&str, u8); 18] = [
 
 /// A name that is neither a macro nor `predefined` counts as 0, except for `true`.
 pub(super) fn holds(text: &str, macros: &Macros, predefined: &dyn Fn(&str) -> Option<i64>) -> Result<bool, String> {
-    let (mut tokens, mut expanded, mut copied) = (Tokens::new(text), String::new(), 0);
-    while let Some((start, token)) = tokens.next() {
-        if token == "defined" {
+    let (mut tokens, mut expanded, mut copied) = (lex(text), String::new(), 0);
+    while let Some(token) = tokens.next() {
+        if token.text == "defined" {
             tokens.eat("(");
             tokens.next();
-        } else if let Some(called) = macros.call(token, &mut tokens)? {
-            expanded.extend([&text[copied..start], " ", &called, " "]);
-            copied = tokens.at;
+        } else if let Some(called) = macros.call(token.text, &mut tokens)? {
+            expanded.extend([&text[copied..token.start], " ", &called, " "]);
+            copied = tokens.offset();
         }
     }
     expanded += &text[copied..];
 
-    let mut parser = Parser { tokens: Tokens::new(&expanded), macros, predefined };
+    let mut parser = Parser { tokens: lex(&expanded), macros, predefined };
     let value = parser.binary(0, 0)?;
     match parser.tokens.word() {
         "" => Ok(value.ok_or("the condition divides by zero")? != 0),
@@ -35,7 +36,7 @@ pub(super) fn holds(text: &str, macros: &Macros, predefined: &dyn Fn(&str) -> Op
 }
 
 struct Parser<'a> {
-    tokens: Tokens<'a>,
+    tokens: Lexer<'a>,
     macros: &'a Macros,
     predefined: &'a dyn Fn(&str) -> Option<i64>,
 }

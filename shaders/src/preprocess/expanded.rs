@@ -15,11 +15,28 @@ pub struct Version {
     pub compatibility: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// The shader's own file, a common file or an include.
+    File,
+    /// A WESL module's own file.
+    Module,
+    Prelude,
+    Epilogue,
+}
+
+impl Origin {
+    fn is_wrapper(self) -> bool {
+        matches!(self, Self::Prelude | Self::Epilogue)
+    }
+}
+
 /// One reading of a file.
 #[derive(Clone, Debug)]
 pub(super) struct Inclusion {
     pub file: FileName,
     pub text: Arc<str>,
+    pub origin: Origin,
     /// The inclusion that asked for this one, and the path in its text.
     pub parent: Option<(usize, Range<usize>)>,
 }
@@ -32,6 +49,8 @@ pub(super) struct Segment {
     pub source: Range<usize>,
     /// Whether it is `source` byte for byte, and not what a macro there stands for.
     pub copied: bool,
+    /// Whether other compilers should get it, which they should not for the code of an assertion.
+    pub is_exported: bool,
 }
 
 /// A shader with its includes pasted in.
@@ -43,10 +62,18 @@ pub struct Expanded {
     pub text: String,
     /// What `#version` said.
     pub version: Option<Version>,
+    /// The version that the file's host assumes where there is no `#version`.
+    pub assumed: Option<Version>,
+    /// Where the host's epilogue starts in `text`. Without one, this is the end.
+    pub epilogue_start: usize,
+    /// The host's error for a function that its epilogue calls and the user's code lacks.
+    pub entry_error: Option<String>,
+    /// Whether [`flattened`](Self::flattened) leaves out the host's prelude and epilogue.
+    pub(super) exports_bare: bool,
     /// The first is the shader's own file.
     pub(super) inclusions: Vec<Inclusion>,
     pub(super) segments: Vec<Segment>,
-    /// Each `#include` that was followed: its inclusion, its path there, and the file that it led to.
+    /// Each `#include` or `import` that was followed: its inclusion, its path there, and the file that it led to.
     pub(super) includes: Vec<(usize, Range<usize>, FileName)>,
     /// Whether the shader's own file asks about `VERTEX`, as one that holds two GLSL stages does.
     pub(crate) has_halves: bool,
@@ -58,7 +85,7 @@ impl Expanded {
         &self.inclusions[0].file
     }
 
-    /// The path of each `#include` that was followed, and the file that it led to.
+    /// The path of each `#include` or `import` that was followed, and the file that it led to.
     pub fn includes(&self) -> impl Iterator<Item = (Place, &FileName)> {
         let mut places = Places::new(self);
         self.includes.iter().map(move |(inclusion, range, file)| (places.within(*inclusion, range.clone()), file))
@@ -76,12 +103,21 @@ impl Expanded {
             };
             format!("#version {number}{profile}\n")
         });
-        let ends = self.segments.iter().skip(1).map(|next| next.start).chain([self.text.len()]);
-        for (segment, end) in self.segments.iter().zip(ends) {
-            let source = &self.inclusions[segment.inclusion].text[segment.source.clone()];
-            flat += if segment.copied { source } else { &self.text[segment.start..end] };
+        for (segment, range) in self.segments_from(0) {
+            let Inclusion { text, origin, .. } = &self.inclusions[segment.inclusion];
+            if segment.is_exported && !(self.exports_bare && origin.is_wrapper()) {
+                flat += if segment.copied { &text[segment.source.clone()] } else { &self.text[range] };
+            }
         }
         flat.replace("\r\n", "\n")
+    }
+
+    /// The segments from this index on, each with its bytes of `text`.
+    pub(super) fn segments_from(&self, first: usize) -> impl Iterator<Item = (&Segment, Range<usize>)> {
+        (first..self.segments.len()).map(|index| {
+            let (segment, next) = (&self.segments[index], self.segments.get(index + 1));
+            (segment, segment.start..next.map_or(self.text.len(), |next| next.start))
+        })
     }
 
     /// The byte of `text` at a line and a column in bytes, both from 1. A column past the line's end stands for the end.
@@ -109,9 +145,8 @@ impl Expanded {
     /// tool's wrapper adds.
     pub(crate) fn origin(&self, offset: usize) -> Option<(&FileName, &str, usize)> {
         let (inclusion, range) = self.source(offset..offset);
-        let Inclusion { file, text, parent } = &self.inclusions[inclusion];
-        let is_wrapper = inclusion > 0 && parent.is_none() && crate::is_builtin(file);
-        (!is_wrapper).then_some((file, text, range.start))
+        let Inclusion { file, text, origin, .. } = &self.inclusions[inclusion];
+        (!origin.is_wrapper()).then_some((file, text, range.start))
     }
 
     /// Where the user wrote these bytes of `text`.
@@ -131,10 +166,22 @@ impl Expanded {
         Place::new(file, text, range)
     }
 
+    /// The user cannot open a prelude or an epilogue, so the start or the end of the shader's own file stands for them.
+    fn users_place(&self, inclusion: usize, range: Range<usize>) -> Place {
+        let end = self.inclusions[0].text.trim_end().len();
+        match self.inclusions[inclusion].origin {
+            Origin::Prelude => self.place_in(0, 0..0),
+            Origin::Epilogue => self.place_in(0, end..end),
+            Origin::File | Origin::Module => self.place_in(inclusion, range),
+        }
+    }
+
     pub(super) fn error_in(&self, mut inclusion: usize, range: Range<usize>, message: impl Into<String>) -> Diagnostic {
-        let mut error = Diagnostic::error(self.place_in(inclusion, range), message);
+        let mut error = Diagnostic::error(self.users_place(inclusion, range), message);
         while let Some((parent, range)) = &self.inclusions[inclusion].parent {
-            error = error.with_trace("included from here", self.place_in(*parent, range.clone()));
+            let is_module = self.inclusions[inclusion].origin == Origin::Module;
+            let label = if is_module { "imported from here" } else { "included from here" };
+            error = error.with_trace(label, self.users_place(*parent, range.clone()));
             inclusion = *parent;
         }
         error

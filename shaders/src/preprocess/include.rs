@@ -1,22 +1,22 @@
-//! Finding and entering included files.
+//! Follows an `#include`.
 
 use std::ops::Range;
 
-use reglow_protocol::{FileName, ReadError};
+use reglow_protocol::{Diagnostic, ReadError};
 
+use super::expanded::Origin;
+use super::limits::MAX_INCLUDE_DEPTH;
+use super::loader::SourceFile;
 use super::run::{Run, Step};
-use super::scan::{Directive, Scanned};
-use super::{MAX_INCLUDE_DEPTH, Source};
-use crate::is_builtin;
-use crate::library::builtin_file;
-use crate::tokens::Tokens;
+use super::scan::{Directive, Scanned, lex};
+use super::search::include_candidates;
 
 /// What an include counts towards the limit on size, even of an empty file.
 const INCLUDE_BYTES: usize = 64;
 
 impl Run<'_> {
     pub(super) fn include(&mut self, scanned: &Scanned, directive: &Directive) -> Step {
-        let mut tokens = Tokens::new(&directive.rest);
+        let mut tokens = lex(&directive.rest);
         let called = self.macros.call(tokens.word(), &mut tokens);
         let called = called.map_err(|message| self.error(directive.range.clone(), message))?;
         let Some(written) = bracketed(called.as_deref().unwrap_or(&directive.rest)) else {
@@ -29,7 +29,7 @@ impl Run<'_> {
         let key = (self.current().0.name.folder(), written.to_owned());
         let source = match self.found.get(&key) {
             Some(source) => source.clone(),
-            None => self.find(&key.0, written, &range)?,
+            None => self.find(written, &range)?,
         };
         self.found.insert(key, source.clone());
         self.output.includes.push((self.current().1, range.clone(), source.name.clone()));
@@ -39,22 +39,15 @@ impl Run<'_> {
         if self.open.len() > MAX_INCLUDE_DEPTH {
             return Err(self.too_deep(range));
         }
-        self.begin(source, Some((self.current().1, range)));
+        self.begin(source, Origin::File, Some((self.current().1, range)));
         self.read()
     }
 
-    fn find(&self, folder: &FileName, written: &str, range: &Range<usize>) -> Step<Source> {
-        let (files, path) = (self.job.files, &written[1..written.len() - 1]);
-        // The library's files find each other without the disk.
-        let inside = is_builtin(&self.current().0.name);
-        let beside =
-            written.starts_with('"').then(|| if inside { folder.join(path) } else { files.resolve(folder, path) });
-        let folders = self.job.spec.include_dirs.iter().filter(|_| !inside);
-        let library = path.starts_with("reglow").then(|| builtin_file(path));
-
-        let mut tried = Vec::new();
-        for name in beside.into_iter().chain(folders.map(|folder| files.resolve(folder, path))).chain(library) {
-            match self.preprocessor.load(files, &name, self.language) {
+    fn find(&self, written: &str, range: &Range<usize>) -> Step<SourceFile> {
+        let (includer, opened) = (&self.current().0.name, &written[..written.len() - 1]);
+        let (path, mut tried) = (&opened[1..], Vec::new());
+        for name in include_candidates(&self.job, includer, opened, &self.job.spec.include_dirs) {
+            match self.loader.load(&self.job, &name) {
                 Ok(source) => return Ok(source),
                 Err(ReadError::Missing) => tried.push(format!("`{name}`")),
                 Err(error) => return Err(self.error(range.clone(), format!("cannot read `{name}`: {error}"))),
@@ -69,9 +62,9 @@ impl Run<'_> {
     }
 
     /// A file may include itself a few times under conditions, so only the limit shows that a cycle is endless.
-    fn too_deep(&self, range: Range<usize>) -> Box<reglow_protocol::Diagnostic> {
+    fn too_deep(&self, range: Range<usize>) -> Box<Diagnostic> {
         let limit = format!("the limit of {MAX_INCLUDE_DEPTH} levels");
-        let again = |(first, (source, _)): (usize, &(Source, usize))| {
+        let again = |(first, (source, _)): (usize, &(SourceFile, usize))| {
             let later = self.open[first + 1..].iter().position(|(other, _)| other.identity == source.identity)?;
             Some((first, first + 1 + later))
         };

@@ -2,15 +2,14 @@
 
 use std::cell::Cell;
 
+use reglow_syntax::{Lexer, Token, is_name};
 use rustc_hash::FxHashMap;
 
-use super::{MAX_SOURCE_BYTES, TOO_LONG};
-use crate::tokens::{Tokens, is_name};
-
-const MAX_NESTING: usize = 128;
+use super::limits::{MAX_NESTING, MAX_SOURCE_BYTES, TOO_LONG};
+use super::scan::{CONTINUATION, lex};
 
 /// Goes before a macro's name within its own expansion, so that it is never expanded again.
-const PAINT: &str = "\u{1}";
+const NO_EXPANSION: &str = "\u{1}";
 
 struct Macro {
     parameters: Option<Vec<String>>,
@@ -22,12 +21,14 @@ pub(super) struct Macros {
     table: FxHashMap<String, Macro>,
     /// Bytes that expansion has read, so that macros which multiply come to an end even if they yield nothing.
     work: Cell<usize>,
+    /// Whether a call has had an empty argument since this was last taken.
+    pub met_empty_argument: Cell<bool>,
 }
 
 impl Macros {
     /// Takes what follows `#define`.
     pub fn define(&mut self, definition: &str) -> Result<(), String> {
-        let mut tokens = Tokens::new(definition);
+        let mut tokens = lex(definition);
         let name = tokens.word();
         if !is_name(name) {
             return Err("`#define` needs a name".into());
@@ -57,20 +58,20 @@ impl Macros {
     }
 
     /// What `name` stands for, if it is a macro, with any arguments taken from `tokens`.
-    pub fn call(&self, name: &str, tokens: &mut Tokens) -> Result<Option<String>, String> {
-        Ok(self.invoke(name, tokens, &mut Vec::new(), 0)?.map(|text| text.replace(PAINT, "")))
+    pub fn call(&self, name: &str, tokens: &mut Lexer) -> Result<Option<String>, String> {
+        Ok(self.invoke(name, tokens, &mut Vec::new(), 0)?.map(|text| text.replace(NO_EXPANSION, "")))
     }
 
     fn invoke<'a>(
         &'a self,
         name: &str,
-        tokens: &mut Tokens,
+        tokens: &mut Lexer,
         active: &mut Vec<&'a str>,
         depth: usize,
     ) -> Result<Option<String>, String> {
         let Some((name, definition)) = self.table.get_key_value(name) else { return Ok(None) };
         if active.contains(&name.as_str()) {
-            return Ok(Some(format!("{PAINT}{name}")));
+            return Ok(Some(format!("{NO_EXPANSION}{name}")));
         }
         if depth > MAX_NESTING {
             return Err(format!("macros nest deeper than the limit of {MAX_NESTING}"));
@@ -81,25 +82,32 @@ impl Macros {
             None => (&[][..], Vec::new()),
         };
 
-        let (mut body, mut filled) = (Tokens::new(&definition.body), String::new());
-        let (mut copied, mut pasted) = (0, false);
-        while let Some((start, token)) = body.next() {
-            filled += if pasted { "" } else { &body.text[copied..start] };
+        if arguments.iter().any(|argument| argument.trim_matches([' ', CONTINUATION]).is_empty()) {
+            self.met_empty_argument.set(true);
+        }
+
+        let (mut body, mut filled) = (lex(&definition.body), String::new());
+        let (mut copied, mut pasted, mut follows_argument) = (0, false, false);
+        while let Some(Token { start, text: token, .. }) = body.next() {
+            filled += if pasted { "" } else { &body.text()[copied..start] };
             let pastes = body.eat("##");
-            match parameters.iter().position(|parameter| parameter == token) {
+            let parameter = parameters.iter().position(|parameter| parameter == token);
+            match parameter {
                 Some(index) if pasted || pastes => filled += self.read(arguments[index])?,
                 Some(index) => append_apart(&mut filled, &self.expand(arguments[index], active, depth + 1)?),
+                // An empty argument may stand between two signs, as in `-x-1`.
+                None if follows_argument && !pasted => append_apart(&mut filled, self.read(token)?),
                 None => filled += self.read(token)?,
             }
-            (copied, pasted) = (body.at, pastes);
+            (copied, pasted, follows_argument) = (body.offset(), pastes, parameter.is_some());
         }
         active.push(name);
         let mut text = self.expand(&filled, active, depth + 1)?;
         active.pop();
 
         // The expansion may end in the name of a macro whose arguments follow it.
-        if let Some((start, last)) = Tokens::new(&text).last()
-            && !text[..start].ends_with(PAINT)
+        if let Some(Token { start, text: last, .. }) = lex(&text).last()
+            && !text[..start].ends_with(NO_EXPANSION)
             && self.table.get(last).is_some_and(|next| next.parameters.is_some())
             && let Some(called) = self.invoke(last, tokens, active, depth + 1)?
         {
@@ -109,17 +117,17 @@ impl Macros {
     }
 
     fn expand<'a>(&'a self, text: &str, active: &mut Vec<&'a str>, depth: usize) -> Result<String, String> {
-        let (mut tokens, mut expanded, mut copied) = (Tokens::new(self.read(text)?), String::new(), 0);
-        while let Some((start, token)) = tokens.next() {
+        let (mut tokens, mut expanded, mut copied) = (lex(self.read(text)?), String::new(), 0);
+        while let Some(Token { start, text: token, .. }) = tokens.next() {
             if token == "defined" {
                 tokens.eat("(");
             }
-            if token == PAINT || token == "defined" {
+            if token == NO_EXPANSION || token == "defined" {
                 tokens.next();
             } else if let Some(called) = self.invoke(token, &mut tokens, active, depth)? {
                 expanded += &text[copied..start];
                 append_apart(&mut expanded, &called);
-                copied = tokens.at;
+                copied = tokens.offset();
             }
         }
         Ok(expanded + &text[copied..])
@@ -142,14 +150,15 @@ fn append_apart(text: &mut String, more: &str) {
 }
 
 /// Reads up to the `)` that ends a call.
-fn arguments<'t>(name: &str, count: usize, tokens: &mut Tokens<'t>) -> Result<Vec<&'t str>, String> {
-    let (mut arguments, mut start, mut depth) = (Vec::new(), tokens.at, 0);
+fn arguments<'t>(name: &str, count: usize, tokens: &mut Lexer<'t>) -> Result<Vec<&'t str>, String> {
+    let (mut arguments, mut start, mut depth) = (Vec::new(), tokens.offset(), 0);
     loop {
-        let (at, token) = tokens.next().ok_or_else(|| format!("the arguments of `{name}` lack a `)`"))?;
+        let Token { start: at, text: token, .. } =
+            tokens.next().ok_or_else(|| format!("the arguments of `{name}` lack a `)`"))?;
         match token {
             "," | ")" if depth == 0 => {
-                arguments.push(tokens.text[start..at].trim());
-                start = tokens.at;
+                arguments.push(tokens.text()[start..at].trim());
+                start = tokens.offset();
                 if token == ")" {
                     break;
                 }

@@ -1,18 +1,20 @@
-//! A text cut into its top-level pieces, without parsing it.
+//! Cuts a text into its top-level pieces.
+//!
+//! An outline guesses where the code is unclear. Leaving out a function must never change a shader, so this reader gives
+//! up instead.
 
 use std::ops::Range;
 
-use reglow_protocol::Language;
+use reglow_syntax::{Language, Lexer, Token, is_name};
 use rustc_hash::FxHashSet;
-
-use crate::tokens::{Tokens, is_name};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Kind {
-    /// Can be left out if nothing mentions it.
+    /// A function can be left out if nothing mentions it.
     Function,
-    /// Stays, but its mentions count only if it is mentioned itself.
+    /// A macro stays, but its mentions count only if it is mentioned itself.
     Macro,
+    /// Anything else stays, and so does whatever it mentions.
     #[default]
     Root,
 }
@@ -21,7 +23,7 @@ pub(super) enum Kind {
 pub(super) struct Item<'a> {
     pub range: Range<usize>,
     pub kind: Kind,
-    /// May hold too many.
+    /// The names that it declares, and perhaps some more.
     pub declares: Vec<&'a str>,
     /// Every name in it.
     pub mentions: Vec<&'a str>,
@@ -29,22 +31,22 @@ pub(super) struct Item<'a> {
 
 /// `None` where brackets do not pair up, or macros could hide what the pieces are.
 pub(super) fn items(text: &str, language: Language) -> Option<Vec<Item<'_>>> {
-    let mut reader = Reader { tokens: Tokens::new(text), language, macros: FxHashSet::default() };
+    let mut reader = Reader { tokens: Lexer::new(text, language), language, macros: FxHashSet::default() };
     let mut items = Vec::new();
-    while let Some((start, first)) = reader.tokens.clone().next() {
+    while let Some(Token { start, text: first, .. }) = reader.tokens.clone().next() {
         let mut item = Item::default();
         if reader.tokens.eat("#") {
             item.kind = reader.directive(&mut item)?;
         } else {
             reader.declaration(&mut item, first)?;
         }
-        items.push(Item { range: start..reader.tokens.at, ..item });
+        items.push(Item { range: start..reader.tokens.offset(), ..item });
     }
     Some(items)
 }
 
 struct Reader<'a> {
-    tokens: Tokens<'a>,
+    tokens: Lexer<'a>,
     language: Language,
     macros: FxHashSet<&'a str>,
 }
@@ -52,19 +54,20 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn directive(&mut self, item: &mut Item<'a>) -> Option<Kind> {
         let line = self.tokens.rest().lines().next()?;
-        self.tokens.at += line.len();
+        let (text, end) = (self.tokens.text(), self.tokens.offset() + line.len());
+        self.tokens = Lexer::within(text, end..text.len(), self.language);
         let pairs_up = |open, close| line.matches(open).count() == line.matches(close).count();
         if line.contains("##") || !pairs_up('{', '}') || !pairs_up('(', ')') {
             return None;
         }
-        let mut words = Tokens::new(line);
+        let mut words = Lexer::new(line, self.language);
         let kind = if matches!(words.word(), "define" | "undef") { Kind::Macro } else { Kind::Root };
         if kind == Kind::Macro {
             let name = words.word();
             item.declares.push(name);
             self.macros.insert(name);
         }
-        item.mentions.extend(words.map(|(_, word)| word).filter(|word| is_name(word)));
+        item.mentions.extend(words.filter(Token::is_name).map(|word| word.text));
         Some(kind)
     }
 
@@ -74,7 +77,7 @@ impl<'a> Reader<'a> {
         // The names before the outermost `(`s, and whether the piece is as plain as it looks.
         let (mut callees, mut is_plain, mut ends_in_brace) = (Vec::new(), true, false);
         loop {
-            let (_, token) = self.tokens.next()?;
+            let token = self.tokens.next()?.text;
             let (is_bare, is_outside) = (brackets == 0, braces + brackets == 0);
             match token {
                 "#" => is_plain = self.directive(item).map(|_| false)?,

@@ -1,10 +1,10 @@
 //! naga recurses along chains that have no brackets to count, so they are measured before it sees them.
 
 use reglow_protocol::Diagnostic;
+use reglow_syntax::{Language, Lexer, Token};
 
 use crate::Expanded;
 use crate::entry::MAX_DEPTH;
-use crate::tokens::Tokens;
 
 /// Just within what naga's parser allows, whose own error has no place.
 const MAX_BRACKETS: usize = 192;
@@ -54,7 +54,7 @@ impl Nesting {
 pub(super) fn check(source: &Expanded) -> Result<(), Diagnostic> {
     let (mut expression, mut blocks) = (Nesting::default(), Nesting::default());
     let (mut declarations, mut previous) = (0, "");
-    for (start, token) in Tokens::new(&source.text) {
+    for Token { start, text: token, .. } in Lexer::new(&source.text, Language::Wgsl) {
         match token {
             "(" => {
                 expression.level.in_template &= previous != ">";

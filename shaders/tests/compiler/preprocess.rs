@@ -1,4 +1,5 @@
 use reglow_protocol::FileName;
+use reglow_shaders::Wrapper;
 
 use crate::fixture::*;
 
@@ -72,6 +73,49 @@ fn macros_in_wgsl() {
         ("a /* /* */ */ b // c \\\nd", "a b d"),
     ] {
         assert_eq!(code(&wgsl(source)), expected, "{source}");
+    }
+}
+
+#[test]
+fn an_argument_may_be_empty() {
+    let macros = "#define F(x) (x 1)\n#define G(x, y) F(y) x\n#define J(a, b) a ## b\n#define N(x) -x-1\n";
+    for name in ["a.wgsl", "a.frag"] {
+        assert_eq!(code(&project(&[(name, &format!("{macros}F() G(2, ) J(, c) N()"))])), "( 1) ( 1) 2 c - -1");
+    }
+}
+
+#[test]
+fn a_wrapper_gives_way_to_the_user() {
+    let wrapped = |source| {
+        let mut fixture = project(&[("a.frag", source)]);
+        let wrapper = Wrapper {
+            prelude: "uniform float t;\nuniform int k;".into(),
+            epilogue: "void main() { draw(); }".into(),
+            directives: vec!["input"],
+            is_left_out_of_exports: true,
+            ..Wrapper::default()
+        };
+        fixture.spec.wrappers.insert(FileName::new("a.frag"), wrapper);
+        fixture
+    };
+    assert_eq!(code(&wrapped("float t; void main() { int k; }")), "uniform int k; float t; void main() { int k; }");
+    let expanded = wrapped("#input0 \"a\"\nfloat t;\n").expand().value.unwrap();
+    assert_eq!(&expanded.text[expanded.epilogue_start..], "void main() { draw(); }\n");
+    assert_eq!(expanded.flattened(), "float t;\n");
+    assert_eq!(at(&expanded.error(expanded.epilogue_start..expanded.text.len(), "")), "a.frag:2:9");
+}
+
+#[test]
+fn an_assertion_becomes_a_statement_only_between_statements() {
+    let source = "#define K 1\nvoid f() {\n  // @assert x > K; // why\r\n}\n";
+    let expanded = project(&[("a.frag", source)]).expand().value.unwrap();
+    assert_eq!(code(&project(&[("a.frag", source)])), "void f() { { bool reglow_assert = ( x > K); } }");
+    assert_eq!(code(&wgsl(&source.replace("void", "fn"))), "fn f() { { let reglow_assert: bool = ( x > 1); } }");
+    assert_eq!(expanded.flattened(), source.replace('\r', ""));
+    for misplaced in ["$", "void f() { if (a) $ b(); }", "void f() { do {} $ while (a); }", "void f() { for (;$;) {} }"]
+    {
+        let outcome = project(&[("a.frag", &misplaced.replace('$', "// @assert x\n"))]).expand();
+        assert!(outcome.diagnostics[0].message.contains("not checked"), "{misplaced}");
     }
 }
 

@@ -94,6 +94,18 @@ impl Outline {
         self.globals_named(name).next()
     }
 
+    /// The names that code at this offset can use, innermost first.
+    pub fn names_at(&self, offset: usize) -> impl Iterator<Item = &str> {
+        let imported = self.imports.iter().map(|import| &import.name);
+        self.locals_at(offset).chain(self.globals()).map(|it| &it.name).chain(imported).map(|name| self.text(name))
+    }
+
+    /// The locals that code at this offset can name, innermost first.
+    pub fn locals_at(&self, offset: usize) -> impl Iterator<Item = &Declaration> {
+        let holds = move |scope: &Range<usize>| (scope.start..=scope.end).contains(&offset);
+        self.declarations.iter().rev().filter(move |it| it.scope.as_ref().is_some_and(holds))
+    }
+
     /// The member `name` of the struct or block called `owner`.
     pub fn member(&self, owner: &str, name: &str) -> Option<&Declaration> {
         self.named(name).find(|member| self.parent(member).is_some_and(|parent| self.text(&parent.name) == owner))
