@@ -120,6 +120,17 @@ fn out_parameters_start_as_zero_in_every_call() {
     Project::new(&[("a.glsl", shader)]).render(&["a.glsl"]).assert_at(0.5, 0.5, GREEN);
 }
 
+/// GLSL leaves both results open, and Mesa's conversion differs between processors, so OpenGL is no reference here.
+#[test]
+fn negative_numbers_wrap_around() {
+    let shader = "#version 330
+        void main() {
+            float minus_four = floor(gl_FragCoord.x * 0.0001) - 4.0;
+            gl_FragColor = vec4(uint(minus_four) == 0xfffffffcu, int(minus_four) % 7 == int(0xfffffffcu % 7u), 0, 1);
+        }";
+    Project::new(&[("a.frag", shader)]).render(&["a.frag"]).assert_at(0.5, 0.5, YELLOW);
+}
+
 #[test]
 fn uniform_blocks_are_set_by_name() {
     let shader = "#version 330
