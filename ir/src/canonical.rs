@@ -1,4 +1,4 @@
-//! The one form of an entry point, whatever else its source holds.
+//! Copies one entry point out of a module, in a form that does not depend on what else the source holds.
 
 use std::num::NonZeroU32;
 
@@ -8,18 +8,35 @@ use naga::{
     Module, Span, Statement, Type, TypeInner,
 };
 
-use crate::{Builder, Id, operands, rewrite, statements, walk};
+use crate::{ASSERTION, Builder, Id, Keep, operands, rewrite_keeping, statements, walk};
 
 /// A constant of more scalars than this is a table, which stays in one place.
 const MAX_INLINE_SCALARS: u32 = 64;
 
-/// Copies what an entry point of a valid module with its overrides resolved uses, in the order of first use. Also gives the old
-/// handle of each global variable.
+/// How much of the source a copy still shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// Only what has an effect, without names. Pipelines are made from this form.
+    Anonymous,
+    /// The same with the user's names, for people to read.
+    Named,
+    /// Also the named variables that nothing reads, for a debugger.
+    Annotated,
+}
+
+/// [`canonical_as`] in the anonymous form.
+pub fn canonical(module: &Module, entry: &EntryPoint) -> (Module, Vec<Handle<GlobalVariable>>) {
+    canonical_as(Form::Anonymous, module, entry)
+}
+
+/// Copies what an entry point uses, in the order of first use. The module is valid, and its overrides are resolved. Also
+/// gives the old handle of each global variable.
 ///
 /// Each use of a small constant is spelt out in literals of its own, so that front ends' merging of equal values leaves
 /// no trace: two modules that differ in a number then differ in nothing else.
-pub fn canonical(module: &Module, entry: &EntryPoint) -> (Module, Vec<Handle<GlobalVariable>>) {
+pub fn canonical_as(form: Form, module: &Module, entry: &EntryPoint) -> (Module, Vec<Handle<GlobalVariable>>) {
     let mut copier = Copier {
+        form,
         old: module,
         new: Module::default(),
         types: vec![None; module.types.len()],
@@ -30,6 +47,7 @@ pub fn canonical(module: &Module, entry: &EntryPoint) -> (Module, Vec<Handle<Glo
         initial: Vec::new(),
     };
     let mut entry = entry.clone();
+    entry.name = "main".into();
     copier.function(&mut entry.function);
 
     let mut builder = Builder::new(entry.function);
@@ -51,6 +69,7 @@ pub fn canonical(module: &Module, entry: &EntryPoint) -> (Module, Vec<Handle<Glo
 }
 
 struct Copier<'a> {
+    form: Form,
     old: &'a Module,
     new: Module,
     types: Vec<Option<Handle<Type>>>,
@@ -70,18 +89,25 @@ impl Copier<'_> {
             {
                 let mut copy = self.old.functions[callee].clone();
                 self.function(&mut copy);
-                self.functions[callee.index()] = Some(self.new.functions.append(copy, Span::UNDEFINED));
+                let span = self.old.functions.get_span(callee);
+                self.functions[callee.index()] = Some(self.new.functions.append(copy, span));
             }
         }
-        function.arguments.iter_mut().for_each(|argument| argument.ty = self.ty(argument.ty));
+        self.anonymise(&mut function.name);
+        for argument in &mut function.arguments {
+            argument.ty = self.ty(argument.ty);
+            self.anonymise(&mut argument.name);
+        }
         function.result.iter_mut().for_each(|result| result.ty = self.ty(result.ty));
 
         let (mut locals, mut kept) = (vec![None; function.local_variables.len()], Arena::new());
-        rewrite(function, |builder, _, expression| match expression {
+        let keep = if self.form == Form::Annotated { Keep::NamedVariables } else { Keep::Effects };
+        rewrite_keeping(keep, function, |builder, _, expression| match expression {
             Expression::LocalVariable(old) => {
                 let local = *locals[old.index()].get_or_insert_with(|| {
                     let mut local = builder.function.local_variables[old].clone();
                     local.ty = self.ty(local.ty);
+                    self.anonymise(&mut local.name);
                     kept.append(local, Span::UNDEFINED)
                 });
                 builder.add(Expression::LocalVariable(local))
@@ -94,6 +120,10 @@ impl Copier<'_> {
                 *function = self.callee(*function);
             }
         });
+    }
+
+    fn anonymise(&self, name: &mut Option<String>) {
+        name.take_if(|name| self.form == Form::Anonymous && name != ASSERTION);
     }
 
     fn callee(&self, old: Handle<Function>) -> Handle<Function> {
@@ -190,6 +220,7 @@ impl Copier<'_> {
         let mut global = self.old.global_variables[old].clone();
         let stored = global.init.take_if(|_| global.space == AddressSpace::Private && self.is_small(global.ty));
         global.ty = self.ty(global.ty);
+        self.anonymise(&mut global.name);
         global.init = global.init.map(|init| self.global_expression(init));
         let new = self.new.global_variables.append(global, Span::UNDEFINED);
         self.origins.push(old);
@@ -215,13 +246,18 @@ impl Copier<'_> {
         {
             *size = NonZeroU32::new(length).map_or(*size, ArraySize::Constant);
         }
-        if !matches!(ty.inner, TypeInner::Struct { .. }) {
-            ty.name = None;
+        // Writers of source text know the structs of `modf` and the like by their names.
+        let predeclared = self.old.special_types.predeclared_types.iter().find(|(_, ty)| **ty == old);
+        match &mut ty.inner {
+            TypeInner::Struct { .. } if predeclared.is_some() => {}
+            TypeInner::Struct { members, .. } => {
+                members.iter_mut().for_each(|member| self.anonymise(&mut member.name));
+                self.anonymise(&mut ty.name);
+            }
+            _ => ty.name = None,
         }
         let new = self.new.types.insert(ty, Span::UNDEFINED);
-        if let Some((key, _)) = self.old.special_types.predeclared_types.iter().find(|(_, ty)| **ty == old) {
-            self.new.special_types.predeclared_types.insert(key.clone(), new);
-        }
+        self.new.special_types.predeclared_types.extend(predeclared.map(|(key, _)| (key.clone(), new)));
         *self.types[old.index()].insert(new)
     }
 

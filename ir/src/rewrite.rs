@@ -1,9 +1,9 @@
 //! Replacing a function's expressions with any number of others.
 
-use naga::{Arena, Block, Expression, Function, Statement};
+use naga::{Arena, Block, Expression, Function, Span, Statement};
 
 use crate::builder::is_result;
-use crate::live::Live;
+use crate::live::{Keep, Live};
 use crate::{Builder, Id, operands, statement_operands};
 
 /// Metal's compiler refuses brackets more than 256 deep, and naga's writers recurse into them.
@@ -15,7 +15,12 @@ const MAX_INLINE_DEPTH: u8 = 48;
 /// Those that need no `Emit`, such as literals and variables, come once for each use. Initialisers of local variables
 /// become stores, and whatever has no effect is left out.
 pub fn rewrite(function: &mut Function, replace: impl FnMut(&mut Builder, Id, Expression) -> Id) {
-    let live = Live::of(function);
+    rewrite_keeping(Keep::Effects, function, replace);
+}
+
+/// As [`rewrite`], with a choice of what is left out.
+pub fn rewrite_keeping(keep: Keep, function: &mut Function, replace: impl FnMut(&mut Builder, Id, Expression) -> Id) {
+    let live = Live::of(function, keep);
     let (old, body) = (function.expressions.take(), std::mem::take(&mut function.body));
     function.named_expressions.clear();
     let locals = function.local_variables.iter_mut().zip(&live.locals);
@@ -25,6 +30,7 @@ pub fn rewrite(function: &mut Function, replace: impl FnMut(&mut Builder, Id, Ex
     let mut rewriter = Rewriter { new: vec![None; old.len()], old, live: live.expressions, builder, replace };
     for (pointer, value) in initial {
         let (pointer, value) = (rewriter.operand(pointer), rewriter.operand(value));
+        rewriter.builder.span = Span::UNDEFINED;
         rewriter.builder.push(Statement::Store { pointer, value });
     }
     rewriter.statements(body);

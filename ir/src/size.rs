@@ -5,8 +5,12 @@ use naga::{AddressSpace, Expression, Function, Module, Statement, TypeInner};
 use crate::statements;
 use crate::visit::all_functions;
 
-/// The most levels of blocks and calls around any statement, or of arrays and structs around any type.
-pub fn depth(module: &Module) -> usize {
+/// The name of a function, variable or type, if it has one, with a measure of it.
+type Measure<'a, T> = (Option<&'a str>, T);
+
+/// For each type, the most levels of arrays and structs in it. Then for each function, callees first, the most levels
+/// of blocks and calls around any statement.
+pub fn depths(module: &Module) -> impl Iterator<Item = Measure<'_, usize>> {
     let mut types: Vec<usize> = Vec::with_capacity(module.types.len());
     for (_, ty) in module.types.iter() {
         let inner = match &ty.inner {
@@ -25,11 +29,13 @@ pub fn depth(module: &Module) -> usize {
         });
         functions.push(levels.max().unwrap_or(0));
     }
-    types.into_iter().chain(functions).max().unwrap_or(0)
+    let type_names = module.types.iter().map(|(_, ty)| ty.name.as_deref());
+    type_names.zip(types).chain(all_functions(module).map(|function| function.name.as_deref()).zip(functions))
 }
 
-/// About how many expressions and statements the largest entry point has once every call is inlined, as drivers do.
-pub fn inlined_size(module: &Module) -> u64 {
+/// For each function, callees first, about how many expressions and statements it has once every call is inlined, as
+/// drivers do.
+pub fn inlined_sizes(module: &Module) -> impl Iterator<Item = Measure<'_, u64>> {
     let mut sizes: Vec<u64> = Vec::with_capacity(module.functions.len());
     for Function { body, expressions, .. } in all_functions(module) {
         let parts = statements(body).map(|(statement, _)| match statement {
@@ -38,19 +44,27 @@ pub fn inlined_size(module: &Module) -> u64 {
         });
         sizes.push(parts.fold(expressions.len() as u64, u64::saturating_add));
     }
-    sizes.split_off(module.functions.len()).into_iter().max().unwrap_or(0)
+    all_functions(module).map(|function| function.name.as_deref()).zip(sizes)
 }
 
-/// The bytes of the largest variable or value that is in no buffer.
-pub fn largest_value(module: &Module) -> u32 {
-    let locals = all_functions(module).flat_map(|function| function.local_variables.iter()).map(|(_, local)| local.ty);
+/// The inlined size of the largest entry point.
+pub fn inlined_size(module: &Module) -> u64 {
+    inlined_sizes(module).skip(module.functions.len()).map(|(_, size)| size).max().unwrap_or(0)
+}
+
+/// The bytes of each variable that is in no buffer, and then those of each value, under the name of its function.
+pub fn value_sizes(module: &Module) -> impl Iterator<Item = Measure<'_, u32>> {
+    let locals = all_functions(module).flat_map(|function| function.local_variables.iter());
+    let locals = locals.map(|(_, local)| (local.name.as_deref(), local.ty));
     let globals = module.global_variables.iter().map(|(_, global)| global);
     let globals = globals.filter(|global| matches!(global.space, AddressSpace::Private | AddressSpace::WorkGroup));
-    let expressions = all_functions(module).map(|function| &function.expressions).chain([&module.global_expressions]);
-    let values = expressions.flat_map(|arena| arena.iter()).filter_map(|(_, expression)| match *expression {
-        Expression::ZeroValue(ty) | Expression::Compose { ty, .. } => Some(ty),
-        _ => None,
+    let arenas = all_functions(module).map(|function| (function.name.as_deref(), &function.expressions));
+    let values = arenas.chain([(None, &module.global_expressions)]).flat_map(|(name, arena)| {
+        arena.iter().filter_map(move |(_, expression)| match *expression {
+            Expression::ZeroValue(ty) | Expression::Compose { ty, .. } => Some((name, ty)),
+            _ => None,
+        })
     });
-    let types = locals.chain(globals.map(|global| global.ty)).chain(values);
-    types.map(|ty| module.types[ty].inner.try_size(module.to_ctx()).unwrap_or(u32::MAX)).max().unwrap_or(0)
+    let types = locals.chain(globals.map(|global| (global.name.as_deref(), global.ty))).chain(values);
+    types.map(|(name, ty)| (name, module.types[ty].inner.try_size(module.to_ctx()).unwrap_or(u32::MAX)))
 }

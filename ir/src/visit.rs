@@ -165,7 +165,7 @@ pub fn statement_operands(statement: &mut Statement, mut visit: impl FnMut(&mut 
 }
 
 /// The variable or value that `pointer` leads into.
-pub(crate) fn root(expressions: &naga::Arena<Expression>, mut pointer: Id) -> Id {
+pub fn root(expressions: &naga::Arena<Expression>, mut pointer: Id) -> Id {
     while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } = expressions[pointer] {
         pointer = base;
     }

@@ -1,7 +1,12 @@
 //! Checked, linked shaders and their reflection.
 
+mod source_map;
+
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::source_map::{SourceFile, SourceLine, SourceMap};
 use crate::{Blob, BufferSource, FileName, Numbers, Origin, Semantic, Source, Texture};
 
 /// The syntax that a shader is written in. What its coordinates mean is a matter of [`Conventions`].
@@ -134,9 +139,11 @@ pub struct Stage {
     /// For telling the user. Nothing that draws depends on it.
     pub language: Language,
     pub conventions: Conventions,
-    /// A valid, compacted module without overrides. Comments and unused code leave its digest as it was.
+    /// A valid, compacted module without overrides or names. Comments, unused code and new names leave its digest as it
+    /// was.
     pub module: Blob,
     pub resources: Vec<Resource>,
+    pub source: Arc<SourceMap>,
 }
 
 impl Stage {
@@ -186,6 +193,18 @@ pub enum Program {
 }
 
 impl Program {
+    /// Whether both draw alike. Their comments, names and unused code may differ.
+    pub fn has_same_code(&self, other: &Self) -> bool {
+        fn code(stage: &Stage) -> (&Blob, &[Resource], Conventions) {
+            (&stage.module, &stage.resources, stage.conventions)
+        }
+        let same_inputs = match (self, other) {
+            (Self::Render { inputs, .. }, Self::Render { inputs: others, .. }) => inputs == others,
+            _ => true,
+        };
+        same_inputs && self.stages().map(code).eq(other.stages().map(code))
+    }
+
     /// In the order of their bind groups.
     pub fn stages(&self) -> impl Iterator<Item = &Stage> {
         match self {

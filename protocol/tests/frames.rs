@@ -28,7 +28,14 @@ fn random_change(rng: &mut Rng) -> Change {
         1 => {
             let (file, module) = (FileName::new(&name), random_blob(rng));
             let conventions = reglow_protocol::Conventions::WEBGPU;
-            let stage = Stage { file, language: Language::Wgsl, conventions, module, resources: Vec::new() };
+            let stage = Stage {
+                file,
+                language: Language::Wgsl,
+                conventions,
+                module,
+                resources: Vec::new(),
+                source: Default::default(),
+            };
             Change::Put(Part::Program(ProgramId(name), Arc::new(Program::Compute { stage, workgroup: [1; 3] })))
         }
         2 => {

@@ -5,14 +5,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use naga::ShaderStage;
-use reglow_protocol::{Diagnostic, Digest, Files, Language, Place, Program, ResourceKind, Severity, Stage};
+use reglow_protocol::{
+    Diagnostic, Digest, Files, Origin, Place, Program, ResourceKind, Severity, Source, SourceMap, Stage,
+};
 
 use crate::entry::Fault;
 use crate::library::builtin_file;
 use crate::link::{Feed, Interface, Plan, supplied_name};
 use crate::preprocess::{Job, Places};
-use crate::reflect::{Declarations, bind, default_source, slider_range};
-use crate::select::{Part, Parts, entry, select};
+use crate::reflect::{bind, default_source, slider_range};
+use crate::select::{Chosen, Stages, entry, select};
 use crate::{Compiled, Compiler, ProgramSpec, Usage};
 
 pub(crate) struct Assembly<'a> {
@@ -25,19 +27,19 @@ pub(crate) struct Assembly<'a> {
 
 impl Assembly<'_> {
     pub fn run(mut self) -> Option<Compiled> {
-        let parts = select(&self.compiler.front, self.files, self.spec, self.diagnostics)?;
-        let (program, usage, own) = match &parts {
-            Parts::Compute(part) => {
-                let workgroup = part.prepared().module.entry_points[0].workgroup_size;
-                let program = Program::Compute { stage: self.stage(part, None, &[])?, workgroup };
-                (program, Usage::Compute, [None, Some(part)])
+        let stages = select(&self.compiler.loader, self.files, self.spec, self.diagnostics)?;
+        let (program, usage, own) = match &stages {
+            Stages::Compute(chosen) => {
+                let workgroup = chosen.prepared().module.entry_points[0].workgroup_size;
+                let program = Program::Compute { stage: self.stage(chosen, None, &[])?, workgroup };
+                (program, Usage::Compute, [None, Some(chosen)])
             }
-            Parts::Render { vertex, fragment } => {
+            Stages::Render { vertex, fragment } => {
                 let (program, usage) = self.render(vertex.as_ref(), fragment.as_ref())?;
                 (program, usage, [vertex.as_ref(), fragment.as_ref()])
             }
         };
-        let own_stages = || own.iter().flatten().map(|part| part.prepared());
+        let own_stages = || own.iter().flatten().map(|chosen| chosen.prepared());
         let declared: BTreeSet<_> = own_stages().flat_map(|stage| &stage.declared).collect();
         Some(Compiled {
             program,
@@ -49,7 +51,7 @@ impl Assembly<'_> {
         })
     }
 
-    fn render(&mut self, vertex: Option<&Part>, fragment: Option<&Part>) -> Option<(Program, Usage)> {
+    fn render(&mut self, vertex: Option<&Chosen>, fragment: Option<&Chosen>) -> Option<(Program, Usage)> {
         let inputs = vertex.iter().flat_map(|vertex| &vertex.prepared().ports.inputs);
         let attribute = inputs.into_iter().find(|port| port.is_read && port.located.is_some());
         let usage = match self.spec.usage {
@@ -69,22 +71,23 @@ impl Assembly<'_> {
             None => &self.builtin("white", ShaderStage::Fragment, Vec::new())?,
         };
         let (vertex, feed) = match vertex {
-            Some(vertex) => (vertex, Feed::Own(vertex.language())),
+            Some(vertex) => (vertex, Feed::Own(vertex.front_end().varyings())),
             None if usage == Usage::FullScreen => {
-                let defines = Vec::from_iter((fragment.language() == Language::Glsl).then(|| "GLSL_FRAGMENT".into()));
+                let is_bottom_up = fragment.front_end().conventions().origin == Origin::BottomLeft;
+                let defines = Vec::from_iter(is_bottom_up.then(|| "GLSL_FRAGMENT".into()));
                 (&self.builtin("screen", ShaderStage::Vertex, defines)?, Feed::Screen)
             }
             None => {
                 let read = fragment.prepared().ports.inputs.iter().filter(|port| port.is_read);
                 let names =
-                    read.filter_map(|port| supplied_name(fragment.prepared(), fragment.language(), port, Feed::Mesh));
+                    read.filter_map(|port| supplied_name(fragment.prepared(), fragment.front_end(), port, Feed::Mesh));
                 let defines = names.map(|name| format!("READS_{name}")).collect();
                 (&self.builtin("mesh", ShaderStage::Vertex, defines)?, Feed::Mesh)
             }
         };
 
         let plan =
-            Plan::new((vertex.prepared(), feed), (fragment.prepared(), fragment.language()), &self.spec.attributes);
+            Plan::new((vertex.prepared(), feed), (fragment.prepared(), fragment.front_end()), &self.spec.attributes);
         let locate = |faults: Vec<Fault>| self.diagnostics.extend(faults.iter().map(|it| fragment.loaded.locate(it)));
         let Plan { vertex: outer, fragment: inner, inputs, outputs } = plan.map_err(locate).ok()?;
         for input in inputs.iter().filter(|input| input.semantic.is_none()) {
@@ -96,47 +99,64 @@ impl Assembly<'_> {
         }
         let names: Vec<_> = inputs.iter().map(|input| input.name.as_str()).collect();
         // The fragment stage is more often the user's own, so its places are the ones to keep.
-        let (vertex, fragment) = (self.stage(vertex, Some(&outer), &names), self.stage(fragment, Some(&inner), &[]));
-        let (mut vertex, mut fragment) = (vertex?, fragment?);
-        share_initialisers(&vertex, &mut fragment);
-        share_initialisers(&fragment, &mut vertex);
-        Some((Program::Render { vertex, fragment, inputs, outputs }, usage))
+        let (first, second) = (self.stage(vertex, Some(&outer), &names), self.stage(fragment, Some(&inner), &[]));
+        let (mut first, mut second) = (first?, second?);
+        self.lend_initialisers(fragment, &mut first);
+        self.lend_initialisers(vertex, &mut second);
+        Some((Program::Render { vertex: first, fragment: second, inputs, outputs }, usage))
     }
 
-    fn builtin(&mut self, name: &str, stage: ShaderStage, defines: Vec<String>) -> Option<Part> {
+    /// A uniform that both stages declare is one uniform, so either may give its initialiser, and with that its range
+    /// and its place. The one that gives it need not read it.
+    fn lend_initialisers(&mut self, from: &Chosen, to: &mut Stage) {
+        for resource in &mut to.resources {
+            let ResourceKind::Block { uniforms, .. } = &mut resource.kind else { continue };
+            for uniform in uniforms.iter_mut().filter(|uniform| uniform.default.is_none()) {
+                let Some(numbers) = from.prepared().initialisers.get(&uniform.name) else { continue };
+                uniform.default = Some(Source::Value(numbers.clone()));
+                if let Some(place) = from.loaded.declaration(&uniform.name).map(|range| from.loaded.source.place(range))
+                {
+                    uniform.range = uniform.range.or(slider_range(&place.text));
+                    self.declarations.insert(uniform.name.clone(), place);
+                }
+            }
+        }
+    }
+
+    fn builtin(&mut self, name: &str, stage: ShaderStage, defines: Vec<String>) -> Option<Chosen> {
         let spec =
             ProgramSpec { defines: defines.into_iter().map(|name| (name, "1".into())).collect(), ..Default::default() };
         let job =
             Job { files: self.files, file: &builtin_file(&format!("stages/{name}.wgsl")), spec: &spec, half: None };
-        let loaded: Vec<_> = self.compiler.front.load(job, None, self.diagnostics)?.into_iter().map(Rc::new).collect();
+        let loaded: Vec<_> = self.compiler.loader.load(job, None, self.diagnostics)?.into_iter().map(Rc::new).collect();
         entry(&loaded, stage, None).map_err(|error| self.diagnostics.push(error)).ok()?
     }
 
     /// Also notes where its resources, and `inputs`, are declared.
-    fn stage(&mut self, part: &Part, interface: Option<&Interface>, inputs: &[&str]) -> Option<Stage> {
-        let prepared = part.prepared();
-        let key = Digest::of(&(prepared.digest, interface));
-        let bound = match self.compiler.stages.get(part.file(), key) {
+    fn stage(&mut self, chosen: &Chosen, interface: Option<&Interface>, inputs: &[&str]) -> Option<Stage> {
+        let prepared = chosen.prepared();
+        let key = Digest::of(&(chosen.digest(), interface));
+        let bound = match self.compiler.stages.get(chosen.file(), key) {
             Some(bound) => bound,
             None => {
-                let bound =
-                    bind(prepared, interface).map_err(|fault| self.diagnostics.push(part.loaded.locate(&fault)));
+                let bound = bind(prepared, interface, &chosen.loaded.code.parsed.lines)
+                    .map_err(|fault| self.diagnostics.push(chosen.loaded.locate(&fault)));
                 let bound = Arc::new(bound.ok()?);
                 let uniforms: usize = prepared.blocks.iter().map(|block| block.uniforms.len()).sum();
                 self.compiler.stages.insert(
-                    part.file(),
+                    chosen.file(),
                     key,
                     bound.clone(),
-                    bound.module.bytes().len() + 256 * (uniforms + 4),
+                    bound.module.bytes().len() + bound.annotated.bytes().len() + 256 * (uniforms + 4),
                 );
                 bound
             }
         };
 
-        let (declarations, mut places) = (Declarations::of(&part.loaded.source), Places::new(&part.loaded.source));
+        let mut places = Places::new(&chosen.loaded.source);
         let mut note = |name: &str| {
-            let range = declarations.find(name);
-            let place = range.clone().map_or_else(|| Place::file(part.file()), |range| places.of(range));
+            let range = chosen.loaded.declaration(name);
+            let place = range.clone().map_or_else(|| Place::file(chosen.file()), |range| places.of(range));
             let slider = slider_range(&place.text);
             self.declarations.insert(name.into(), place);
             (range.map(|range| range.start), slider)
@@ -156,7 +176,8 @@ impl Assembly<'_> {
                         (at, uniform.range) = note(&uniform.name);
                         // The panel lists them as they are declared, with an array's items together.
                         let mut parts = uniform.name.split(['[', ']']);
-                        let array = parts.next().and_then(|array| declarations.find(array)).map(|range| range.start);
+                        let array =
+                            parts.next().and_then(|array| chosen.loaded.declaration(array)).map(|range| range.start);
                         let item = parts.next().and_then(|item| item.parse::<u32>().ok());
                         ordered.push(((array, item, at), uniform));
                     }
@@ -168,20 +189,19 @@ impl Assembly<'_> {
             }
         }
         inputs.iter().for_each(|name| _ = note(name));
-        let (language, conventions) = (part.language(), crate::language::conventions(part.language()));
-        Some(Stage { file: part.file().clone(), language, conventions, module: bound.module.clone(), resources })
-    }
-}
-
-/// A uniform that both stages read is one uniform, whichever of them gives its initialiser.
-fn share_initialisers(from: &Stage, to: &mut Stage) {
-    let initialised = from.uniforms().filter(|uniform| uniform.initialiser().is_some());
-    let defaults: BTreeMap<_, _> = initialised.map(|uniform| (&uniform.name, &uniform.default)).collect();
-    for resource in &mut to.resources {
-        if let ResourceKind::Block { uniforms, .. } = &mut resource.kind {
-            for uniform in uniforms.iter_mut().filter(|uniform| uniform.default.is_none()) {
-                uniform.default = defaults.get(&uniform.name).and_then(|&default| default.clone());
-            }
-        }
+        let (files, lines) = chosen.loaded.code.lines.locate(&chosen.loaded.source, &bound.used_lines);
+        Some(Stage {
+            file: chosen.file().clone(),
+            language: chosen.front_end().language(),
+            conventions: chosen.front_end().conventions(),
+            module: bound.module.clone(),
+            resources,
+            source: Arc::new(SourceMap {
+                annotated: bound.annotated.clone(),
+                loops: bound.loops.clone(),
+                lines,
+                files,
+            }),
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! The way in.
+//! What the compiler can be asked to do.
 
 use std::collections::BTreeMap;
 
@@ -7,24 +7,23 @@ use reglow_protocol::{Diagnostic, FileName, Files, Language, Outcome};
 
 use crate::assemble::Assembly;
 use crate::cache::Versions;
-use crate::front::{Front, stage_by_name, take};
+use crate::front_end::front_end;
+use crate::loader::{Loader, stage_by_name, take};
 use crate::preprocess::Job;
 use crate::reflect::Bound;
-use crate::select::{Parts, select};
+use crate::select::{Stages, select};
 use crate::stack::guarded;
-use crate::tokens::Tokens;
-use crate::wgsl::{WrittenBinding, written_bindings};
-use crate::{Compiled, Expanded, PerStage, ProgramSpec, language};
+use crate::{Compiled, Expanded, PerStage, ProgramSpec, WrittenBinding};
 
 /// Compiles from any number of threads, and keeps what later compiles may need again.
 pub struct Compiler {
-    pub(crate) front: Front,
+    pub(crate) loader: Loader,
     pub(crate) stages: Versions<Bound>,
 }
 
 impl Default for Compiler {
     fn default() -> Self {
-        Self { front: Front::default(), stages: Versions::new(16 << 20) }
+        Self { loader: Loader::default(), stages: Versions::new(16 << 20) }
     }
 }
 
@@ -54,7 +53,7 @@ impl Compiler {
     pub fn export(&self, files: &dyn Files, spec: &ProgramSpec) -> Outcome<Vec<Flattened>> {
         let apart = self.flatten(files, spec);
         let Some([vertex, fragment]) = apart.value.as_deref() else { return apart };
-        if vertex.language != Language::Wgsl || fragment.language != Language::Wgsl {
+        if vertex.language != fragment.language || front_end(&fragment.file).stage_rule().is_some() {
             return apart;
         }
         let entry = |file: &Flattened| file.entries.first().map(|(_, name)| name.clone());
@@ -71,26 +70,26 @@ impl Compiler {
 
     fn flatten(&self, files: &dyn Files, spec: &ProgramSpec) -> Outcome<Vec<Flattened>> {
         guarded(main_file(spec), |diagnostics| {
-            let parts = match select(&self.front, files, spec, diagnostics)? {
-                Parts::Compute(part) => vec![(ShaderStage::Compute, Some(part))],
-                Parts::Render { vertex, fragment } => {
+            let stages = match select(&self.loader, files, spec, diagnostics)? {
+                Stages::Compute(compute) => vec![(ShaderStage::Compute, Some(compute))],
+                Stages::Render { vertex, fragment } => {
                     vec![(ShaderStage::Vertex, vertex), (ShaderStage::Fragment, fragment)]
                 }
             };
             let mut exported: Vec<Flattened> = Vec::new();
-            for (stage, part) in parts.into_iter().filter_map(|(stage, part)| Some((stage, part?))) {
-                let (file, language) = (part.file().clone(), part.language());
-                let entry = (stage, part.entry_name().to_owned());
-                let bindings = match (language, exported.last_mut().filter(|last| last.file == file)) {
-                    (Language::Glsl, _) => Vec::new(),
-                    (Language::Wgsl, None) => take(written_bindings(&part.loaded.source).into(), diagnostics)?,
-                    (Language::Wgsl, Some(same)) => {
-                        same.entries.push(entry);
-                        continue;
-                    }
-                };
-                let source = part.loaded.source.flattened();
-                exported.push(Flattened { file, language, source, entries: vec![entry], bindings });
+            for (stage, chosen) in stages.into_iter().filter_map(|(stage, chosen)| Some((stage, chosen?))) {
+                let (file, front_end, source) = (chosen.file().clone(), chosen.front_end(), &chosen.loaded.source);
+                let entry = (stage, chosen.entry_name().to_owned());
+                match exported.last_mut().filter(|last| last.file == file && front_end.stage_rule().is_none()) {
+                    Some(same) => same.entries.push(entry),
+                    None => exported.push(Flattened {
+                        file,
+                        language: front_end.language(),
+                        source: source.flattened(),
+                        entries: vec![entry],
+                        bindings: take(front_end.written_bindings(source).into(), diagnostics)?,
+                    }),
+                }
             }
             Some(exported)
         })
@@ -98,25 +97,21 @@ impl Compiler {
 
     /// Runs only the preprocessor, with `spec`'s defines and folders. After an error, the value holds what came before.
     pub fn expand(&self, files: &dyn Files, file: &FileName, spec: &ProgramSpec) -> Outcome<Expanded> {
-        self.front.preprocessor.expand(Job { files, file, spec, half: None })
+        self.loader.preprocessor.expand(Job { files, file, spec, half: None })
     }
 
     /// Checks a file that need not be a whole program, such as a library or a vertex stage.
     pub fn check_file(&self, files: &dyn Files, file: &FileName, spec: &ProgramSpec) -> Vec<Diagnostic> {
         let check = |diagnostics: &mut Vec<Diagnostic>| {
             let job = Job { files, file, spec, half: None };
-            let is_library = |source: &Expanded| {
-                let has_main = Tokens::new(&source.text).any(|(_, word)| matches!(word, "main" | "mainImage"));
-                language(file) == Language::Glsl && !has_main && !source.has_halves
+            let expanded = self.loader.preprocessor.expand(job);
+            let one_stage = expanded.value.as_ref().filter(|source| !source.has_halves);
+            let Some(ending) = one_stage.and_then(|source| front_end(file).library_ending(&source.text)) else {
+                return self.loader.load(job, None, diagnostics).map(drop);
             };
-            let expanded = self.front.preprocessor.expand(job);
-            if expanded.value.as_ref().is_some_and(is_library) {
-                let mut source = take(expanded, diagnostics)?;
-                source.text += "void main() {}\n";
-                self.front.compile(&source, take(stage_by_name(file).into(), diagnostics)?, diagnostics).map(drop)
-            } else {
-                self.front.load(job, None, diagnostics).map(drop)
-            }
+            let mut source = take(expanded, diagnostics)?;
+            source.text += ending;
+            self.loader.compile(&source, take(stage_by_name(file).into(), diagnostics)?, diagnostics).map(drop)
         };
         guarded(file.clone(), check).diagnostics
     }

@@ -1,22 +1,16 @@
-//! An entry point made ready to link. It holds no places, so it serves any source with the same tokens.
+//! An entry point made ready to link.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use naga::{AddressSpace, EntryPoint, Module, ShaderStage, TypeInner};
-use reglow_protocol::{Digest, Packed};
+use reglow_ir::{Form, functions};
+use reglow_protocol::Numbers;
 
-use crate::Unit;
 use crate::link::Ports;
-use crate::reflect::{Block, merge_uniforms};
+use crate::reflect::{Block, Uses, forget_unbound_variables, merge_uniforms};
+use crate::{Unit, limits};
 
-/// The deepest that blocks, calls and types nest. Everything that reads a module recurses this far.
-pub(crate) const MAX_DEPTH: usize = 1024;
-
-/// Past this many operations, a driver takes minutes and gigabytes to compile a stage.
-const MAX_INLINED: u64 = 8_000_000;
-
-/// Drivers crash on variables that outgrow their stack.
-const MAX_VALUE_BYTES: u32 = 1 << 20;
+pub(crate) use crate::limits::MAX_DEPTH;
 
 /// An error that is yet to be given its place.
 #[derive(Clone, Debug)]
@@ -44,15 +38,13 @@ pub(crate) struct Entry {
 }
 
 pub(crate) struct Prepared {
-    /// Only what the entry point uses, with its uniforms in `blocks`.
+    /// What the entry point uses, and the variables that it never reads. Its uniforms are in `blocks`.
     pub module: Module,
     pub blocks: Vec<Block>,
-    /// Of `module` and `blocks`.
-    pub digest: Digest,
-    /// About what it takes in memory.
-    pub bytes: usize,
     pub ports: Ports,
+    /// As in [`Unit`].
     pub locations: BTreeMap<String, u32>,
+    pub initialisers: BTreeMap<String, Numbers>,
     /// The flattened name of every uniform, texture and buffer in the source, used or not.
     pub declared: BTreeSet<String>,
     pub shadertoy: bool,
@@ -60,32 +52,31 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     pub fn new(unit: &Unit, entry: &EntryPoint) -> Result<Self, Fault> {
-        if reglow_ir::depth(&unit.module) > MAX_DEPTH {
-            return Err(Fault::whole(format!("blocks, calls or types nest deeper than the limit of {MAX_DEPTH}")));
-        }
-        let (mut module, origins) = reglow_ir::canonical(&unit.module, entry);
-        if reglow_ir::inlined_size(&module) > MAX_INLINED {
-            let message = format!("with its calls inlined, the code is past the limit of {MAX_INLINED} operations");
-            return Err(Fault::whole(message));
-        }
-        if reglow_ir::largest_value(&module) > MAX_VALUE_BYTES {
-            return Err(Fault::whole("an array outside a buffer is past the limit of 1 MiB".into()));
-        }
-        let ports = Ports::of(&mut module);
+        limits::check_depth(&unit.module)?;
+        let (mut module, origins) = reglow_ir::canonical_as(Form::Annotated, &unit.module, entry);
+        limits::check_size(&module)?;
+        let uses = Vec::from_iter(functions(&mut module).map(Uses::of));
+        let ports = Ports::of(&module, &uses[module.functions.len()].live);
+        forget_unbound_variables(&mut module, &uses, &ports);
         let held: BTreeMap<_, _> = unit.uniforms.iter().map(|(global, held)| (global, held.as_slice())).collect();
-        let blocks = merge_uniforms(&mut module, |global| held.get(&origins[global.index()]).copied())?;
-        let encoded = Packed::new(&(&module, &blocks)).bytes;
-        let declared = BTreeSet::from_iter(unit.declared());
+        let blocks = merge_uniforms(&mut module, &uses, |global| held.get(&origins[global.index()]).copied())?;
         Ok(Self {
-            digest: Digest::of_bytes(&encoded),
-            bytes: 24 * encoded.len() + 64 * declared.len(),
             module,
             blocks,
             ports,
             locations: unit.locations.clone(),
-            declared,
+            initialisers: unit.initialisers.clone(),
+            declared: BTreeSet::from_iter(unit.declared()),
             shadertoy: unit.shadertoy,
         })
+    }
+
+    /// About what it takes in memory.
+    pub fn bytes(&self) -> usize {
+        let Module { functions, entry_points, global_expressions, .. } = &self.module;
+        let all = functions.iter().map(|(_, function)| function).chain(entry_points.iter().map(|it| &it.function));
+        let expressions = global_expressions.len() + all.map(|it| it.expressions.len() + 4).sum::<usize>();
+        128 * expressions + 256 * self.declared.len()
     }
 }
 

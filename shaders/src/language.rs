@@ -1,7 +1,7 @@
 //! The one table of shader file extensions.
 
 use naga::ShaderStage;
-use reglow_protocol::{Conventions, FileName, Language};
+use reglow_protocol::{FileName, Language};
 
 /// What a file's extension says about the stages in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,12 +53,5 @@ impl FileType {
     /// Every extension, with its dot.
     pub fn extensions() -> impl Iterator<Item = &'static str> {
         EXTENSIONS.into_iter().flat_map(|(extensions, ..)| extensions.iter().copied())
-    }
-}
-
-pub(crate) fn conventions(language: Language) -> Conventions {
-    match language {
-        Language::Glsl => Conventions::OPENGL,
-        Language::Wgsl => Conventions::WEBGPU,
     }
 }

@@ -1,23 +1,33 @@
-//! Shader source to checked modules.
+//! Turns shader files into linked, reflected programs that any backend of wgpu can run.
 //!
-//! `preprocess` expands a file, `shake` drops its unused functions, `wgsl` or `glsl` makes a [`Unit`] of it, and
-//! `entry` cuts that down to one entry point. `select` picks a program's stages, `link` joins them, `reflect` binds and
-//! describes them, and `assemble` puts the result together.
+//! It reads files only through the [`Files`](reglow_protocol::Files) that it is given. It knows nothing of projects, of
+//! other tools' formats, or of a GPU.
+//!
+//! The way of a shader:
+//!
+//! 1. `loader` has `preprocess` expand its file and `shake` drop its unused functions.
+//! 2. A `front_end` (`glsl` or `wgsl`, the only modules that know a language) makes a [`Unit`] of the text, and `entry`
+//!    cuts that down to each entry point.
+//! 3. `select` picks a program's stages, `link` joins them, and `reflect` binds and describes them.
+//! 4. `assemble` puts the result together, with a `source_map` beside each stage's module.
 
 mod assemble;
 mod cache;
 mod cancel;
 mod compiler;
 mod entry;
-mod front;
+mod front_end;
 mod glsl;
 mod language;
 mod library;
+mod limits;
 mod link;
+mod loader;
 mod preprocess;
 mod reflect;
 mod select;
 mod shake;
+mod source_map;
 mod spec;
 mod stack;
 mod tokens;

@@ -3,6 +3,7 @@
 use std::error::Error;
 
 use naga::back::{hlsl, msl, spv, wgsl};
+use reglow_ir::Form;
 use reglow_protocol::{Diagnostic, Outcome, Place, Stage};
 
 use crate::stack::guarded;
@@ -32,7 +33,9 @@ pub fn translate(stage: &Stage, target: Target) -> Result<Vec<u8>, Diagnostic> {
 }
 
 fn write(stage: &Stage, target: Target) -> Result<Vec<u8>, Box<dyn Error>> {
-    let module = stage.decode_module()?;
+    // This is the stage's module, but with the user's names.
+    let annotated = reglow_ir::decode_annotated(&stage.source)?;
+    let (module, _) = reglow_ir::canonical_as(Form::Named, &annotated, &annotated.entry_points[0]);
     let info = crate::wgsl::validate(&module)?;
     Ok(match target {
         Target::SpirV => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use naga::{GlobalVariable, Handle};
-use reglow_protocol::Uniform;
+use reglow_protocol::{Numbers, Uniform};
 use serde::{Deserialize, Serialize};
 
 /// A module with one entry point, in WebGPU's conventions. It need not be compact, and has no overrides.
@@ -16,12 +16,16 @@ use serde::{Deserialize, Serialize};
 /// `NAME_sampler` belongs to the texture `NAME`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Unit {
+    /// Its spans count bytes of the preprocessed text. Its named variables are the user's.
+    #[serde(with = "reglow_ir::with_spans")]
     pub module: naga::Module,
     /// What each global in the uniform space holds, with offsets from its own start. Where there is no default, the
     /// name gives one later.
     pub uniforms: Vec<(Handle<GlobalVariable>, Vec<Uniform>)>,
     /// The attributes and varyings whose locations the user wrote, by name.
     pub locations: BTreeMap<String, u32>,
+    /// The initialiser of each uniform that has one, read or not, by its flattened name.
+    pub initialisers: BTreeMap<String, Numbers>,
     /// The flattened names of uniforms, textures and buffers that the source declares, and the above lack.
     pub unused: Vec<String>,
     /// Whether the source is a `mainImage`.

@@ -2,6 +2,7 @@
 
 mod dialect;
 mod explain;
+mod front_end;
 mod glslang;
 mod log;
 mod lower;
@@ -22,6 +23,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::dialect::{implied, predefined, stage};
 use self::explain::Message;
+pub(crate) use self::front_end::Glsl;
 use self::source::Shader;
 pub use self::worker::serve_if_worker;
 use crate::{Expanded, Unit, Version};
@@ -70,7 +72,8 @@ impl Job {
     fn run(&self) -> Reply {
         let shader = Shader::new(&self.text, self.version, self.stage);
         let lowered = repair::compile(&shader).map_err(|errors| shader.explain(&errors)).and_then(|(words, source)| {
-            lower::lower(&words, self.stage, shader.text).map_err(|fault| vec![shader.unsupported(fault, &source)])
+            lower::lower(&words, self.stage, shader.text, &source.line_origins())
+                .map_err(|fault| vec![shader.unsupported(fault, &source)])
         });
         match lowered {
             Ok(lower::Lowered { unit, narrowed }) => {

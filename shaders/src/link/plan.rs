@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 
 use naga::{Binding, Scalar, VectorSize};
-use reglow_protocol::{Language, Semantic, VertexInput};
+use reglow_protocol::{Semantic, VertexInput};
 
 use super::interface::{Interface, Wire};
 use super::ports::{Port, Shape};
 use crate::entry::{Fault, Prepared};
+use crate::front_end::{FrontEnd, Varyings};
 
 /// The kind of vertex stage.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Feed {
-    Own(Language),
+    Own(Varyings),
     Screen,
     Mesh,
 }
@@ -28,7 +29,7 @@ impl Plan {
     /// The faults are all in the fragment stage.
     pub fn new(
         (vertex, feed): (&Prepared, Feed),
-        (fragment, language): (&Prepared, Language),
+        (fragment, language): (&Prepared, &dyn FrontEnd),
         renamed: &BTreeMap<String, Semantic>,
     ) -> Result<Self, Vec<Fault>> {
         let mut plan = Self {
@@ -84,22 +85,22 @@ fn plain(location: u32, blend_src: Option<u32>) -> Binding {
 }
 
 /// The location that the user gave a port.
-fn written_location(stage: &Prepared, language: Language, port: &Port) -> Option<u32> {
-    match language {
-        Language::Wgsl => port.located.map(|(location, _)| location),
-        Language::Glsl => stage.locations.get(&port.name).copied(),
+fn written_location(stage: &Prepared, varyings: Varyings, port: &Port) -> Option<u32> {
+    match varyings {
+        Varyings::ByLocation => port.located.map(|(location, _)| location),
+        Varyings::ByName => stage.locations.get(&port.name).copied(),
     }
 }
 
 /// The index of the vertex stage's output that feeds `input`.
 fn writer(
     (vertex, feed): (&Prepared, Feed),
-    (fragment, language): (&Prepared, Language),
+    (fragment, language): (&Prepared, &dyn FrontEnd),
     input: &Port,
     wanted: Shape,
 ) -> Result<usize, String> {
     let name = input.name.as_str();
-    let location = written_location(fragment, language, input);
+    let location = written_location(fragment, language.varyings(), input);
     let outputs = || located(&vertex.ports.outputs);
     let named = |name| outputs().find(|(_, port, ..)| port.name == name);
     let Feed::Own(own) = feed else {
@@ -111,9 +112,9 @@ fn writer(
     };
 
     let placed = outputs().find(|(_, port, ..)| location.is_some() && written_location(vertex, own, port) == location);
-    let found = match (own, language) {
-        (Language::Wgsl, Language::Wgsl) => placed,
-        (Language::Glsl, Language::Glsl) => placed.or_else(|| named(name)),
+    let found = match (own, language.varyings()) {
+        (Varyings::ByLocation, Varyings::ByLocation) => placed,
+        (Varyings::ByName, Varyings::ByName) => placed.or_else(|| named(name)),
         _ => named(name).or(placed),
     };
     let (index, .., given) = found.ok_or_else(|| match location {
@@ -127,16 +128,15 @@ fn writer(
 }
 
 /// The output of a built-in vertex stage that `input` asks for.
-pub(crate) fn supplied_name(fragment: &Prepared, language: Language, input: &Port, feed: Feed) -> Option<&'static str> {
+pub(crate) fn supplied_name(
+    fragment: &Prepared,
+    language: &dyn FrontEnd,
+    input: &Port,
+    feed: Feed,
+) -> Option<&'static str> {
     let (_, shape) = input.located?;
-    let is_first = written_location(fragment, language, input) == Some(0);
-    let name = match (input.name.as_str(), language) {
-        ("gl_TexCoord[0]", _) => "texcoord",
-        ("gl_Color", _) => "color",
-        (name, Language::Glsl) => name.strip_prefix("v_").unwrap_or_default(),
-        (name, Language::Wgsl) => name.trim_start_matches("v_").trim_start_matches("world_"),
-    };
-    Some(match name {
+    let is_first = written_location(fragment, language.varyings(), input) == Some(0);
+    Some(match language.varying_meaning(&input.name) {
         _ if is_first && feed == Feed::Screen && shape.components() == 2 => "v_texcoord",
         "position" => "v_position",
         "normal" => "v_normal",

@@ -5,7 +5,7 @@ use std::fmt;
 use naga::{Binding, Expression, Handle, Module, Scalar, ScalarKind, Type, TypeInner, VectorSize};
 use serde::Serialize;
 
-use crate::reflect::uses;
+use crate::reflect::Use;
 
 /// A scalar or a vector.
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -49,23 +49,28 @@ pub(crate) struct Port {
     pub is_read: bool,
 }
 
+impl Port {
+    /// Whether a use in the entry point takes this input, alone or with the rest of its struct.
+    pub fn is_taken_by(&self, Use { variable, path, .. }: &Use) -> bool {
+        *variable == Expression::FunctionArgument(self.argument)
+            && self.member.zip(path.first()).is_none_or(|(member, &index)| member == index)
+    }
+}
+
 pub(crate) struct Ports {
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
 }
 
 impl Ports {
-    pub fn of(module: &mut Module) -> Self {
-        let read = uses(&mut module.entry_points[0].function);
+    /// `read` are the uses in the entry point that bear on what it does.
+    pub fn of(module: &Module, read: &[Use]) -> Self {
         let function = &module.entry_points[0].function;
         let arguments = (0..).zip(&function.arguments);
         let mut inputs: Vec<_> =
             arguments.flat_map(|(at, it)| ports(module, at, &it.name, it.ty, &it.binding)).collect();
         for port in &mut inputs {
-            port.is_read = read.iter().any(|(variable, path)| {
-                *variable == Expression::FunctionArgument(port.argument)
-                    && port.member.zip(path.first()).is_none_or(|(member, &index)| member == index)
-            });
+            port.is_read = read.iter().any(|it| port.is_taken_by(it));
         }
         let outputs = function.result.iter().flat_map(|result| ports(module, 0, &None, result.ty, &result.binding));
         Self { inputs, outputs: outputs.collect() }

@@ -7,16 +7,14 @@ use std::ops::Range;
 
 use naga::proc::Alignment;
 use naga::{AddressSpace, Expression, GlobalVariable, Handle, Module, Span, StructMember, Type, TypeInner};
-use reglow_ir::{MAX_BLOCK_BYTES, functions, rewrite};
+use reglow_ir::{Keep, MAX_BLOCK_BYTES, functions, rewrite_keeping};
 use reglow_protocol::Uniform;
-use serde::Serialize;
 
-use super::uses;
+use super::{Use, Uses};
 use crate::entry::Fault;
 
 type Global = Handle<GlobalVariable>;
 
-#[derive(Serialize)]
 pub(crate) struct Block {
     pub global: Global,
     pub bytes: u32,
@@ -26,8 +24,9 @@ pub(crate) struct Block {
 /// A variable, or one member of a struct that is never read whole.
 type Piece = (Global, Option<u32>);
 
+/// A block that pieces are still being added to.
 #[derive(Default)]
-struct Draft {
+struct OpenBlock {
     pieces: Vec<Piece>,
     members: Vec<StructMember>,
     uniforms: Vec<Uniform>,
@@ -37,10 +36,11 @@ struct Draft {
 /// `held` tells what each uniform variable holds. The old variables stay behind, unused.
 pub(crate) fn merge_uniforms<'a>(
     module: &mut Module,
+    uses: &[Uses],
     held: impl Fn(Global) -> Option<&'a [Uniform]>,
 ) -> Result<Vec<Block>, Fault> {
-    let mut drafts = vec![Draft::default()];
-    for (piece @ (global, member), paths) in pieces(module) {
+    let mut open = vec![OpenBlock::default()];
+    for (piece @ (global, member), paths) in pieces(module, uses) {
         let variable = &module.global_variables[global];
         let (ty, range) = narrow(module, variable.ty, member.as_slice());
         let uniforms = held(global).filter(|_| range.len() <= MAX_BLOCK_BYTES as usize).ok_or_else(|| {
@@ -58,11 +58,11 @@ pub(crate) fn merge_uniforms<'a>(
         } else {
             alignment.round_up(range.len() as u32)
         };
-        if drafts.last().is_some_and(|draft| alignment.round_up(draft.end) + length > MAX_BLOCK_BYTES) {
-            drafts.push(Draft::default());
+        if open.last().is_some_and(|block| alignment.round_up(block.end) + length > MAX_BLOCK_BYTES) {
+            open.push(OpenBlock::default());
         }
-        let draft = drafts.last_mut().expect("there is a draft from the start");
-        let offset = alignment.round_up(draft.end);
+        let block = open.last_mut().expect("there is a block from the start");
+        let offset = alignment.round_up(block.end);
 
         let read: Vec<_> = paths.iter().map(|path| narrow(module, variable.ty, path).1).collect();
         let inside = uniforms.iter().filter(|uniform| range.contains(&uniform.offset));
@@ -70,16 +70,16 @@ pub(crate) fn merge_uniforms<'a>(
             let end = uniform.offset + uniform.items.map_or(1, |items| items * uniform.item_stride);
             read.iter().any(|read| read.start < end && uniform.offset < read.end)
         });
-        let first = draft.uniforms.len();
-        draft.uniforms.extend(used.map(|old| Uniform { offset: old.offset - range.start + offset, ..old.clone() }));
-        let name = draft.uniforms.get(first).map(|uniform| member_name(&uniform.name));
-        draft.members.push(StructMember { name, ty, binding: None, offset });
-        draft.pieces.push(piece);
-        draft.end = offset + length;
+        let first = block.uniforms.len();
+        block.uniforms.extend(used.map(|old| Uniform { offset: old.offset - range.start + offset, ..old.clone() }));
+        let name = block.uniforms.get(first).map(|uniform| member_name(&uniform.name));
+        block.members.push(StructMember { name, ty, binding: None, offset });
+        block.pieces.push(piece);
+        block.end = offset + length;
     }
 
     let (mut blocks, mut moved) = (Vec::new(), BTreeMap::new());
-    for Draft { pieces, members, uniforms, end } in drafts.into_iter().filter(|draft| draft.end > 0) {
+    for OpenBlock { pieces, members, uniforms, end } in open.into_iter().filter(|block| block.end > 0) {
         let bytes = Alignment::MIN_UNIFORM.round_up(end);
         let ty = Type { name: Some("ReglowUniforms".into()), inner: TypeInner::Struct { members, span: bytes } };
         let variable = GlobalVariable {
@@ -95,27 +95,31 @@ pub(crate) fn merge_uniforms<'a>(
     Ok(blocks)
 }
 
-/// Each piece that is read, and the paths from its variable that are.
-fn pieces(module: &mut Module) -> BTreeMap<Piece, BTreeSet<Vec<u32>>> {
-    let mut paths: BTreeMap<Global, BTreeSet<Vec<u32>>> = BTreeMap::new();
-    for (variable, path) in functions(module).flat_map(uses) {
-        if let Expression::GlobalVariable(global) = variable {
+/// Each piece that is read, and the paths from its variable that are. Variables come in the order of their first use.
+fn pieces(module: &Module, uses: &[Uses]) -> Vec<(Piece, BTreeSet<Vec<u32>>)> {
+    let (mut order, mut paths) = (Vec::new(), BTreeMap::<Global, BTreeSet<&[u32]>>::new());
+    for Use { variable, path, .. } in uses.iter().flat_map(|uses| &uses.live) {
+        if let Expression::GlobalVariable(global) = *variable
+            && module.global_variables[global].space == AddressSpace::Uniform
+        {
+            order.extend((!paths.contains_key(&global)).then_some(global));
             paths.entry(global).or_default().insert(path);
         }
     }
-    let mut pieces: BTreeMap<Piece, BTreeSet<_>> = BTreeMap::new();
-    for (global, paths) in paths {
-        let GlobalVariable { space: AddressSpace::Uniform, ty, .. } = module.global_variables[global] else { continue };
+    let of_variable = |global: Global| {
+        let (paths, ty) = (&paths[&global], module.global_variables[global].ty);
         let splits = matches!(module.types[ty].inner, TypeInner::Struct { .. }) && !paths.contains(&[][..]);
+        let mut pieces: BTreeMap<Piece, BTreeSet<_>> = BTreeMap::new();
         for path in paths {
-            pieces.entry((global, path.first().copied().filter(|_| splits))).or_default().insert(path);
+            pieces.entry((global, path.first().copied().filter(|_| splits))).or_default().insert(path.to_vec());
         }
-    }
-    pieces
+        pieces
+    };
+    order.into_iter().flat_map(of_variable).collect()
 }
 
 /// The type and the bytes that `path` leads to. A vector or a matrix counts as one thing.
-fn narrow(module: &Module, mut ty: Handle<Type>, path: &[u32]) -> (Handle<Type>, Range<u32>) {
+pub(super) fn narrow(module: &Module, mut ty: Handle<Type>, path: &[u32]) -> (Handle<Type>, Range<u32>) {
     let mut start = 0;
     for &index in path {
         (ty, start) = match module.types[ty].inner {
@@ -138,7 +142,7 @@ fn redirect(module: &mut Module, moved: &BTreeMap<Piece, (Global, u32)>) {
         function.expressions.iter().any(|(_, expression)| matches!(expression, Expression::GlobalVariable(_)))
     };
     for function in functions(module).filter(reads_global) {
-        rewrite(function, |builder, _, expression| {
+        rewrite_keeping(Keep::NamedVariables, function, |builder, _, expression| {
             let piece = match expression {
                 Expression::GlobalVariable(global) => Some((global, None)),
                 Expression::AccessIndex { base, index } => match builder.function.expressions[base] {

@@ -10,51 +10,66 @@ use reglow_protocol::{Blob, BufferSource, Dimension, Resource, ResourceKind, Sca
 use super::Block;
 use crate::entry::{Fault, Prepared};
 use crate::link::Interface;
+use crate::source_map::CodeLines;
 use crate::wgsl;
 
-/// A [`Stage`] but for what depends on places and comments.
+/// A [`Stage`] but for what depends on comments and on where its lines were written.
 pub(crate) struct Bound {
     pub module: Blob,
     pub resources: Vec<Resource>,
+    /// As in [`SourceMap`](reglow_protocol::SourceMap).
+    pub annotated: Blob,
+    pub loops: Vec<Option<u32>>,
+    /// For each code line, whether `annotated` has anything from it.
+    pub used_lines: Vec<bool>,
 }
 
-pub(crate) fn bind(prepared: &Prepared, interface: Option<&Interface>) -> Result<Bound, Fault> {
+/// `lines` are those of the text that `prepared` was compiled from.
+pub(crate) fn bind(prepared: &Prepared, interface: Option<&Interface>, lines: &CodeLines) -> Result<Bound, Fault> {
     let _span = tracing::debug_span!("bind").entered();
-    let mut module = prepared.module.clone();
+    let mut annotated = prepared.module.clone();
     if let Some(interface) = interface {
-        interface.wrap(&mut module, &prepared.ports);
+        interface.wrap(&mut annotated, &prepared.ports);
     }
-    let (mut module, origins) = reglow_ir::canonical(&module, &module.entry_points[0]);
-    module.entry_points[0].name = "main".into();
+    let (mut module, origins) = reglow_ir::canonical(&annotated, &annotated.entry_points[0]);
 
     let group = u32::from(module.entry_points[0].stage == ShaderStage::Fragment);
     let mut bound = Vec::new();
+    annotated.global_variables.iter_mut().for_each(|(_, global)| global.binding = None);
     for (handle, global) in module.global_variables.iter_mut().filter(|(_, global)| global.binding.is_some()) {
         global.binding = Some(ResourceBinding { group, binding: bound.len() as u32 });
+        annotated.global_variables[origins[handle.index()]].binding = global.binding;
         bound.push(handle);
     }
     let info = wgsl::validate(&module)
         .map_err(|error| Fault::whole(format!("WebGPU cannot run this shader: {}", wgsl::cause(error.as_inner()))))?;
 
+    let names = origins.iter().map(|&origin| annotated.global_variables[origin].name.as_deref().unwrap_or_default());
+    let names = Vec::from_iter(names);
     let resource = |handle: Handle<GlobalVariable>| {
-        let name = name(&module, handle).to_owned();
+        let name = names[handle.index()];
         let kind = match prepared.blocks.iter().find(|block| block.global == origins[handle.index()]) {
             Some(Block { bytes, uniforms, .. }) => ResourceKind::Block { bytes: *bytes, uniforms: uniforms.clone() },
-            None => kind(&module, info.get_entry_point(0), handle)
-                .ok_or_else(|| Fault::at(&name, format!("Reglow cannot bind anything to the type of `{name}`")))?,
+            None => kind(&module, &names, info.get_entry_point(0), handle)
+                .ok_or_else(|| Fault::at(name, format!("Reglow cannot bind anything to the type of `{name}`")))?,
         };
-        Ok(Resource { name, kind })
+        Ok(Resource { name: name.into(), kind })
     };
-    let resources = bound.into_iter().map(resource).collect::<Result<_, _>>()?;
-    Ok(Bound { module: Stage::encode_module(&module), resources })
+    let loops = reglow_ir::loop_spans(&module).into_iter().map(|span| lines.at(reglow_ir::position(span)?));
+    let mut used_lines = vec![false; lines.count()];
+    let code_line = |offset| lines.at(offset).inspect(|&line| used_lines[line as usize] = true);
+    Ok(Bound {
+        resources: bound.into_iter().map(resource).collect::<Result<_, _>>()?,
+        module: Stage::encode_module(&module),
+        annotated: reglow_ir::encode_annotated(&annotated, code_line),
+        loops: loops.collect(),
+        used_lines,
+    })
 }
 
-fn name(module: &Module, global: Handle<GlobalVariable>) -> &str {
-    module.global_variables[global].name.as_deref().unwrap_or_default()
-}
-
-fn kind(module: &Module, info: &FunctionInfo, handle: Handle<GlobalVariable>) -> Option<ResourceKind> {
-    let (global, own_name) = (&module.global_variables[handle], name(module, handle));
+/// `names` are those of the module's global variables.
+fn kind(module: &Module, names: &[&str], info: &FunctionInfo, handle: Handle<GlobalVariable>) -> Option<ResourceKind> {
+    let (global, own_name) = (&module.global_variables[handle], names[handle.index()]);
     let inner = &module.types[global.ty].inner;
     Some(match (global.space, inner) {
         (AddressSpace::Storage { access }, _) => ResourceKind::Buffer {
@@ -71,7 +86,7 @@ fn kind(module: &Module, info: &FunctionInfo, handle: Handle<GlobalVariable>) ->
             let pairs = info.sampling_set.iter().filter(|pair| pair.sampler == handle);
             let mut images: Vec<_> = pairs.map(|pair| pair.image).collect();
             images.sort();
-            let sampled: Vec<_> = images.into_iter().map(|image| name(module, image).to_owned()).collect();
+            let sampled: Vec<_> = images.into_iter().map(|image| names[image.index()].to_owned()).collect();
             // A sampler under any other name follows the first texture that it is used on.
             let named = own_name.strip_suffix("_sampler").filter(|texture| sampled.iter().any(|used| used == texture));
             let texture = named.or(sampled.first().map(String::as_str)).unwrap_or(own_name).to_owned();

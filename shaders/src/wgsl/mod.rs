@@ -1,14 +1,18 @@
 //! WGSL, through naga.
 
 mod errors;
+mod front_end;
 mod limits;
 mod uniforms;
+mod variables;
 
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
 use naga::{AddressSpace, Module, ResourceBinding, WithSpan};
-use reglow_protocol::{Diagnostic, Uniform};
+use reglow_protocol::{Diagnostic, Language, Uniform};
+use reglow_syntax::Outline;
 
+pub(crate) use self::front_end::Wgsl;
 use crate::entry::{Entry, Fault, Prepared};
 use crate::{Expanded, Unit};
 
@@ -39,6 +43,10 @@ pub(crate) fn compile(source: &Expanded) -> Result<Vec<Entry>, Diagnostic> {
     let info = validate(&module).map_err(|error| errors::invalid(source, &module, &error))?;
 
     let unit = |module| Unit { uniforms: uniforms::of_module(&module), module, ..Unit::default() };
+    let outline = Outline::new(source.text.as_str(), Language::Wgsl);
+    if module.overrides.is_empty() {
+        variables::store_named_values(&mut module, &info, &outline);
+    }
     let whole = unit(module);
     let entry = |point: &naga::EntryPoint| {
         let prepared = if whole.module.overrides.is_empty() {
@@ -46,8 +54,10 @@ pub(crate) fn compile(source: &Expanded) -> Result<Vec<Entry>, Diagnostic> {
         } else {
             let resolved =
                 process_overrides(&whole.module, &info, Some((point.stage, &point.name)), &Default::default());
-            resolved.map_err(override_fault).and_then(|(module, _)| {
-                let unit = Unit { unused: whole.declared(), ..unit(module.into_owned()) };
+            resolved.map_err(override_fault).and_then(|(module, info)| {
+                let mut module = module.into_owned();
+                variables::store_named_values(&mut module, &info, &outline);
+                let unit = Unit { unused: whole.declared(), ..unit(module) };
                 Prepared::new(&unit, &unit.module.entry_points[0])
             })
         };

@@ -63,7 +63,7 @@ fn entry_points() {
         fixture.spec.entries.fragment = Some(name.into());
         fixture
     };
-    assert_eq!(chosen("fs").compiled().program, wgsl(&returning("vec4f(1)")).compiled().program);
+    assert!(chosen("fs").compiled().program.has_same_code(&wgsl(&returning("vec4f(1)")).compiled().program));
     assert_error(&chosen("third").error(), "a.wgsl", "no fragment entry point `third`");
 }
 

@@ -16,7 +16,7 @@ fn flattened_wgsl_stands_alone() {
     assert!(flat.source.starts_with("// Credit stays.\n") && !flat.source.contains('#'));
     assert_eq!(flat.entries, [(ShaderStage::Fragment, "fs".into())]);
     assert_eq!(flat.bindings.iter().map(|it| (&*it.name, it.group, it.binding)).collect::<Vec<_>>(), [("k", 2, 5)]);
-    assert_eq!(wgsl(&flat.source).compiled().program, fixture.compiled().program);
+    assert!(wgsl(&flat.source).compiled().program.has_same_code(&fixture.compiled().program));
 }
 
 #[test]
@@ -25,7 +25,7 @@ fn flattened_glsl_stands_alone() {
     let fixture = project(&[("a.frag", &main), ("lib", "#define C \\\n vec4(1) // white")]).define("GAIN", "2.0");
     let [flat] = &export(&fixture)[..] else { panic!("there is one file") };
     assert!(flat.source.starts_with("#version 300 es\n"));
-    assert_eq!(project(&[("a.frag", &flat.source)]).compiled().program, fixture.compiled().program);
+    assert!(project(&[("a.frag", &flat.source)]).compiled().program.has_same_code(&fixture.compiled().program));
 }
 
 #[test]

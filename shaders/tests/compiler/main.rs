@@ -7,6 +7,7 @@ mod fuzz;
 mod limits;
 mod link;
 mod numbers;
+mod positions;
 mod preprocess;
 mod reflect;
 mod stability;

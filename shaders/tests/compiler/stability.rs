@@ -27,6 +27,7 @@ fn comments_and_unused_code_change_nothing() {
         ("const IDLE: vec3f = vec3f(0.5); struct Idle { i: vec4i }", ""),
         ("var<uniform> idle: vec4f; var picture: texture_2d<f32>; var<private> count = 1;", ""),
         ("@compute @workgroup_size(1) fn cs() { let x = b(vec2f(modf(k).whole)); }", ""),
+        ("var<uniform> spare: f32;", "let early = k * spare; let late = k;"),
         ("", "let idle = sin(uv) * 0.5; var more = idle; more.x += 1.0;"),
     ];
     let in_glsl = [
@@ -42,7 +43,23 @@ fn comments_and_unused_code_change_nothing() {
             |above, inside| fixture(&template.replace("ABOVE", above).replace("INSIDE", inside)).compiled().program;
         let plain = program("", "");
         for (above, inside) in edits {
-            assert_eq!(program(above, inside), plain, "{above}{inside}");
+            assert!(program(above, inside).has_same_code(&plain), "{above}{inside}");
+        }
+    }
+}
+
+#[test]
+fn new_names_change_no_module() {
+    let wgsl_source = "struct Hit { depth: f32 } var<private> total: f32; var<uniform> gain: f32;
+        fn shade(light: f32) -> Hit { var first = light * gain; let second = first + total; return Hit(second); }
+        @fragment fn paint(@location(0) uv: vec2f) -> @location(0) vec4f { return vec4f(shade(uv.x).depth); }";
+    let glsl_source = "struct Hit { float depth; }; float total; uniform float gain; out vec4 paint;
+        Hit shade(float light) { float first = light * gain, second = first + total; return Hit(second); }
+        void main() { paint = vec4(shade(gl_FragCoord.x).depth); }";
+    for (fixture, source) in [(wgsl as fn(&str) -> Fixture, wgsl_source), (glsl, glsl_source)] {
+        let module = |source: &str| last(&fixture(source).compiled()).module.clone();
+        for name in ["Hit", "depth", "total", "gain", "shade", "light", "first", "second", "paint"] {
+            assert_eq!(module(&source.replace(name, "another")), module(source), "{name}");
         }
     }
 }
@@ -56,7 +73,7 @@ fn an_edit_of_one_stage_keeps_the_other() {
         wgsl(&source).compiled().program.stages().cloned().collect::<Vec<_>>()
     };
     let (before, after) = (stages("vec4f(1)"), stages("m[0].xyxy"));
-    assert!(before[0] == after[0] && before[1] != after[1]);
+    assert!(before[0].module == after[0].module && before[1].module != after[1].module);
 }
 
 #[test]
@@ -82,5 +99,5 @@ fn a_warm_compiler_agrees_with_a_cold_one() {
 #[test]
 fn no_break_spaces_are_spaces() {
     let source = " #define K 0.5\nout vec4 o; void main() { o = vec4(K); }";
-    assert_eq!(glsl(&source.replace(' ', "\u{a0}")).compiled().program, glsl(source).compiled().program);
+    assert!(glsl(&source.replace(' ', "\u{a0}")).compiled().program.has_same_code(&glsl(source).compiled().program));
 }

@@ -26,7 +26,7 @@ fn what_is_reached_in_any_way_stays() {
     ] {
         let program =
             |unused: &str| project(&[("a.frag", &format!("#version 120\n{own}{unused}{rest}"))]).compiled().program;
-        assert!(program("") == program(&ballast("float idle$(float x) { return x; }")), "{rest}");
+        assert!(program("").has_same_code(&program(&ballast("float idle$(float x) { return x; }"))), "{rest}");
     }
 }
 

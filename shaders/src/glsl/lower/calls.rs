@@ -22,7 +22,7 @@ impl<'a> Shared<'a> {
         for &(parameter, type_id) in &source.parameters {
             let (name, ty) = (self.spirv.name(parameter), self.spirv.types[&type_id].clone());
             if is_opaque(&ty) {
-                let index = |()| writer.argument("index", self.naga_type(&Ty::INT), None);
+                let index = |()| writer.argument("", self.naga_type(&Ty::INT), None);
                 writer.places.borrow_mut().extend(textures.next().map(|texture| (parameter, texture.map(index))));
             } else if self.spirv.pointers.contains(&type_id) {
                 let pointer = TypeInner::Pointer { base: self.naga_type(&ty), space: AddressSpace::Function };
@@ -37,18 +37,14 @@ impl<'a> Shared<'a> {
 
         let ty = Some(&self.spirv.types[&source.result]).filter(|ty| !matches!(ty, Ty::Void));
         if !writer.has_returned() {
+            writer.set_span(Span::UNDEFINED);
             writer.push(Statement::Return { value: ty.map(|ty| writer.zero(ty)) });
         }
         let result = ty.map(|ty| FunctionResult { ty: self.naga_type(ty), binding: None });
         // glslang appends the types of the parameters.
-        let name = self
-            .spirv
-            .name(id)
-            .split('(')
-            .next()
-            .map(|name| if id == self.spirv.entry { "glsl_main" } else { name }.into());
+        let name = self.spirv.name(id).split('(').next().map(Into::into);
         let function = naga::Function { name, result, ..writer.finish() };
-        let handle = self.unit.borrow_mut().module.functions.append(function, Span::UNDEFINED);
+        let handle = self.unit.borrow_mut().module.functions.append(function, self.span(source.line));
         self.functions.borrow_mut().insert(key, handle);
         Ok(handle)
     }

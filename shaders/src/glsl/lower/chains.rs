@@ -20,7 +20,8 @@ impl Writer<'_> {
     /// Pushes the statements of a block.
     pub fn push_unchained(&self, block: Block) {
         let unchain = |block| self.nested(|| self.push_unchained(block)).0;
-        for (statement, _) in block.span_into_iter() {
+        for (statement, span) in block.span_into_iter() {
+            self.set_span(span);
             match statement {
                 Statement::If { ref reject, .. } if is_long(reject) => {
                     self.push_chain(Block::from_vec(vec![statement]))
@@ -42,7 +43,7 @@ impl Writer<'_> {
 
     /// Each link runs only if a flag says that none before it was taken.
     fn push_chain(&self, mut link: Block) {
-        let pointer = self.local(Some("pending"), &Ty::Vector(ScalarKind::Bool, 1));
+        let pointer = self.local(None, &Ty::Vector(ScalarKind::Bool, 1));
         let set =
             |value| self.push(Statement::Store { pointer, value: self.add(Expression::Literal(Literal::Bool(value))) });
         set(true);

@@ -49,7 +49,7 @@ impl Writer<'_> {
                     if exits.on_continue == 0 {
                         return Ok(Some(condition));
                     }
-                    let accept = naga::Block::from_vec(vec![Statement::Break]);
+                    let (accept, ()) = self.nested(|| self.push(Statement::Break));
                     self.push(Statement::If { condition, accept, reject: naga::Block::new() });
                     words[1]
                 }
@@ -98,11 +98,13 @@ impl Writer<'_> {
         let (&last, instructions) = block.instructions.split_last().expect("a block ends in a branch");
         let mut merge = None;
         for &Instruction { op, words, line } in instructions {
+            self.set_span(self.shared.span(line));
             match op {
                 Op::SelectionMerge | Op::LoopMerge => merge = Some(words),
                 _ => self.write(op, words).map_err(|error| Unsupported { line: error.line.or(Some(line)), ..error })?,
             }
         }
+        self.set_span(self.shared.span(last.line));
         for &(phi, value) in &block.phis {
             let ty = self.ty(value);
             let place = self.places.borrow_mut().entry(phi).or_insert_with(|| self.local_place(None, ty)).clone();
@@ -139,7 +141,7 @@ impl Writer<'_> {
     /// The result of an instruction that gives a pointer or a texture.
     fn place_of(&self, op: Op, id: Id, ty: &Ty, operands: &[u32]) -> Option<Place> {
         Some(match op {
-            Op::Variable => self.local_place(Some(self.spirv.name(id)).filter(|name| !name.is_empty()), ty.clone()),
+            Op::Variable => self.local_place(self.spirv.user_name(id), ty.clone()),
             Op::AccessChain => {
                 operands[1..].iter().fold(self.place(operands[0]), |at, &index| at.part(self.step(index)))
             }

@@ -4,7 +4,8 @@
 use naga::BinaryOperator::{Add, Multiply, Subtract};
 use naga::ScalarKind::{Bool, Float, Sint, Uint};
 use naga::{
-    Binding, BuiltIn, EntryPoint, FunctionResult, Handle, Interpolation, Sampling, ShaderStage, Statement, StructMember,
+    Binding, BuiltIn, EntryPoint, FunctionResult, Handle, Interpolation, Sampling, ShaderStage, Span, Statement,
+    StructMember,
 };
 use rspirv::spirv::{Decoration, ExecutionMode};
 
@@ -32,7 +33,12 @@ impl<'a> Shared<'a> {
         let writer = Writer::new(self);
         let outputs = self.ports(Class::Output, source);
         for (port, location) in self.ports(Class::Input, source).iter().filter(|port| port.used).zip(0..) {
-            writer.store(&writer.port(port), writer.input(port, location, source)?);
+            let value = writer.input(port, location, source)?;
+            // To a debugger, the user's own inputs are parameters of `main`.
+            let is_own = !port.leaf.name.starts_with("gl_");
+            writer.set_span(self.span(if is_own { self.spirv.functions[&self.spirv.entry].line } else { 0 }));
+            writer.store(&writer.port(port), value);
+            writer.set_span(Span::UNDEFINED);
         }
         writer.push(Statement::Call { function: main, arguments: Vec::new(), result: None });
         let (members, values): (Vec<_>, Vec<_>) = match self.stage {

@@ -63,10 +63,16 @@ pub struct Lowered {
     pub narrowed: bool,
 }
 
-/// `source` is what `words` were compiled from, and gives the order of declarations.
-pub fn lower(words: &[u32], stage: ShaderStage, source: &str) -> Result<Lowered> {
+/// `source` is what `words` were compiled from, and gives the order of declarations. `lines` has, for each line that
+/// glslang read, its offset in `source`. The module's spans point at the first token of their line.
+pub fn lower(words: &[u32], stage: ShaderStage, source: &str, lines: &[Option<usize>]) -> Result<Lowered> {
     let spirv = Spirv::parse(words)?;
-    let shared = Shared::new(&spirv, stage);
+    let first_token = |start: usize| {
+        let line = source.get(start..)?.lines().next()?;
+        Some(start + line.len() - line.trim_ascii_start().len())
+    };
+    let lines = Vec::from_iter(lines.iter().map(|start| start.and_then(first_token)));
+    let shared = Shared::new(&spirv, stage, &lines);
     let main = shared.function(spirv.entry, Vec::new())?;
     shared.add_entry_point(main, source)?;
     Ok(Lowered { unit: shared.finish(), narrowed: spirv.has_doubles })

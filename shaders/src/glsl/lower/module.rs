@@ -36,6 +36,8 @@ pub enum Key {
 pub struct Shared<'a> {
     pub spirv: &'a Spirv<'a>,
     pub stage: ShaderStage,
+    /// For each line that glslang read, where it starts in the shader's text.
+    lines: &'a [Option<usize>],
     pub unit: RefCell<Unit>,
     pub globals: RefCell<FxHashMap<Key, Global>>,
     pub functions: RefCell<FxHashMap<Instance, Handle<naga::Function>>>,
@@ -48,9 +50,15 @@ pub struct Shared<'a> {
 }
 
 impl<'a> Shared<'a> {
-    pub fn new(spirv: &'a Spirv<'a>, stage: ShaderStage) -> Self {
+    pub fn new(spirv: &'a Spirv<'a>, stage: ShaderStage, lines: &'a [Option<usize>]) -> Self {
         let (unit, globals, functions, touched, atomics, structs, layouter) = Default::default();
-        Self { spirv, stage, unit, globals, functions, touched, atomics, structs, layouter }
+        Self { spirv, stage, lines, unit, globals, functions, touched, atomics, structs, layouter }
+    }
+
+    /// The span for a line number of glslang's.
+    pub fn span(&self, line: u32) -> Span {
+        let start = (line as usize).checked_sub(1).and_then(|index| *self.lines.get(index)?);
+        start.map_or(Span::UNDEFINED, |start| reglow_ir::span_at(start as u32))
     }
 
     pub fn insert_type(&self, name: Option<String>, inner: TypeInner) -> Handle<Type> {
@@ -175,7 +183,7 @@ impl<'a> Shared<'a> {
                 _ => {}
             }
         }
-        Unit { unused, ..self.unit.into_inner() }
+        Unit { unused, initialisers: self.initialisers(), ..self.unit.into_inner() }
     }
 }
 

@@ -51,6 +51,7 @@ pub struct Function {
     /// Each with its type.
     pub parameters: Vec<(Id, Id)>,
     pub first_block: Id,
+    pub line: u32,
 }
 
 #[derive(Default)]
@@ -72,6 +73,8 @@ pub struct Spirv<'a> {
     pub functions: FxHashMap<Id, Function>,
     pub blocks: FxHashMap<Id, Block<'a>>,
     pub has_doubles: bool,
+    /// Everything that is passed to a function.
+    arguments: FxHashSet<Id>,
     names: FxHashMap<(Id, Option<u32>), String>,
     decorations: FxHashMap<(Id, Option<u32>, u32), u32>,
 }
@@ -88,7 +91,7 @@ impl<'a> Spirv<'a> {
                 (Op::Line, _) => line = words[1],
                 (Op::Function, _) => {
                     function = words[1];
-                    spirv.functions.insert(function, Function { result: words[0], ..Function::default() });
+                    spirv.functions.insert(function, Function { result: words[0], line, ..Function::default() });
                 }
                 (Op::FunctionParameter, _) => {
                     spirv.functions.entry(function).or_default().parameters.push((words[1], words[0]));
@@ -104,6 +107,9 @@ impl<'a> Spirv<'a> {
                         for &[value, from] in words[2..].as_chunks().0 {
                             spirv.blocks.entry(from).or_default().phis.push((words[1], value));
                         }
+                    }
+                    if op == Op::FunctionCall {
+                        spirv.arguments.extend(&words[3..]);
                     }
                     spirv.blocks.entry(block).or_default().instructions.push(Instruction { op, words, line });
                 }
@@ -209,6 +215,15 @@ impl<'a> Spirv<'a> {
 
     pub fn name(&self, id: Id) -> &str {
         self.names.get(&(id, None)).map_or("", String::as_str)
+    }
+
+    /// The name of a local variable, unless glslang made it to pass an argument or to index a value.
+    pub fn user_name(&self, id: Id) -> Option<&str> {
+        match self.name(id) {
+            "" | "indexable" => None,
+            "param" if self.arguments.contains(&id) => None,
+            name => Some(name),
+        }
     }
 
     /// The decoration's first operand, or 0 if it takes none.

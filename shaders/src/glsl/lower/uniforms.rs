@@ -3,9 +3,11 @@
 //! Arrays of structs are turned inside out: `lamps[i].power` is item `i` of one array of all the powers. That leaves no
 //! padding to agree on, no sampler inside a struct, and nothing for members that are never read.
 
+use std::collections::BTreeMap;
+
 use naga::BinaryOperator::{Add, Multiply};
 use naga::{AddressSpace, Expression, ScalarKind};
-use reglow_protocol::{Builtin, Scalar, Source, Uniform};
+use reglow_protocol::{Builtin, Numbers, Scalar, Source, Uniform};
 
 use super::memory::Step;
 use super::module::{Global, Key, Shared};
@@ -126,7 +128,7 @@ impl Shared<'_> {
             return Some(Source::Value(self.spirv.numbers(initialiser, &leaf.path)));
         }
         if let Ty::Struct(block) = &variable.ty
-            && let Some(members) = Builtin::block(&block.name)
+            && let Some(members) = Builtin::block(&block.name).or_else(|| Builtin::block(&variable.name))
         {
             return members.get(leaf.path[0] as usize).copied().map(Source::Builtin);
         }
@@ -145,6 +147,17 @@ impl Shared<'_> {
             }
             _ => return None,
         }))
+    }
+
+    /// Another stage may read a uniform that only this one initialises.
+    pub fn initialisers(&self) -> BTreeMap<String, Numbers> {
+        let uniforms = self.spirv.variables.values().filter(|variable| variable.class == Class::Uniform);
+        let initialised = uniforms.filter_map(|variable| Some((variable, variable.initialiser?)));
+        let leaves = initialised.flat_map(|(variable, value)| {
+            let leaves = variable.ty.leaves(&variable.name, is_whole).into_iter();
+            leaves.map(move |leaf| (leaf.name, self.spirv.numbers(value, &leaf.path)))
+        });
+        leaves.collect()
     }
 
     /// The names of the uniforms and textures that the code does not read.

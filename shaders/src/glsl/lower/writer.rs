@@ -44,6 +44,11 @@ impl<'a> Writer<'a> {
         self.builder.into_inner().finish()
     }
 
+    /// Whatever is added from now on has this span.
+    pub fn set_span(&self, span: Span) {
+        self.builder.borrow_mut().span = span;
+    }
+
     pub fn push(&self, statement: Statement) {
         self.builder.borrow_mut().push(statement);
     }
@@ -52,10 +57,12 @@ impl<'a> Writer<'a> {
         matches!(self.builder.borrow().function.body.last(), Some(Statement::Return { .. }))
     }
 
-    /// Collects the statements that `write` pushes.
+    /// Collects the statements that `write` pushes. The current span is the same afterwards.
     pub fn nested<T>(&self, write: impl FnOnce() -> T) -> (Block, T) {
+        let span = self.builder.borrow().span;
         let outer = self.builder.borrow_mut().swap(Block::new());
         let result = write();
+        self.set_span(span);
         (self.builder.borrow_mut().swap(outer), result)
     }
 

@@ -1,0 +1,52 @@
+//! GLSL as the rest of the compiler sees it.
+
+use naga::ShaderStage;
+use reglow_protocol::{Conventions, Diagnostic, Language, Outcome};
+
+use crate::entry::{Entry, Prepared};
+use crate::front_end::{FrontEnd, Varyings};
+use crate::{Expanded, WrittenBinding};
+
+pub(crate) struct Glsl;
+
+impl FrontEnd for Glsl {
+    fn language(&self) -> Language {
+        Language::Glsl
+    }
+
+    fn conventions(&self) -> Conventions {
+        Conventions::OPENGL
+    }
+
+    fn stage_rule(&self) -> Option<fn(&str) -> ShaderStage> {
+        Some(|text| super::stage(text).unwrap_or(ShaderStage::Fragment))
+    }
+
+    fn compile(&self, source: &Expanded, stage: Option<ShaderStage>) -> Outcome<Vec<Entry>> {
+        let stage = stage.unwrap_or(ShaderStage::Fragment);
+        super::compile(source, stage).map(|unit| {
+            vec![Entry { stage, name: "main".into(), prepared: Prepared::new(&unit, &unit.module.entry_points[0]) }]
+        })
+    }
+
+    fn library_ending(&self, text: &str) -> Option<&'static str> {
+        super::stage(text).is_none().then_some("void main() {}\n")
+    }
+
+    /// OpenGL binds by name.
+    fn written_bindings(&self, _: &Expanded) -> Result<Vec<WrittenBinding>, Diagnostic> {
+        Ok(Vec::new())
+    }
+
+    fn varyings(&self) -> Varyings {
+        Varyings::ByName
+    }
+
+    fn varying_meaning<'a>(&self, name: &'a str) -> &'a str {
+        match name {
+            "gl_TexCoord[0]" => "texcoord",
+            "gl_Color" => "color",
+            _ => name.strip_prefix("v_").unwrap_or_default(),
+        }
+    }
+}
