@@ -7,6 +7,7 @@ mod live;
 mod rewrite;
 mod size;
 mod spans;
+pub mod trace;
 mod tunable;
 mod veil;
 mod visit;

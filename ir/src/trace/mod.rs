@@ -1,0 +1,1 @@
+//! Rewrites of an annotated module that make the GPU tell what it computes.
