@@ -1,12 +1,8 @@
 //! `reglow init`.
 
 use std::borrow::Cow;
-use std::fs;
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
-
-use anyhow::{Context, ensure};
 
 use crate::print;
 
@@ -65,16 +61,8 @@ impl Template {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let files = args.template.files();
-    let taken = files.iter().map(|(name, _)| *name).filter(|name| args.folder.join(name).symlink_metadata().is_ok());
-    let taken = Vec::from_iter(taken).join("`, `");
-    ensure!(taken.is_empty(), "`{}` already has `{taken}`, so nothing was written", args.folder.display());
-    for (name, bytes) in &files {
-        let path = args.folder.join(name);
-        let folder = fs::create_dir_all(path.parent().unwrap_or(&path));
-        let written = folder.and_then(|()| fs::File::create_new(&path)?.write_all(bytes));
-        written.with_context(|| format!("cannot write `{}`", path.display()))?;
-        print::line(format_args!("wrote {name}"));
-    }
+    reglow_output::create_all(&args.folder, &files)?;
+    files.iter().for_each(|(name, _)| print::line(format_args!("wrote {name}")));
     let place = if args.folder.as_os_str() == "." { String::new() } else { format!(" in {}", args.folder.display()) };
     print::line(format_args!("\nRun `reglow watch`{place}, then edit {} and save it.", files[0].0));
     Ok(ExitCode::SUCCESS)

@@ -65,7 +65,16 @@ enum Command {
 
 fn main() -> ExitCode {
     reglow_shaders::serve_if_worker();
-    run(Cli::parse()).unwrap_or_else(|error| {
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => run(cli),
+        Err(error) if error.use_stderr() => error.exit(),
+        // Help and the version are output like any other.
+        Err(help) => {
+            print::written(help.print());
+            Ok(ExitCode::SUCCESS)
+        }
+    };
+    outcome.and_then(|code| print::check_output().map(|()| code)).unwrap_or_else(|error| {
         print::note(format_args!("error: {error:#}"));
         if error.is::<args::WrongCall>() { 2 } else { 1 }.into()
     })

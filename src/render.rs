@@ -5,10 +5,11 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
+use reglow_output::{Writer, check_png_name, png_encoder};
 use reglow_protocol::Diagnostic;
-use reglow_viewer::{Gpu, Picture, Player, replace_file};
+use reglow_viewer::{Gpu, Player};
 
-use crate::args::{self, Messages, Paths};
+use crate::args::{self, Messages, Paths, WrongCall};
 use crate::view::{Size, quieten_mesa};
 
 #[derive(clap::Args)]
@@ -46,9 +47,12 @@ fn finite(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     quieten_mesa();
+    check_png_name(&args.output).map_err(WrongCall)?;
     let (input, printer) = (args.paths.input()?, args.messages.printer());
     let gpu = std::thread::spawn(|| Gpu::open(&Gpu::instance(), None));
-    let mut snapshot = args::build(input).snapshot().clone();
+    let engine = args::build(input);
+    let (mut snapshot, writer) = (engine.snapshot().clone(), Writer::protecting(engine.sources()));
+    drop(engine);
     let gpu = gpu.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
     if snapshot.report.diagnostics.iter().any(Diagnostic::is_error) {
         return Ok(printer.outcome(&snapshot));
@@ -59,26 +63,35 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let code = printer.outcome(&snapshot);
     if code == ExitCode::SUCCESS {
         player.clock.time = args.time;
-        write(&args, &mut player)?;
+        write(&args, &writer, &mut player)?;
     }
     Ok(code)
 }
 
-fn write(args: &Args, player: &mut Player) -> anyhow::Result<()> {
+fn write(args: &Args, writer: &Writer, player: &mut Player) -> anyhow::Result<()> {
+    let save = |path: &Path, player: &Player| {
+        writer.write(path, |file| {
+            let mut png = png_encoder(file, args.size.0).write_header()?;
+            png.write_image_data(&player.picture()?.rgb)?;
+            Ok(png.finish()?)
+        })
+    };
     if args.animated {
-        replace_file(&args.output, |file| {
-            let mut encoder = Picture::encoder(file, args.size.0);
+        writer.write(&args.output, |file| {
+            let mut encoder = png_encoder(file, args.size.0);
             encoder.set_animated(args.frames, 0)?;
             encoder.set_frame_delay(1, 60)?;
-            let mut writer = encoder.write_header()?;
-            play(args.frames, player, |_, player| Ok(writer.write_image_data(&player.picture()?.rgb)?))?;
-            Ok(writer.finish()?)
+            let mut png = encoder.write_header()?;
+            play(args.frames, player, |_, player| Ok(png.write_image_data(&player.picture()?.rgb)?))?;
+            Ok(png.finish()?)
         })
     } else if args.sequence {
-        play(args.frames, player, |frame, player| player.picture()?.save(&numbered(&args.output, frame)))
+        (0..args.frames).try_for_each(|frame| writer.check(&numbered(&args.output, frame)))?;
+        play(args.frames, player, |frame, player| save(&numbered(&args.output, frame), player))
     } else {
+        writer.check(&args.output)?;
         play(args.frames, player, |_, _| Ok(()))?;
-        player.picture()?.save(&args.output)
+        save(&args.output, player)
     }
 }
 

@@ -1,23 +1,26 @@
-//! `--trace`: tracing spans as Chrome's trace events, which Perfetto opens.
+//! Reglow's account of its own work: log events under `RUST_LOG`, and with `--trace` the spans as Chrome's trace events.
 //!
 //! `watch` and its viewer append to one file, on one clock. The format allows the closing bracket to be missing, so the
 //! trace of a killed process opens too.
 
 use std::fmt::Debug;
 use std::fs::File;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::SystemTime;
 
-use anyhow::Context as _;
+use anyhow::{Context as _, ensure};
+use reglow_output::Writer;
 use serde_json::{Map, Value, json};
+use tracing::Subscriber;
 use tracing::field::Field;
 use tracing::span::{Attributes, Id};
-use tracing::{Metadata, Subscriber};
+use tracing_subscriber::filter::{Targets, filter_fn};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::registry::LookupSpan;
+use tracing_subscriber::util::SubscriberInitExt;
 
 #[derive(clap::Args)]
 pub struct TraceArgs {
@@ -34,21 +37,33 @@ pub struct Trace(Arc<File>);
 
 impl TraceArgs {
     pub fn start(&self) -> anyhow::Result<Option<Trace>> {
-        let Some(path) = &self.trace else { return Ok(None) };
-        let file = Arc::new(self.open(path).with_context(|| format!("cannot write {}", path.display()))?);
-        tracing::subscriber::set_global_default(tracing_subscriber::registry().with(Recorder(file.clone())))?;
-        Ok((!self.continue_trace).then(|| Trace(file)))
+        let file = self.trace.as_deref().map(|path| self.open(path).map(Arc::new)).transpose()?;
+        let spans = filter_fn(|metadata| metadata.is_span() && metadata.target().starts_with("reglow"));
+        let recorder = file.clone().map(|file| Recorder(file).with_filter(spans));
+        let levels = std::env::var("RUST_LOG").ok().map(|levels| levels.parse::<Targets>()).transpose();
+        let log = levels.context("cannot read RUST_LOG")?;
+        let log = log.map(|levels| tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_filter(levels));
+        if recorder.is_some() || log.is_some() {
+            tracing_subscriber::registry().with(recorder).with(log).try_init()?;
+        }
+        Ok(file.filter(|_| !self.continue_trace).map(Trace))
     }
 
-    fn open(&self, path: &Path) -> std::io::Result<File> {
-        if !self.continue_trace {
-            std::fs::write(path, "[\n")?;
+    fn open(&self, path: &Path) -> anyhow::Result<File> {
+        // The trace starts before the first build has found the sources, so it replaces nothing but an earlier trace.
+        if !self.continue_trace && path.is_file() {
+            let mut start = String::new();
+            let is_read = File::open(path).and_then(|file| file.take(200).read_to_string(&mut start)).is_ok();
+            let is_trace = start.is_empty() || start.starts_with("[\n{") && start.contains("process_name");
+            ensure!(is_read && is_trace, "`{}` is no earlier trace, so `--trace` does not replace it", path.display());
+            Writer::default().write(path, |_| Ok(()))?;
         }
-        let file = File::options().append(true).open(path)?;
+        let file = File::options().append(true).create(true).open(path);
+        let file = file.with_context(|| format!("cannot write `{}`", path.display()))?;
         let name = if self.continue_trace { "viewer" } else { "reglow" };
-        let comma = if self.continue_trace { "," } else { "" };
+        let lead = if self.continue_trace { "," } else { "[\n" };
         let event = json!({ "ph": "M", "name": "process_name", "pid": std::process::id(), "args": { "name": name } });
-        (&file).write_all(format!("{comma}{event}\n").as_bytes())?;
+        (&file).write_all(format!("{lead}{event}\n").as_bytes())?;
         Ok(file)
     }
 }
@@ -78,10 +93,6 @@ impl Recorder {
 }
 
 impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Recorder {
-    fn enabled(&self, metadata: &Metadata, _: Context<S>) -> bool {
-        metadata.is_span() && metadata.target().starts_with("reglow")
-    }
-
     fn on_new_span(&self, attributes: &Attributes, id: &Id, context: Context<S>) {
         let mut fields = Map::new();
         attributes.record(&mut |field: &Field, value: &dyn Debug| {

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::anyhow;
 use reglow_config::PROJECT_FILE;
 use reglow_daemon::{Engine, Options, Step, Watch, real_path};
-use reglow_graph::{Query, Rules};
+use reglow_output::Writer;
 use reglow_project::{Importer, Scope, effects};
 use reglow_protocol::{Diagnostic, Report, Snapshot};
 
@@ -102,9 +102,8 @@ fn export(engine: &Engine<Importer>, exporter: &mut Exporter, output: &Path) -> 
     let _span = tracing::info_span!("export").entered();
     let (graph, mut report) = (engine.graph(), Report::clone(&engine.snapshot().report));
     let export = exporter.run(&effects(graph), &mut report.diagnostics);
-    let reads = graph.vertices().into_iter().flat_map(|step| step.reads).filter(Query::is_about_file);
-    let sources = reads.map(|query| real_path(&graph.rules().folder().join(query.name().as_str()))).collect();
     let is_whole = engine.is_up_to_date() && !report.diagnostics.iter().any(Diagnostic::is_error);
-    let written = Folder::open(output, sources).and_then(|folder| folder.update(export, is_whole));
+    let written =
+        Folder::open(output, Writer::protecting(engine.sources())).and_then(|folder| folder.update(export, is_whole));
     (Snapshot { report: report.into(), ..engine.snapshot().clone() }, written)
 }

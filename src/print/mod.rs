@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use reglow_protocol::{Diagnostic, FileName, Presented, Report, Snapshot};
@@ -70,14 +71,34 @@ impl Printer {
 
     fn event(&self, event: &Event) {
         if self.json {
-            let _ = writeln!(io::stdout(), "{}", serde_json::to_string(event).expect("events have only string keys"));
+            write_line(&serde_json::to_string(event).expect("events have only string keys"));
         }
     }
 }
 
 /// A line on standard output.
 pub fn line(text: impl Display) {
-    let _ = writeln!(io::stdout(), "{}", plain(&text.to_string()));
+    write_line(&plain(&text.to_string()));
+}
+
+/// The first failure to write to standard output. The command carries on, and [`check_output`] reports it at the end.
+static FAILURE: OnceLock<io::Error> = OnceLock::new();
+
+fn write_line(text: &str) {
+    written(writeln!(io::stdout(), "{text}"));
+}
+
+/// Notes the result of a write to standard output.
+pub fn written(result: io::Result<()>) {
+    if let Err(error) = result
+        && error.kind() != io::ErrorKind::BrokenPipe
+    {
+        FAILURE.get_or_init(|| error);
+    }
+}
+
+pub fn check_output() -> anyhow::Result<()> {
+    FAILURE.get().map_or(Ok(()), |error| Err(anyhow::anyhow!("cannot write to standard output: {error}")))
 }
 
 /// A line on standard error about Reglow itself.

@@ -6,6 +6,7 @@ mod examples;
 mod frames;
 mod glsl;
 mod harness;
+mod outputs;
 mod passes;
 mod processes;
 mod project;
