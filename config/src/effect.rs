@@ -21,6 +21,8 @@ tables! {
         pub fragment: Option<Spanned<String>>,
         /// The file of a compute shader.
         pub compute: Option<Spanned<String>>,
+        /// The tool that the shader was written for, such as "isf", or "none". Default: its content decides.
+        pub host: Option<Spanned<String>>,
         /// The functions to run, where a WGSL file has several.
         pub entry_points: Option<EntryPoints>,
         /// Macros, and values for WGSL's `override` constants.

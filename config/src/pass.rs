@@ -37,6 +37,7 @@ tables! {
     }
 
     /// A texture that passes draw to and read.
+    #[derive(Default)]
     pub struct Target checked by check {
         /// Default: "rgba16f"; "rgba32f" if a Shadertoy shader draws it; a storage texture's own format.
         pub format: Option<Spanned<Keyword<TargetFormat>>>,
@@ -46,15 +47,20 @@ tables! {
         pub size: Option<[Side; 2]>,
         /// Samples a pixel. Default: 1.
         pub samples: Option<Samples>,
+        /// Whether it is a cube map. A pass draws each of its six faces, which `u_CubeFace` counts. Default: `false`.
+        pub cube: Option<bool>,
     }
 
     /// A storage buffer. It starts as zeros.
     pub struct Buffer checked by check {
         /// Its size, a multiple of 4.
         pub bytes: Spanned<Whole<4, { MAX_ASSET_BYTES as u32 }>>,
+        /// Further bytes for each pixel of the window, a multiple of 4. Default: 0.
+        pub bytes_per_pixel: Option<Whole<0, 1024>>,
     }
 
     /// The tabs of a Shadertoy shader. A tab whose file is empty is skipped.
+    #[derive(Default)]
     pub struct Shadertoy {
         /// The file of the Common tab, which comes before each of the others.
         pub common: Option<Spanned<String>>,
@@ -66,6 +72,8 @@ tables! {
         pub buffer_c: Option<Spanned<Tab>>,
         /// Drawn to the target "buffer_d".
         pub buffer_d: Option<Spanned<Tab>>,
+        /// A `mainCubemap`, drawn to the cube target "cube_a".
+        pub cube_a: Option<Spanned<Tab>>,
         /// Drawn to the window.
         pub image: Option<Spanned<Tab>>,
     }
@@ -74,7 +82,7 @@ tables! {
     pub struct Tab {
         /// The file that holds its `mainImage`.
         pub shader: Spanned<String>,
-        /// What `iChannel0` to `iChannel3` read: "buffer_a" to "buffer_d", "keyboard", a texture, or "" for nothing.
+        /// What `iChannel0` to `iChannel3` read: "buffer_a" to "buffer_d", "cube_a", "keyboard", a texture, or "" for nothing.
         #[schemars(default, length(max = 4))]
         pub channels: Vec<Spanned<Value>>,
         /// Values for uniforms of your own.
@@ -132,6 +140,7 @@ impl Pass {
 impl Target {
     fn check(&self, _: Span) -> Result<(), Fault> {
         match (self.scale, self.size) {
+            (Some(scale), _) if self.cube == Some(true) => Err(scale.span.fault("a cube has a `size`, and no `scale`")),
             (Some(scale), Some(_)) => Err(scale.span.fault("give either `scale` or `size`")),
             (Some(scale), _) if scale.0 > 16.0 => Err(scale.span.fault("a target's `scale` is 16 at most")),
             _ => Ok(()),
@@ -141,7 +150,7 @@ impl Target {
 
 impl Buffer {
     fn check(&self, _: Span) -> Result<(), Fault> {
-        match self.bytes.0 % 4 {
+        match (self.bytes.0 | self.bytes_per_pixel.map_or(0, |bytes| bytes.0)) % 4 {
             0 => Ok(()),
             _ => Err(self.bytes.span.fault("a buffer's size is a multiple of 4 bytes")),
         }
@@ -150,11 +159,19 @@ impl Buffer {
 
 impl Shadertoy {
     pub const BUFFERS: [&str; 4] = ["buffer_a", "buffer_b", "buffer_c", "buffer_d"];
+    pub const CUBE: &str = "cube_a";
 
     /// The tabs in the order that they run, each with the target that it draws to.
     pub fn tabs(&self) -> impl Iterator<Item = (&Spanned<Tab>, Option<&'static str>)> {
         let buffers = [&self.buffer_a, &self.buffer_b, &self.buffer_c, &self.buffer_d];
-        let tabs = buffers.into_iter().zip(Self::BUFFERS.map(Some)).chain([(&self.image, None)]);
+        let tabs = buffers.into_iter().zip(Self::BUFFERS.map(Some)).chain([(&self.cube_a, Some(Self::CUBE)), (&self.image, None)]);
         tabs.filter_map(|(tab, target)| Some((tab.as_ref()?, target)))
+    }
+
+    /// The tab under this key.
+    pub fn tab_mut(&mut self, key: &str) -> Option<&mut Option<Spanned<Tab>>> {
+        let tabs = [&mut self.buffer_a, &mut self.buffer_b, &mut self.buffer_c, &mut self.buffer_d];
+        let mut tabs = Self::BUFFERS.into_iter().zip(tabs).chain([(Self::CUBE, &mut self.cube_a), ("image", &mut self.image)]);
+        tabs.find(|(name, _)| *name == key).map(|(_, tab)| tab)
     }
 }

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use reglow_config::{Document, Effect, Fault, Project, Spanned, Text, unknown};
 use reglow_graph::{Graph, Pending};
 use reglow_protocol::{
-    self as protocol, Blend, Face, FileName, Files, Outcome, PipelineState, ProgramId, ReadError, State,
+    self as protocol, Blend, Diagnostic, Place, Face, FileName, Files, MemoryFiles, Outcome, PipelineState, ProgramId, ReadError, State,
 };
 use reglow_shaders::{BuiltinEffect, Compiled, Flattened, PerStage, ProgramSpec, Usage, is_builtin};
 use rustc_hash::FxHashMap;
 use strum::VariantNames;
 
+use super::hosted::{Hosted, Variant};
+use super::hosts::{HostedEffect, Import};
 use super::input::Subject;
 use super::key::Kind;
 use super::scene::Assembly;
@@ -24,26 +26,28 @@ pub struct ProgramKey {
     /// A vertex shader that goes with a loose fragment shader.
     pub vertex: Option<FileName>,
     pub usage: Usage,
-    /// Whether it is a Shadertoy tab, which the Common tab comes before.
-    pub is_tab: bool,
+    /// For a program that the file's name does not stand for, such as one of a host's passes.
+    pub variant: Option<Variant>,
 }
 
 impl ProgramKey {
     pub fn new(effect: FileName, usage: Usage) -> Self {
-        Self { effect, vertex: None, usage, is_tab: false }
+        Self { effect, vertex: None, usage, variant: None }
     }
 
     pub fn id(&self) -> ProgramId {
         let vertex = self.vertex.as_ref().map(|vertex| format!("{vertex} + ")).unwrap_or_default();
         let usage = match self.usage {
-            _ if self.is_tab => " (tab)",
             Usage::Any => "",
             Usage::FullScreen => " (pass)",
             Usage::Mesh => " (mesh)",
             Usage::Vertices => " (vertices)",
             Usage::Compute => " (compute)",
         };
-        ProgramId(format!("{vertex}{}{usage}", self.effect).into())
+        match self.variant.as_ref().and_then(|variant| variant.part.as_ref()) {
+            Some(part) => ProgramId(format!("{} ({part})", self.effect).into()),
+            None => ProgramId(format!("{vertex}{}{usage}", self.effect).into()),
+        }
     }
 
     pub fn has_effect_file(&self) -> bool {
@@ -54,13 +58,11 @@ impl ProgramKey {
 #[derive(Debug, Default, PartialEq)]
 pub struct Search {
     include_dirs: Vec<FileName>,
-    common: Option<FileName>,
 }
 
 impl Search {
-    pub fn spec(&self, is_tab: bool) -> ProgramSpec {
-        let common = self.common.iter().filter(|_| is_tab).cloned().collect();
-        ProgramSpec { include_dirs: self.include_dirs.clone(), common, ..ProgramSpec::default() }
+    pub fn spec(&self) -> ProgramSpec {
+        ProgramSpec { include_dirs: self.include_dirs.clone(), ..ProgramSpec::default() }
     }
 }
 
@@ -68,8 +70,7 @@ pub fn search(input: &Input, context: &Context) -> Result<Outcome<Search>, Pendi
     let Subject::Project(file) = input.subject(context) else { return Ok(quietly(Some(Search::default()))) };
     let search = Key::Project(file).need::<Document<Project>>(context)?.map(|project| {
         let resolve = |path: &Spanned<String>| context.resolve(&project.text.folder, path);
-        let common = project.value.shadertoy.as_ref().and_then(|toy| toy.common.as_ref());
-        Search { include_dirs: project.value.include_dirs.iter().map(resolve).collect(), common: common.map(resolve) }
+        Search { include_dirs: project.value.include_dirs.iter().map(resolve).collect() }
     });
     Ok(quietly(search))
 }
@@ -88,15 +89,59 @@ pub fn spec(context: &Context, key: &ProgramKey) -> Result<Outcome<ProgramSpec>,
     let (Some(search), document) = (Key::Search.need::<Search>(context)?, document.transpose()?) else {
         return Ok(quietly(None));
     };
-    let spec = ProgramSpec { usage: key.usage, ..search.spec(key.is_tab) };
-    Ok(match document {
-        Some(Some(effect)) => with_effect(context, &effect, spec).map_err(|fault| effect.text.error(fault)).into(),
-        Some(None) => quietly(None),
+    let spec = ProgramSpec { usage: key.usage, ..search.spec() };
+    let spec = match &document {
+        Some(Some(effect)) => match with_effect(context, effect, spec) {
+            Ok(spec) => spec,
+            Err(fault) => return Ok(Err(effect.text.error(fault)).into()),
+        },
+        Some(None) => return Ok(quietly(None)),
         None => {
             let files = PerStage { vertex: key.vertex.clone(), ..PerStage::default() };
-            quietly(Some(ProgramSpec { shader: Some(key.effect.clone()), files, ..spec }))
+            ProgramSpec { shader: Some(key.effect.clone()), files, ..spec }
         }
+    };
+    let Some(variant) = Variant::of(context, key, document.flatten().as_deref()) else { return Ok(quietly(Some(spec))) };
+    let Some(import) = variant.key().need::<Import>(context)? else { return Ok(quietly(None)) };
+    Ok(match variant.find_in(&import) {
+        Some(hosted) => quietly(Some(with_host(&hosted.effect, spec))),
+        // The scene is about to let go of a part that the import no longer has.
+        None if variant.part.is_some() => quietly(None),
+        None if import.project.is_some() => {
+            let file = &variant.opening.file;
+            let error = Diagnostic::error(Place::file(file), format!("`{file}` is a whole scene, and no single effect"));
+            Err(error).into()
+        }
+        None => quietly(Some(spec)),
     })
+}
+
+/// Adds what a host does for a program. Whatever the user has set stays.
+pub fn with_host(hosted: &HostedEffect, mut spec: ProgramSpec) -> ProgramSpec {
+    let HostedEffect { effect, common, wrappers, texts, include_dirs, is_self_contained, .. } = hosted;
+    let file = |name: &Option<Spanned<String>>| name.as_ref().map(|name| FileName::new(name));
+    let entries = effect.entry_points.clone().unwrap_or_default();
+    spec.include_dirs.extend_from_slice(include_dirs);
+    ProgramSpec {
+        shader: spec.shader.filter(|_| effect.shader.is_some()),
+        files: PerStage {
+            vertex: spec.files.vertex.or(file(&effect.vertex)),
+            fragment: spec.files.fragment.or(file(&effect.fragment)),
+            compute: spec.files.compute.or(file(&effect.compute)),
+        },
+        entries: PerStage {
+            vertex: spec.entries.vertex.or(entries.vertex),
+            fragment: spec.entries.fragment.or(entries.fragment),
+            compute: spec.entries.compute.or(entries.compute),
+        },
+        defines: effect.macros().chain(spec.defines).collect(),
+        attributes: effect.renamed().chain(spec.attributes).collect(),
+        common: file(common).into_iter().collect(),
+        wrappers: wrappers.clone(),
+        texts: texts.clone(),
+        is_self_contained: *is_self_contained,
+        ..spec
+    }
 }
 
 fn with_effect(files: &dyn Files, document: &Document<Effect>, spec: ProgramSpec) -> Result<ProgramSpec, Fault> {
@@ -127,7 +172,7 @@ pub fn with_spec<T>(
     let PerStage { vertex, fragment, compute } = &spec.files;
     let mut roots = [&spec.shader, vertex, fragment, compute].into_iter().flatten().chain(&spec.common);
     // The scene reports these, at the lines that name them.
-    if roots.any(|file| !is_builtin(file) && matches!(context.read(file), Err(ReadError::Missing))) {
+    if roots.any(|file| !is_builtin(file) && !spec.texts.contains_key(file) && matches!(context.read(file), Err(ReadError::Missing))) {
         return Ok(quietly(None));
     }
     Ok(work(&spec))
@@ -142,7 +187,7 @@ pub enum Surface {
 }
 
 /// The state of an effect. `None` leaves it to the model's materials.
-pub fn state(key: &ProgramKey, effect: Option<&Effect>, surface: Surface) -> Option<State> {
+pub fn state(key: &ProgramKey, effect: Option<&Effect>, hosted: Option<&Hosted>, surface: Surface) -> Option<State> {
     let is = |builtin: BuiltinEffect| match effect {
         Some(effect) => effect.shader.as_ref().is_some_and(|name| name.parse() == Ok(builtin)),
         None => key.effect == builtin.file(),
@@ -158,7 +203,7 @@ pub fn state(key: &ProgramKey, effect: Option<&Effect>, surface: Surface) -> Opt
             ..opaque
         },
     };
-    match effect.and_then(|effect| effect.state.as_ref()) {
+    match effect.into_iter().chain(hosted.map(|it| &it.effect.effect)).find_map(|effect| effect.state.as_ref()) {
         Some(state) => Some(state.resolve(defaults)),
         None => (!is(BuiltinEffect::Material)).then(|| defaults.into()),
     }
@@ -176,6 +221,8 @@ pub struct BuiltEffect {
     pub sources: Option<Arc<Vec<Flattened>>>,
     /// The effect file, if it has one.
     pub document: Option<Arc<Document<Effect>>>,
+    /// The name of the tool that its shader was written for.
+    pub host: Option<&'static str>,
     /// `None` for a compute shader, and where the model's materials decide.
     pub state: Option<State>,
 }
@@ -191,7 +238,9 @@ pub fn effects(graph: &Graph<Importer>) -> Vec<BuiltEffect> {
     let built = graph.values().filter_map(|(key, built)| {
         let (Key::Program(key), Value::Compiled(compiled)) = (key, &**built) else { return None };
         let (id, document) = (key.id(), value::<Document<Effect>>(graph, Key::Effect(key.effect.clone())));
-        let of = |surface| state(key, document.as_ref().map(|document| &document.value), surface);
+        let variant = Variant::of(&MemoryFiles::default(), key, document.as_deref());
+        let hosted = variant.and_then(|variant| variant.find_in(&*value::<Import>(graph, variant.key())?));
+        let of = |surface| state(key, document.as_ref().map(|document| &document.value), hosted.as_ref(), surface);
         let state = match (compiled.usage, states.get(&id)) {
             (Usage::Compute, _) => None,
             (_, Some(&state)) => state,
@@ -200,7 +249,8 @@ pub fn effects(graph: &Graph<Importer>) -> Vec<BuiltEffect> {
         };
         let spec = value(graph, Key::Spec(key.clone()))?;
         let sources = value(graph, Key::Source(key.clone()));
-        Some(BuiltEffect { sources, file: key.effect.clone(), id, spec, compiled: compiled.clone(), document, state })
+        let host = hosted.map(|hosted| hosted.host);
+        Some(BuiltEffect { sources, host, file: key.effect.clone(), id, spec, compiled: compiled.clone(), document, state })
     });
     let mut built: Vec<_> = built.collect();
     built.sort_unstable_by(|a, b| a.id.cmp(&b.id));

@@ -69,11 +69,15 @@ impl Survey {
     fn new(context: &Context, files: Vec<FileName>) -> Result<Self, Pending> {
         let sources = files
             .iter()
-            .filter(|file| matches!(FileKind::of(file), Some(FileKind::Effect | FileKind::Shader | FileKind::Vertex)));
+            .filter(|file| matches!(FileKind::of(file), Some(FileKind::Effect | FileKind::Shader | FileKind::Vertex | FileKind::Export)));
         let asked: Vec<_> = sources.map(|file| (file, Key::Outline(file.clone()).need::<Outline>(context))).collect();
         let (mut outlines, mut users) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
         for (file, outline) in asked {
             let outline = outline?.unwrap_or_default();
+            // Most JSON is no shader at all.
+            if FileKind::of(file) == Some(FileKind::Export) && !outline.is_program {
+                continue;
+            }
             outline.parts.iter().for_each(|part| users.entry(part.clone()).or_default().push(file.clone()));
             outlines.insert(file.clone(), outline);
         }
@@ -148,6 +152,7 @@ pub fn check_users(context: &Context, files: &[FileName]) -> Result<Vec<FileName
             _ if !users.is_empty() => waiting.extend(users),
             Some(FileKind::Project) => {}
             Some(FileKind::Effect) => loose.push(file.clone()),
+            Some(FileKind::Export) => loose.extend(survey.stands_alone(file).then(|| file.clone())),
             _ if file.ends_with(MESH_SUFFIX) => loose.push(file.clone()),
             _ => context.want(Key::Library(file.clone())),
         }

@@ -106,7 +106,6 @@ pub struct Member {
 #[derive(Debug, PartialEq)]
 pub struct Interface {
     pub usage: Usage,
-    pub is_shadertoy: bool,
     /// The attributes that it reads and a mesh may lack.
     pub inputs: BTreeMap<String, Semantic>,
     /// By each name that a file may use: `u.tint`, and also `tint`.
@@ -154,7 +153,7 @@ impl Interface {
             // The built-in stage copes with whatever a mesh lacks.
             _ => compiled.own_vertex,
         });
-        Self { usage: compiled.usage, is_shadertoy: compiled.shadertoy, inputs: inputs.collect(), names }
+        Self { usage: compiled.usage, inputs: inputs.collect(), names }
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Member> {

@@ -13,6 +13,7 @@ use super::Context;
 use super::audit::{Demand, Stack, Unset};
 use super::effect::{ProgramKey, Search};
 use super::folder::Latest;
+use super::hosts::{Import, Opening};
 use super::interface::{Detail, Interface};
 use super::load::{Load, Loaded, Slot};
 use super::outline::Outline;
@@ -23,6 +24,8 @@ pub enum Key {
     Scene,
     Project(FileName),
     Effect(FileName),
+    /// What the host of a file makes of it.
+    Hosted(Arc<Opening>),
     /// The part of the project that shaders depend on.
     Search,
     /// The part of an effect that its program depends on.
@@ -54,6 +57,7 @@ impl fmt::Display for Key {
             Self::Scene => write!(f, "scene"),
             Self::Project(file) => write!(f, "project {file}"),
             Self::Effect(file) => write!(f, "effect {file}"),
+            Self::Hosted(opening) => write!(f, "host of {}", opening.file),
             Self::Search => write!(f, "include folders"),
             Self::Spec(program) => write!(f, "options of {}", program.id()),
             Self::Program(program) => write!(f, "program {}", program.id()),
@@ -117,6 +121,7 @@ values! {
     Assembly(Assembly),
     Project(Document<Project>),
     Effect(Document<Effect>),
+    Import(Import),
     Search(Search),
     Spec(ProgramSpec),
     Compiled(Compiled),

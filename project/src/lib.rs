@@ -1,7 +1,7 @@
 //! From the user's files to a scene and its resources: the keys of a project, and the jobs that build them.
 //!
 //! ```text
-//! Scene ─needs→ Project, Effect, Interface ─needs→ Program ─needs→ Spec ─needs→ Effect, Search
+//! Scene ─needs→ Project, Effect, Hosted, Interface ─needs→ Program ─needs→ Spec ─needs→ Effect, Search, Hosted
 //!       ─wants→ Image, Slot ─needs→ Load ─wants→ Image, Slot
 //!       ─wants→ Unset, Fit, Stack
 //! ```
@@ -13,6 +13,8 @@ mod audit;
 mod bind;
 mod effect;
 mod folder;
+mod hosted;
+pub mod hosts;
 mod input;
 mod interface;
 mod key;
@@ -89,6 +91,7 @@ impl Rules for Importer {
             Key::Scene => scene::assemble(&self.input, &self.scope, context)?.map(Value::from),
             Key::Project(file) => parse::<Project>(context, file).map(Value::from),
             Key::Effect(file) => parse::<Effect>(context, file).map(Value::from),
+            Key::Hosted(opening) => hosted::import(&self.compiler, context, opening)?.map(Value::from),
             Key::Search => effect::search(&self.input, context)?.map(Value::from),
             Key::Spec(program) => effect::spec(context, program)?.map(Value::from),
             Key::Program(program) => {
@@ -106,7 +109,7 @@ impl Rules for Importer {
                 folder::latest(context, matches!(self.scope, Scope::Everything | Scope::Exported))?.map(Value::from)
             }
             Key::Library(file) => outline::check_library(&self.compiler, context, file)?,
-            Key::Image(_) | Key::Load(Load::Volume { .. } | Load::Environment(_) | Load::Embedded(..))
+            Key::Image(_) | Key::Load(Load::Volume { .. } | Load::Environment(_) | Load::Embedded(..) | Load::Media(_))
                 if matches!(self.scope, Scope::Text | Scope::Files(_)) =>
             {
                 quietly(None)
@@ -141,6 +144,7 @@ impl Rules for Importer {
             Key::Effect(file) | Key::Image(file) | Key::Library(file) => file,
             Key::Program(program) => &program.effect,
             Key::Load(load) => load.file()?,
+            Key::Hosted(opening) if FileKind::of(&opening.file) == Some(FileKind::Export) => &opening.file,
             _ => return None,
         };
         (!reglow_shaders::is_builtin(file)).then(|| file.clone())

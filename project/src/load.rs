@@ -10,6 +10,7 @@ use reglow_protocol::{
     Blob, Diagnostic, File, FileName, Image, ImageId, Model, ModelId, Outcome, Place, ReadError, Voxel,
 };
 
+use super::hosts::MediaSource;
 use super::scene::Assembly;
 use super::{Context, Key, Value, quietly, unreadable, with_file};
 
@@ -54,6 +55,8 @@ pub enum Load {
     Environment(Option<FileName>),
     /// An image inside this model. It is named by its bytes, so an export that leaves them alone decodes nothing.
     Embedded(FileName, Blob),
+    /// A texture that a host supplies.
+    Media(MediaSource),
 }
 
 impl Load {
@@ -72,6 +75,7 @@ impl Load {
         match self {
             Self::Model(file, _) | Self::Volume { file, .. } | Self::Embedded(file, _) => Some(file),
             Self::Environment(file) => file.as_ref(),
+            Self::Media(source) => source.file(),
             Self::Shape(_) | Self::VolumeBox { .. } => None,
         }
     }
@@ -101,6 +105,7 @@ impl Load {
             Self::Environment(Some(name)) => {
                 with_file(context, name, |file| assets::environment(file).into()).map(Value::from)
             }
+            Self::Media(source) => Outcome::from(source.load(context)).map(Value::from),
             Self::Embedded(model, bytes) => decode(context, model, bytes.bytes()).map(Value::from),
         }
     }
@@ -110,6 +115,7 @@ impl fmt::Display for Load {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Model(file, _) => write!(f, "model {file}"),
+            Self::Media(source) => write!(f, "{source}"),
             Self::Shape(name) => write!(f, "shape {name}"),
             Self::Volume { file, .. } => write!(f, "volume {file}"),
             Self::VolumeBox { samples, .. } => write!(f, "box of {samples}"),

@@ -1,5 +1,7 @@
 //! The project that a few files imply.
 
+use std::sync::Arc;
+
 use reglow_assets::Tangents;
 use reglow_config::{Document, EFFECT_SUFFIX, Keyword, MESH_SUFFIX, Node, Pass, Project, Spanned, Table, Value};
 use reglow_graph::Pending;
@@ -8,6 +10,8 @@ use reglow_shaders::{BuiltinEffect, Usage};
 use rustc_hash::FxHashMap;
 
 use super::effect::ProgramKey;
+use super::hosted::{self, Variant};
+use super::hosts::{self, Import, Opening};
 use super::interface::{Detail, Interface};
 use super::load::Load;
 use super::scene::Plan;
@@ -21,6 +25,8 @@ pub enum FileKind {
     Vertex,
     Model,
     Image,
+    /// A file that holds a whole scene in a host's own format.
+    Export,
 }
 
 /// The first that fits counts.
@@ -40,10 +46,11 @@ impl FileKind {
             .iter()
             .find(|(_, suffixes)| suffixes.iter().any(|suffix| file.ends_with(suffix)))
             .map(|(kind, _)| *kind)
+            .or_else(|| hosts::extensions().any(|extension| file.ends_with(extension)).then_some(Self::Export))
     }
 
     pub(super) fn extensions() -> &'static str {
-        "a folder, .toml, .frag, .vert, .comp, .glsl, .wgsl, .gltf, .glb, .png, .jpg and .hdr"
+        "a folder, .toml, .frag, .vert, .comp, .glsl, .wgsl, .json, .gltf, .glb, .png, .jpg and .hdr"
     }
 }
 
@@ -66,7 +73,7 @@ fn of_kind<'a>(files: &'a [FileName], kinds: &[FileKind]) -> Vec<&'a FileName> {
 /// The programs that these files make, and the vertex shaders that are left over.
 fn programs(files: &[FileName], usage: Usage) -> (Vec<ProgramKey>, Vec<&FileName>) {
     let (vertices, effects) =
-        (of_kind(files, &[FileKind::Vertex]), of_kind(files, &[FileKind::Shader, FileKind::Effect]));
+        (of_kind(files, &[FileKind::Vertex]), of_kind(files, &[FileKind::Shader, FileKind::Effect, FileKind::Export]));
     let pairs = match (&vertices[..], &effects[..]) {
         (&[vertex], &[shader]) if FileKind::of(shader) == Some(FileKind::Shader) => {
             [(shader, vertex), (vertex, shader)].into_iter().collect()
@@ -109,6 +116,19 @@ pub fn plan(context: &Context, files: &[FileName]) -> Result<Plan, Pending> {
         programs.push(ProgramKey::new(BuiltinEffect::Material.file().folder().join("image.wgsl"), Usage::FullScreen));
     }
     let mut shown = (!programs.is_empty()).then(|| programs.remove(0));
+    if let Some(program) = &mut shown
+        && let Some(variant) = Variant::of(context, program, None)
+    {
+        let owned = |files: &[&FileName]| files.iter().copied().cloned().collect();
+        let opening = Opening { images: owned(&images), models: owned(&models), ..Opening::clone(&variant.opening) };
+        let variant = Variant { opening: Arc::new(opening), part: None };
+        let import = variant.key().need::<Import>(context)?;
+        if let Some(plan) = import.as_ref().and_then(|import| hosted::plan(&variant.opening, import)) {
+            return Ok(Plan { is_implied: true, checked: programs, files: files.to_vec(), ..plan });
+        }
+        // Without other files, the name alone leads to the same import.
+        program.variant = import.filter(|it| it.effect.is_some() && images.len() + models.len() > 0).map(|_| variant);
+    }
     let effect = shown.as_ref().map(|program| Spanned::from(program.effect.to_string()));
     let uniforms = textures(&images, shows_image);
     let node = |mesh: String| Node {
@@ -131,7 +151,7 @@ pub fn plan(context: &Context, files: &[FileName]) -> Result<Plan, Pending> {
     }
     let name = shown.as_ref().map(|program| &program.effect).filter(|_| !shows_image).or(files.first());
     let document = Document::implied(&name.cloned().unwrap_or_default(), project).into();
-    Ok(Plan { document, is_implied: true, shown, checked: programs, files: files.to_vec(), compiled: Vec::new() })
+    Ok(Plan { document, is_implied: true, shown, checked: programs, files: files.to_vec(), ..Plan::default() })
 }
 
 /// Gives images to `u_tex0`, `u_tex1`… and `iChannel0`…

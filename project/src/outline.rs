@@ -4,25 +4,26 @@ use std::collections::BTreeSet;
 
 use reglow_config::{Document, Effect};
 use reglow_graph::Pending;
-use reglow_protocol::{File, FileName, Files, Outcome};
-use reglow_shaders::{Compiler, ProgramSpec};
+use reglow_protocol::{File, FileName, Files, Language, Outcome};
+use reglow_syntax::{entry_stages, mentions};
+use reglow_shaders::{Compiler, FileType, ProgramSpec, Usage};
 
-use super::effect::{self, Search};
+use super::effect::{self, ProgramKey, Search};
+use super::hosted::{self, Variant};
+use super::hosts::{self, Import};
 use super::{Context, FileKind, Key, Value, quietly, with_file};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Outline {
     /// Whether it can be shown, as opposed to being included.
     pub is_program: bool,
-    /// Whether it holds nothing but comments.
-    pub is_blank: bool,
     /// The shaders of an effect, or everything that a shader includes.
     pub parts: BTreeSet<FileName>,
 }
 
 /// The options of a file that no effect names.
 fn lone_spec(context: &Context) -> Result<ProgramSpec, Pending> {
-    Ok(Key::Search.need::<Search>(context)?.unwrap_or_default().spec(false))
+    Ok(Key::Search.need::<Search>(context)?.unwrap_or_default().spec())
 }
 
 pub fn outline(compiler: &Compiler, context: &Context, name: &FileName) -> Result<Outcome<Outline>, Pending> {
@@ -32,7 +33,11 @@ pub fn outline(compiler: &Compiler, context: &Context, name: &FileName) -> Resul
         let parts = Document::<Effect>::parse(&file).map(|Document { text, value }| {
             value.shaders().filter_map(|shader| effect::resolve(context, &text, shader).ok()).collect()
         });
-        return Ok(quietly(Some(Outline { is_program: true, is_blank: false, parts: parts.unwrap_or_default() })));
+        return Ok(quietly(Some(Outline { is_program: true, parts: parts.unwrap_or_default() })));
+    }
+    if FileKind::of(name) == Some(FileKind::Export) {
+        let is_program = hosted::is_known_export(context, name, &file.text());
+        return Ok(quietly(Some(Outline { is_program, parts: BTreeSet::new() })));
     }
     let outcome = compiler.expand(context, name, &spec);
     let is_broken = outcome.has_errors();
@@ -40,21 +45,31 @@ pub fn outline(compiler: &Compiler, context: &Context, name: &FileName) -> Resul
     let is_program = match FileKind::of(name) {
         // Only the extensions that includes also have call for a look inside. A broken directive ends the expansion.
         Some(FileKind::Shader) if name.ends_with(".glsl") || name.ends_with(".wgsl") => {
-            has_entry_point(&source.text) || is_broken && has_entry_point(&file.text())
+            has_entry_point(name, &source.text) || is_broken && has_entry_point(name, &file.text())
         }
         kind => kind == Some(FileKind::Shader),
     };
     let parts = source.includes().map(|(_, file)| file.clone()).collect();
-    Ok(quietly(Some(Outline { is_program, is_blank: !is_broken && source.text.trim().is_empty(), parts })))
+    Ok(quietly(Some(Outline { is_program, parts })))
 }
 
-fn has_entry_point(code: &str) -> bool {
-    let mut words = code.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '@');
-    words.any(|word| ["main", "mainImage"].contains(&word) || word.contains("@fragment") || word.contains("@compute"))
+fn has_entry_point(name: &FileName, code: &str) -> bool {
+    FileType::of(name).is_some_and(|FileType { language, .. }| {
+        let is_for_host = || hosts::entry_points().any(|function| mentions(code, language, function));
+        // A WGSL file with nothing but a vertex stage draws nothing by itself.
+        let is_vertex_stage = language == Language::Wgsl && !["fragment", "compute"].iter().any(|stage| mentions(code, language, stage));
+        !is_vertex_stage && !entry_stages(code, language).is_empty() || is_for_host()
+    })
 }
 
 pub fn check_library(compiler: &Compiler, context: &Context, name: &FileName) -> Result<Outcome<Value>, Pending> {
-    let spec = lone_spec(context)?;
+    let mut spec = lone_spec(context)?;
+    if let Some(variant) = Variant::of(context, &ProgramKey::new(name.clone(), Usage::Any), None) {
+        let Some(import) = variant.key().need::<Import>(context)? else { return Ok(quietly(None)) };
+        if let Some(hosted) = variant.find_in(&import) {
+            spec = effect::with_host(&hosted.effect, spec);
+        }
+    }
     let check = |_: &File| Outcome { value: None, diagnostics: compiler.check_file(context, name, &spec) };
     Ok(with_file(context, name, check))
 }

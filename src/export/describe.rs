@@ -16,7 +16,8 @@ pub fn effect(effect: &BuiltEffect) -> Value {
     let common = json!({
         "file": effect.file,
         "usage": usage(effect.compiled.usage),
-        "shadertoy": effect.compiled.shadertoy,
+        "shadertoy": effect.host == Some("shadertoy"),
+        "host": effect.host,
         "defines": effect.spec.defines,
         "values": Value::from_iter(values.map(|(name, value)| (name.as_str(), toml(value)))),
         "state": effect.state.as_ref().map(state),

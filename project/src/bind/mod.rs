@@ -11,6 +11,7 @@ use reglow_protocol::{Bindings, Builtin, Diagnostic, FileName, Files, ImageId, P
 
 use super::FileKind;
 use super::audit::Stack;
+use super::hosts::HostedEffect;
 use super::interface::{Fallback, Interface, Member, Type};
 
 /// What values can refer to.
@@ -23,6 +24,8 @@ pub struct Scope<'a> {
     /// The samples of the node being bound.
     pub volume: Option<&'a ImageId>,
     pub is_full_screen: bool,
+    /// What a host does for the effect being bound.
+    pub hosted: Option<&'a HostedEffect>,
 }
 
 /// A table of values. A later layer overrides an earlier one.
@@ -67,6 +70,7 @@ pub struct TargetUse {
     pub name: String,
     pub site: Site,
     pub class: TextureClass,
+    pub is_cube: bool,
 }
 
 /// Numbers of a uniform that are written out in a file.
@@ -215,7 +219,8 @@ impl<'a> Binder<'a> {
     }
 
     fn warn_unknown(&mut self, path: &str, key: Span) {
-        if !self.layer.is_implied {
+        // A key that no file holds is one that a host added.
+        if !self.layer.is_implied && key != Span::default() {
             let advice = nearest(path, self.interface.names_from(String::new()));
             let advice = advice.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
             let fault = key.fault(format!("the shader has no uniform `{path}`{advice}"));

@@ -1,6 +1,6 @@
 //! Textures and storage buffers.
 
-use reglow_config::{self as config, Either, Fault, Read, Shadertoy, Spanned, Storage, Value, unknown};
+use reglow_config::{self as config, Either, Fault, Read, Spanned, Storage, Value, unknown};
 use reglow_protocol::{
     BufferSource, Dimension, FileName, Filter, Language, Origin, Sampling, Scalar, Texture, TextureClass,
     TextureSource, Wrap,
@@ -62,13 +62,13 @@ impl Binder<'_> {
         let is_glsl = kind.language == Language::Glsl;
         let is_target = matches!(source, TextureSource::Target(_) | TextureSource::Depth(_));
         let is_file = keys.file.is_some() || keys.cube.is_some() || keys.layers.is_some();
-        let is_flipped = is_glsl && (is_target || is_file && keys.cube.is_none() && self.scope.is_full_screen);
+        let is_flipped = is_glsl && (is_target || is_file && matches!(dimension, Dimension::D1 | Dimension::D2 | Dimension::D2Array) && self.scope.is_full_screen);
         let origin = if is_flipped { Origin::BottomLeft } else { Origin::TopLeft };
         let filter = keys.filter.map_or(Filter::Linear, |filter| filter.0);
         let sampling = Sampling {
             magnify: filter,
             minify: filter,
-            mipmaps: keys.mipmaps.unwrap_or(is_file && self.interface.is_shadertoy).then_some(filter),
+            mipmaps: keys.mipmaps.unwrap_or(is_file && self.scope.hosted.is_some_and(|it| it.has_mipmaps)).then_some(filter),
             wrap: match keys.wrap {
                 None if is_file => [Wrap::Repeat; 2],
                 None => [Wrap::Clamp; 2],
@@ -96,34 +96,38 @@ impl Binder<'_> {
             Either::Long(keys) => return Ok(keys),
         };
         let mut keys = config::Texture::default();
-        let is_tab = self.scope.project.shadertoy.is_some() && Shadertoy::BUFFERS.contains(&name.as_str());
-        match () {
-            () if is_file(&name) => keys.file = Some(name),
-            () if is_tab => keys.target = Some(name),
-            () => keys.builtin = Some(name),
+        if is_file(&name) {
+            keys.file = Some(name);
+        } else {
+            keys.builtin = Some(name);
         }
         Ok(keys)
     }
 
     fn source(&mut self, keys: &config::Texture, kind: TextureType) -> Result<(TextureSource, Dimension), Fault> {
         if let Some(name) = keys.target.as_ref().or(keys.depth.as_ref()) {
+            let is_cube = keys.target.is_some() && kind.dimension == Dimension::Cube;
             self.bound.targets.push(TargetUse {
                 name: name.to_string(),
                 site: self.site(name.span),
                 class: kind.class,
+                is_cube,
             });
             let source = if keys.depth.is_some() { TextureSource::Depth } else { TextureSource::Target };
-            return Ok((source(name.to_string()), Dimension::D2));
+            return Ok((source(name.to_string()), if is_cube { Dimension::Cube } else { Dimension::D2 }));
         }
         if let Some(name) = &keys.builtin {
             return self.builtin_texture(name);
         }
+        let media = keys.file.as_ref().and_then(|name| self.scope.hosted?.media.get(&FileName::new(name)));
+        let is_volume = media.is_some_and(|media| media.source.is_volume());
         let mut image = |name: &Spanned<String>| {
             let file = self.scope.files.resolve(&self.layer.text.folder, name);
             self.bound.images.push((file.clone(), self.site(name.span)));
             image_id(&file)
         };
         Ok(match (&keys.file, &keys.cube) {
+            (Some(file), _) if is_volume => (TextureSource::Image(image(file)), Dimension::D3),
             (Some(file), _) if kind.dimension == Dimension::D1 => (TextureSource::Image(image(file)), Dimension::D1),
             (Some(file), _) => (TextureSource::Image(image(file)), Dimension::D2),
             (_, Some(faces)) => (TextureSource::Layers(faces.iter().map(image).collect()), Dimension::Cube),
@@ -142,10 +146,7 @@ impl Binder<'_> {
             ("volume", None) => Err(name.span.fault("only a node with a `volume` has this texture")),
             _ => match Texture::for_name(name).or_else(|| Texture::for_name(&uniform_name(name))) {
                 Some(texture) => Ok((texture.source, Dimension::D2)),
-                None => {
-                    let tabs = self.scope.project.shadertoy.iter().flat_map(|_| Shadertoy::BUFFERS);
-                    Err(name.span.fault(unknown("built-in texture", name, tabs.chain(BUILTIN_TEXTURES))))
-                }
+                None => Err(name.span.fault(unknown("built-in texture", name, BUILTIN_TEXTURES))),
             },
         }
     }

@@ -4,21 +4,25 @@ use std::sync::Arc;
 
 use reglow_config::{self as config, Document, Span, Spanned};
 use reglow_protocol::{Builtin, Diagnostic, Effect, EffectId, FileName, ImageId, Item, PassId, Scalar};
-use reglow_shaders::{BuiltinEffect, Usage};
+use reglow_shaders::{BuiltinEffect, Usage, is_builtin};
 
 use super::{Builder, Draft, Settings};
 use crate::audit::Unset;
 use crate::bind::{Bound, Layer, Scope, Site, bind};
 use crate::effect::{self, ProgramKey, Surface};
+use crate::hosted::{Hosted, Variant};
+use crate::hosts::{HostedEffect, Import, Media};
+use crate::load::{Load, Slot};
 use crate::interface::{Detail, Fallback, Interface, Type};
 use crate::key::Kind;
-use crate::{Key, is_file};
+use crate::{Key, image_id, is_file};
 
 /// What the scene needs of a program. Each part is absent if it has never been good, or is still to come.
 #[derive(Clone, Default)]
 pub struct Prepared {
     pub document: Option<Arc<Document<config::Effect>>>,
     pub interface: Option<Arc<Interface>>,
+    pub hosted: Option<Hosted>,
 }
 
 /// Who uses an effect, and how.
@@ -70,6 +74,9 @@ impl<'a> Builder<'a> {
         if let Some(shown) = &self.plan.shown {
             return shown.clone();
         }
+        if let Some(hosted) = self.plan.programs.get(name.as_str()) {
+            return ProgramKey { usage, ..hosted.clone() };
+        }
         let file = effect::resolve(self.context, self.text, name).and_then(|file| {
             let is_for_volumes = !is_file(name) && file != BuiltinEffect::Material.file();
             match (is_file(name), is_for_volumes, surface) {
@@ -119,8 +126,18 @@ impl<'a> Builder<'a> {
         }
         let document =
             key.has_effect_file().then(|| self.need::<Document<config::Effect>>(Key::Effect(key.effect.clone())));
-        let prepared =
-            Prepared { document: document.flatten(), interface: self.need(Key::Interface(key.clone(), Detail::Needs)) };
+        let (document, interface) = (document.flatten(), self.need(Key::Interface(key.clone(), Detail::Needs)));
+        let variant = Variant::of(self.context, key, document.as_deref());
+        let hosted = variant.as_ref().and_then(|variant| variant.find_in(&*self.need::<Import>(variant.key())?));
+        if let Some((Hosted { text, effect, .. }, variant)) = hosted.as_ref().zip(variant) {
+            for name in effect.effect.shaders().chain(&effect.common) {
+                let file = FileName::new(name);
+                if file != variant.opening.file && !effect.texts.contains_key(&file) {
+                    self.require(&mut Draft::default(), &file, &Site { text: text.clone(), span: name.span });
+                }
+            }
+        }
+        let prepared = Prepared { document, interface, hosted };
         if let Some(Document { text, value }) = prepared.document.as_deref() {
             for name in value.shaders() {
                 if let Ok(file) = effect::resolve(self.context, text, name) {
@@ -133,9 +150,10 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn effect(&mut self, draft: &mut Draft, program: ProgramKey, span: Span, user: User) -> Used {
-        let Prepared { document, interface } = self.prepare(&program);
+        let Prepared { document, interface, hosted } = self.prepare(&program);
+        let of_host = hosted.as_ref().map(|it| Layer { text: &it.text, uniforms: &it.effect.effect.uniforms, is_implied: true });
         let own = document.as_ref().map(|it| Layer { text: &it.text, uniforms: &it.value.uniforms, is_implied: false });
-        let layers: Vec<_> = user.defaults.into_iter().chain(own).chain(user.values.iter().copied()).collect();
+        let layers: Vec<_> = user.defaults.into_iter().chain(of_host).chain(own).chain(user.values.iter().copied()).collect();
         let mut bound = Bound::default();
         match &interface {
             None => {
@@ -152,6 +170,7 @@ impl<'a> Builder<'a> {
                     project: self.project,
                     passes: &self.pass_indices,
                     volume: user.volume,
+                    hosted: hosted.as_ref().map(|hosted| &*hosted.effect),
                     is_full_screen: user.surface == Surface::Screen && interface.usage != Usage::Compute,
                 };
                 bound = bind(interface, scope, &layers);
@@ -160,10 +179,16 @@ impl<'a> Builder<'a> {
                     self.is_pending |= whole.is_err();
                     bound = whole.ok().flatten().map_or(bound, |whole| bind(&whole, scope, &layers));
                 }
+                bound.attempted.extend(hosted.iter().flat_map(|hosted| &hosted.effect.optional).cloned());
                 self.note_gaps(draft, &program, interface, &mut bound, &user.label);
             }
         }
         bound.errors.into_iter().for_each(|error| self.spoil(draft, error));
+        if let Some(hosted) = &hosted {
+            self.use_host(draft, &hosted.effect, &mut bound.images);
+            bound.idle_images.retain(|(file, _)| !is_builtin(file));
+            bound.stacks.retain(|_, stack| !stack.files.iter().any(is_builtin));
+        }
         for (file, site) in bound.images {
             self.require(draft, &file, &site);
             draft.unit.images.push(file);
@@ -188,11 +213,24 @@ impl<'a> Builder<'a> {
             id: user.id,
             label: user.label.clone(),
             program: program.id(),
-            state: effect::state(&program, document.as_ref().map(|document| &document.value), user.surface),
+            state: effect::state(&program, document.as_ref().map(|document| &document.value), hosted.as_ref(), user.surface),
             bindings: bound.bindings,
         };
         draft.unit.effects.push(Settings { label: user.label, program, owner: user.owner, literals: bound.literals });
         Used { effect, interface, unknown, joints: bound.joints }
+    }
+
+    /// Takes on a host's defaults for targets, and has the images that it supplies made in place of read.
+    fn use_host(&mut self, draft: &mut Draft, hosted: &HostedEffect, images: &mut Vec<(FileName, Site)>) {
+        (draft.target_format, draft.target_resize) = (hosted.target_format, hosted.target_resize);
+        images.retain(|(file, _)| {
+            let Some(Media { source, warning }) = hosted.media.get(file) else { return true };
+            draft.unit.loads.push((Slot::Image(image_id(file)), Load::Media(source.clone())));
+            let is_new = |new: &Diagnostic| !self.diagnostics.iter().any(|old| (&old.message, &old.hint) == (&new.message, &new.hint));
+            let warning = warning.clone().filter(is_new);
+            self.diagnostics.extend(warning);
+            false
+        });
     }
 
     /// Looks at what the program reads and no file sets.
@@ -204,7 +242,6 @@ impl<'a> Builder<'a> {
         bound: &mut Bound,
         label: &str,
     ) {
-        draft.is_shadertoy |= interface.is_shadertoy;
         bound.attempted.sort_unstable();
         let mut note = |name: &String, unset: Unset| {
             self.unset.entry(program.clone()).or_default().entry(name.clone()).or_insert(unset);

@@ -25,7 +25,7 @@ use super::effect::ProgramKey;
 use super::folder::Latest;
 use super::input::Subject;
 use super::load::{Load, Slot};
-use super::{Context, Input, Key, Scope, folder, loose, quietly, unreadable};
+use super::{Context, Input, Key, Scope, folder, hosted, loose, quietly, unreadable};
 use effect::Prepared;
 use node::ModelUse;
 use unit::{Draft, Labels};
@@ -38,6 +38,8 @@ pub struct Plan {
     pub is_implied: bool,
     /// What an implied project means by its one effect.
     pub shown: Option<ProgramKey>,
+    /// What the project means by the names of effects that a host made.
+    pub programs: FxHashMap<String, ProgramKey>,
     /// Programs to build for their diagnostics alone.
     pub checked: Vec<ProgramKey>,
     /// The same, for effects whose values may refer to a project that is not at hand.
@@ -58,17 +60,18 @@ pub struct Assembly {
 }
 
 pub fn assemble(input: &Input, scope: &Scope, context: &Context) -> Result<Outcome<Assembly>, Pending> {
-    let plan = match (scope, input.subject(context)) {
+    let mut plan = match (scope, input.subject(context)) {
         (Scope::Files(files), _) => {
             let compiled = loose::check(context, &folder::check_users(context, files)?);
-            Plan { compiled, ..Plan::default() }
+            let (compiled, checked) = compiled.into_iter().partition(ProgramKey::has_effect_file);
+            Plan { compiled, checked, ..Plan::default() }
         }
         (_, Subject::Project(file)) => {
             let document = Key::Project(file.clone()).need(context)?;
             let Some(document) = document else {
                 return Ok(Outcome { value: None, diagnostics: unit::missing_files(context, &[file]) });
             };
-            Plan { document, files: vec![file], ..Plan::default() }
+            Plan { files: vec![file], ..hosted::plan_project(context, document)? }
         }
         (_, Subject::Loose(files)) => loose::plan(context, &files)?,
         (_, Subject::Folder) => {
@@ -79,6 +82,7 @@ pub fn assemble(input: &Input, scope: &Scope, context: &Context) -> Result<Outco
             plan
         }
     };
+    hosted::check_parts(context, &mut plan)?;
     let previous = context.previous().and_then(super::key::Kind::of).map(Arc::<Assembly>::as_ref);
     match Hierarchy::new(&plan.document.value.node) {
         Ok(hierarchy) => Builder::new(context, &plan, previous).build(&hierarchy),
@@ -136,10 +140,9 @@ impl<'a> Builder<'a> {
     fn build(mut self, hierarchy: &Hierarchy) -> Result<Outcome<Assembly>, Pending> {
         let project = self.project;
         self.check_include_dirs();
-        let tabs = self.tabs();
-        self.name_passes(tabs.len());
+        self.name_passes();
         let (nodes, mut drafts): (Vec<_>, Vec<_>) = hierarchy.branches.iter().map(|branch| self.node(branch)).unzip();
-        let (passes, of_passes): (Vec<_>, Vec<_>) = self.passes(&tabs, hierarchy, &nodes).into_iter().unzip();
+        let (passes, of_passes): (Vec<_>, Vec<_>) = self.passes(hierarchy, &nodes).into_iter().unzip();
         drafts.extend(of_passes);
         self.check_unshown();
         let mut loads = self.model_loads();
@@ -151,7 +154,7 @@ impl<'a> Builder<'a> {
         }
         let buffer = |(name, buffer): &(Spanned<String>, reglow_config::Buffer)| {
             self.places.0.insert(Item::Buffer(name.to_string()), self.text.place(buffer.bytes.span));
-            (name.to_string(), Buffer { bytes: buffer.bytes.0.into(), ..Buffer::default() })
+            (name.to_string(), Buffer { bytes: buffer.bytes.0.into(), bytes_per_pixel: buffer.bytes_per_pixel.map_or(0, |bytes| bytes.0) })
         };
         let buffers = project.buffer.iter().map(buffer).collect();
         let mut scene = Scene {

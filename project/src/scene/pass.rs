@@ -1,43 +1,20 @@
-//! Passes, and the tabs of a Shadertoy shader.
+//! Passes.
 
 use std::sync::Arc;
 
-use reglow_config::{self as config, Either, Hierarchy, Spanned, Tab, Table, Value};
-use reglow_protocol::{Diagnostic, EffectId, Files, Item, Node, Pass, PassId, Scene, TextureClass, Work};
+use reglow_config::{self as config, Either, Hierarchy, Spanned};
+use reglow_protocol::{Diagnostic, EffectId, Item, Node, Pass, PassId, Scene, TextureClass, Work};
 use reglow_shaders::{BuiltinEffect, Usage};
 
 use super::effect::{Used, User};
 use super::{Builder, Draft};
-use crate::Key;
 use crate::audit::Coverage;
-use crate::bind::Layer;
 use crate::effect::{ProgramKey, Surface};
-use crate::outline::Outline;
 
-/// A tab, and the target that it draws to.
-type Tabs<'a> = Vec<(&'a Spanned<Tab>, Option<&'static str>)>;
-
-const CHANNELS: usize = 4;
-
-impl<'a> Builder<'a> {
-    /// The tabs that hold code.
-    pub(super) fn tabs(&mut self) -> Tabs<'a> {
-        let Some(toy) = &self.project.shadertoy else { return Vec::new() };
-        if let Some(common) = &toy.common {
-            self.locate(&mut Draft::default(), common);
-        }
-        let has_code = |(tab, _): &(&Spanned<Tab>, _)| {
-            let outline =
-                Key::Outline(self.context.resolve(&self.text.folder, &tab.shader)).need::<Outline>(self.context);
-            self.is_pending |= outline.is_err();
-            outline.is_ok_and(|outline| outline.is_none_or(|outline| !outline.is_blank))
-        };
-        toy.tabs().filter(has_code).collect()
-    }
-
+impl Builder<'_> {
     /// A pass goes by its name, or else by its target's.
-    pub(super) fn name_passes(&mut self, first: usize) {
-        let passes = || self.project.pass.iter().zip((first as u64..).map(PassId));
+    pub(super) fn name_passes(&mut self) {
+        let passes = || self.project.pass.iter().zip((0..).map(PassId));
         for (name, index) in passes().filter_map(|(pass, index)| Some((pass.name.as_ref()?, index))) {
             if self.pass_indices.insert(name, index).is_some() {
                 self.diagnostics
@@ -49,49 +26,11 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub(super) fn passes(&mut self, tabs: &Tabs, hierarchy: &Hierarchy, nodes: &[Arc<Node>]) -> Vec<(Pass, Draft)> {
-        let mut ids = (0..).map(PassId);
-        let mut passes: Vec<_> =
-            tabs.iter().zip(&mut ids).map(|(&(tab, target), id)| self.tab(id, tab, target)).collect();
-        passes.extend(self.project.pass.iter().zip(ids).map(|(pass, id)| self.pass(id, pass, hierarchy, nodes)));
-        if self.project.pass.is_empty() && (tabs.is_empty() || !nodes.is_empty()) {
-            let all = config::Pass {
-                nodes: Some(Either::Short("all".to_owned().into())),
-                clear: Some(Either::Short(tabs.is_empty()).into()),
-                ..config::Pass::default()
-            };
-            passes.push(self.pass(PassId(passes.len() as u64), &all.into(), hierarchy, nodes));
-        }
-        passes
-    }
-
-    fn tab(&mut self, id: PassId, tab: &Spanned<Tab>, target: Option<&str>) -> (Pass, Draft) {
-        let mut draft = Draft { draws: target.map(|_| tab.span).into_iter().collect(), ..Draft::default() };
-        if let Some(extra) = tab.channels.get(CHANNELS) {
-            self.spoil(&mut draft, self.site(extra.span).error("a tab has four channels"));
-        }
-        let channels = tab.channels.iter().enumerate().filter(|(_, it)| it.value != Value::String(String::new()));
-        let channels =
-            channels.map(|(index, it)| (Spanned { span: it.span, value: format!("iChannel{index}") }, it.clone()));
-        let channels = Table(channels.collect());
-        let values = [Layer { is_implied: true, ..self.layer(&channels) }, self.layer(&tab.uniforms)];
-        let program =
-            ProgramKey { is_tab: true, ..self.program(&mut draft, &tab.shader, Usage::FullScreen, Surface::Screen) };
-        let label = self.labels.fresh(target.unwrap_or("image"));
-        let user = User {
-            id: EffectId::Pass(id),
-            label: label.clone(),
-            owner: tab.span,
-            surface: Surface::Screen,
-            volume: None,
-            defaults: None,
-            values: &values,
-        };
-        let used = self.effect(&mut draft, program, tab.shader.span, user);
-        self.diagnostics.extend(used.unknown);
-        let (work, targets) = (Work::FullScreen(used.effect), target.map(str::to_owned).into_iter().collect());
-        self.places.0.insert(Item::Pass(id), self.text.place(tab.span));
-        (Pass { targets, ..Pass::new(id, label, work) }, draft)
+    pub(super) fn passes(&mut self, hierarchy: &Hierarchy, nodes: &[Arc<Node>]) -> Vec<(Pass, Draft)> {
+        let all = config::Pass { nodes: Some(Either::Short("all".to_owned().into())), ..config::Pass::default() };
+        let default = self.project.pass.is_empty().then(|| Spanned::from(all));
+        let passes = self.project.pass.iter().chain(&default).zip((0..).map(PassId));
+        passes.map(|(pass, id)| self.pass(id, pass, hierarchy, nodes)).collect()
     }
 
     fn pass(

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use reglow_config::{Shadertoy, Span, Words, unknown};
+use reglow_config::{Span, Words, unknown};
 use reglow_protocol::{Diagnostic, Item, Place, Resize, Scene, Target, TargetFormat, TargetSize, TextureClass};
 
 use super::{Builder, Draft};
@@ -32,8 +32,8 @@ impl Builder<'_> {
                 name.to_string(),
                 Written { place: self.text.place(name.span), format: None, resize: Resize::Stretch },
             ));
-            // A program that is broken may be the one that writes it.
-            if !drafts.iter().any(|draft| draft.is_spoilt) {
+            // A program that is broken may be the one that writes it, and a host declares what its shaders read.
+            if name.span != Span::default() && !drafts.iter().any(|draft| draft.is_spoilt) {
                 self.diagnostics.push(self.text.warning(name.span.fault(format!("no pass draws to `{}`", name.value))));
             }
         }
@@ -49,14 +49,6 @@ impl Builder<'_> {
                             self.spoil(draft, error.with_trace("the target is set here", place));
                         }
                     }
-                    None if self.is_tab(&read.name) => {
-                        let blank = Written {
-                            place: read.site.text.place(read.site.span),
-                            format: None,
-                            resize: Resize::Stretch,
-                        };
-                        scene.targets.extend([self.target(read.name, blank)]);
-                    }
                     None => {
                         let message = unknown("target", &read.name, scene.targets.keys().map(String::as_str));
                         let hint = match has_broken_pass {
@@ -69,11 +61,6 @@ impl Builder<'_> {
             }
         }
         self.match_outputs(scene, drafts);
-    }
-
-    /// Whether a Shadertoy tab would draw this target, if it had code.
-    fn is_tab(&self, name: &str) -> bool {
-        self.project.shadertoy.is_some() && Shadertoy::BUFFERS.contains(&name)
     }
 
     fn written(&self, scene: &Scene, drafts: &[Draft]) -> BTreeMap<String, Written> {
@@ -89,8 +76,7 @@ impl Builder<'_> {
         }
         for (pass, draft) in scene.passes.iter().zip(&drafts[scene.nodes.len()..]) {
             for (name, &span) in pass.targets.iter().zip(&draft.draws) {
-                let resize = if draft.is_shadertoy { Resize::KeepTexels } else { Resize::Stretch };
-                note(name, self.text.place(span), draft.is_shadertoy.then_some(TargetFormat::Rgba32f), resize);
+                note(name, self.text.place(span), draft.target_format, draft.target_resize);
             }
         }
         written
@@ -107,6 +93,7 @@ impl Builder<'_> {
                 format: declared.format.map_or(target.format, |format| format.0),
                 size: pixels.or(declared.scale.map(|scale| TargetSize::Scale(scale.0))).unwrap_or(target.size),
                 samples: declared.samples.map_or(target.samples, |samples| samples.0),
+                is_cube: declared.cube.unwrap_or(false),
                 ..target
             };
         }
@@ -134,6 +121,8 @@ impl Builder<'_> {
 fn misfit(read: &TargetUse, target: &Target) -> Option<Diagnostic> {
     let name = &read.name;
     let message = match read.class {
+        _ if read.is_cube && !target.is_cube => format!("the shader declares a cube map, but `{name}` has no `cube = true`"),
+        _ if target.is_cube && !read.is_cube => format!("`{name}` is a cube, but the shader declares a 2D texture"),
         TextureClass::Storage { .. } if target.samples > 1 => {
             format!("`{name}` has `samples`, so it is no storage texture")
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use reglow_config::Span;
-use reglow_protocol::{Diagnostic, FileName, Place, ReadError};
+use reglow_protocol::{Diagnostic, FileName, Place, ReadError, Resize, TargetFormat};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::bind::{Literal, TargetUse};
@@ -47,7 +47,9 @@ impl Unit {
 pub struct Draft {
     pub unit: Unit,
     pub is_spoilt: bool,
-    pub is_shadertoy: bool,
+    /// What a host has for the targets that its shader draws to.
+    pub target_format: Option<TargetFormat>,
+    pub target_resize: Resize,
     pub reads: Vec<TargetUse>,
     /// The targets that a pass draws to, where the project names them.
     pub draws: Vec<Span>,

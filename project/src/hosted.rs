@@ -1,0 +1,181 @@
+//! Brings what hosts make of their files into the graph and into a plan.
+
+use std::sync::Arc;
+
+use reglow_config::{Document, Effect, Project, Text};
+use reglow_graph::Pending;
+use reglow_protocol::{Diagnostic, FileName, Files, Outcome, Place, ReadError};
+use reglow_shaders::{Compiler, Usage, is_builtin};
+use reglow_syntax::entry_stages;
+
+use crate::effect::{self, ProgramKey, Search};
+use crate::hosts::{self, Disk, HostedEffect, Import, Opened, Opening};
+use crate::scene::Plan;
+use crate::{Context, FileKind, Key, is_file, quietly};
+
+/// Which effect of which import a program is.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub opening: Arc<Opening>,
+    /// A key of [`Import::parts`], or `None` for [`Import::effect`].
+    pub part: Option<String>,
+}
+
+/// What a host does for one program.
+#[derive(Clone, Debug)]
+pub struct Hosted {
+    pub host: &'static str,
+    /// What the effect's spans point into.
+    pub text: Arc<Text>,
+    pub effect: Arc<HostedEffect>,
+}
+
+/// The job of [`Key::Hosted`].
+pub fn import(compiler: &Compiler, context: &Context, opening: &Opening) -> Result<Outcome<Import>, Pending> {
+    let (name, disk) = (&opening.file, Disk { files: context, exists: &|file| context.exists(file) });
+    let kind = FileKind::of(name);
+    if kind == Some(FileKind::Project) {
+        let document = Key::Project(name.clone()).need::<Document<Project>>(context)?;
+        return Ok(document.map_or_else(|| quietly(None), |document| hosts::expand_section(disk, &document)));
+    }
+    let is_export = kind == Some(FileKind::Export);
+    let file = match if is_export { context.read(name) } else { context.read_source(name) } {
+        Ok(file) => file,
+        Err(ReadError::Missing) => return Ok(quietly(None)),
+        Err(error) if is_export => {
+            return Ok(Err(Diagnostic::error(Place::file(name), crate::unreadable(name, &error))).into());
+        }
+        // The compiler reports this.
+        Err(_) => return Ok(quietly(Some(Import::default()))),
+    };
+    let text = file.text();
+    let opened = Opened { disk, opening, text: &text, code: &text };
+    let may_include_entry = |language| text.contains("#include") && entry_stages(&text, language).is_empty();
+    if opened.language().is_some_and(may_include_entry) && !hosts::is_recognised(&opened) {
+        let spec = Key::Search.need::<Search>(context)?.unwrap_or_default().spec();
+        let expanded = compiler.expand(context, name, &spec).value.unwrap_or_default();
+        return Ok(hosts::import(&Opened { code: &expanded.text, ..opened }));
+    }
+    Ok(hosts::import(&opened))
+}
+
+/// Whether some host knows a file that is no shader.
+pub fn is_known_export(context: &Context, name: &FileName, text: &str) -> bool {
+    let disk = Disk { files: context, exists: &|file| context.exists(file) };
+    hosts::is_recognised(&Opened { disk, opening: &Opening::of(name.clone()), text, code: text })
+}
+
+impl Variant {
+    /// `None` for a built-in effect, and for an effect file that names no shader.
+    pub fn of(files: &dyn Files, key: &ProgramKey, document: Option<&Document<Effect>>) -> Option<Self> {
+        if key.variant.is_some() {
+            return key.variant.clone();
+        }
+        let opening = match document {
+            None if key.has_effect_file() => return None,
+            None => Opening { vertex: key.vertex.clone(), ..Opening::of(key.effect.clone()) },
+            Some(Document { text, value }) => {
+                let resolve = |name| effect::resolve(files, text, name).ok();
+                let main = [&value.fragment, &value.shader, &value.compute, &value.vertex].into_iter().flatten().next();
+                let (file, vertex) = (resolve(main?)?, value.vertex.as_ref().and_then(resolve));
+                let (vertex, host) = (vertex.filter(|it| *it != file), value.host.as_deref().cloned());
+                Opening { vertex, host, ..Opening::of(file) }
+            }
+        };
+        let opening = Arc::new(Opening { is_on_mesh: key.usage == Usage::Mesh, ..opening });
+        (!is_builtin(&opening.file)).then_some(Self { opening, part: None })
+    }
+
+    pub fn key(&self) -> Key {
+        Key::Hosted(self.opening.clone())
+    }
+
+    pub fn find_in(&self, import: &Import) -> Option<Hosted> {
+        let effect = match &self.part {
+            Some(part) => import.parts.get(part),
+            None => import.effect.as_ref(),
+        };
+        Some(Hosted { host: import.host, text: import.text.clone(), effect: effect?.clone() })
+    }
+}
+
+/// The programs of an import's project, by the names that it has for them.
+fn programs<'a>(opening: &'a Arc<Opening>, import: &'a Import) -> impl Iterator<Item = (String, ProgramKey)> + 'a {
+    import.parts.iter().filter_map(move |(name, part)| {
+        let Effect { shader, vertex, fragment, compute, .. } = &part.effect;
+        let file = FileName::new([shader, fragment, compute, vertex].into_iter().flatten().next()?);
+        let variant = Some(Variant { opening: opening.clone(), part: Some(name.clone()) });
+        Some((name.clone(), ProgramKey { variant, ..ProgramKey::new(file, Usage::Any) }))
+    })
+}
+
+/// The plan for an import that has a project.
+pub fn plan(opening: &Arc<Opening>, import: &Import) -> Option<Plan> {
+    let document = Arc::new(Document { text: import.text.clone(), value: import.project.clone()? });
+    Some(Plan { document, programs: programs(opening, import).collect(), ..Plan::default() })
+}
+
+/// The plan for a project file, with ordinary passes in place of whatever only a host understands.
+pub fn plan_project(context: &Context, document: Arc<Document<Project>>) -> Result<Plan, Pending> {
+    let mut plan = Plan { document, ..Plan::default() };
+    if hosts::has_section(&plan.document.value) {
+        let opening = Arc::new(Opening::of(plan.document.text.name.clone()));
+        let import = Key::Hosted(opening.clone()).need::<Import>(context)?;
+        plan = import.and_then(|import| self::plan(&opening, &import)).unwrap_or(plan);
+    }
+    splice_passes(context, &mut plan)?;
+    Ok(plan)
+}
+
+/// Replaces each pass whose shader has passes of its own with those.
+fn splice_passes(context: &Context, plan: &mut Plan) -> Result<(), Pending> {
+    let Document { text, value: project } = &*plan.document;
+    let asked = Vec::from_iter(project.pass.iter().map(|pass| {
+        let name = pass.effect.as_ref().filter(|name| pass.nodes.is_none() && is_file(name))?;
+        let file = context.resolve(&text.folder, name);
+        let opening = matches!(FileKind::of(&file), Some(FileKind::Shader | FileKind::Export)).then(|| Opening::of(file));
+        let opening = Arc::new(opening.filter(|_| !plan.programs.contains_key(name.as_str()))?);
+        Some(Key::Hosted(opening.clone()).need::<Import>(context).map(|import| Some((opening, import?))))
+    }));
+    let has_passes = |(_, import): &(_, Arc<Import>)| import.project.as_ref().is_some_and(|it| it.node.is_empty());
+    let imports = asked.into_iter().map(|asked| Ok(asked.transpose()?.flatten().filter(has_passes)));
+    let imports = imports.collect::<Result<Vec<_>, Pending>>()?;
+    if imports.iter().all(Option::is_none) {
+        return Ok(());
+    }
+    let (mut spliced, mut prefixes) = (Project { pass: Vec::new(), ..project.clone() }, Vec::new());
+    for (pass, import) in project.pass.iter().zip(imports) {
+        let Some(((opening, import), hosted)) = import.as_ref().and_then(|it| Some((it, it.1.project.as_ref()?))) else {
+            spliced.pass.push(pass.clone());
+            continue;
+        };
+        let stem = pass.name.as_ref().map_or(opening.file.as_str(), |name| name.as_str());
+        let uses = prefixes.iter().filter(|earlier| *earlier == stem).count();
+        prefixes.push(stem.to_owned());
+        let prefix = if uses == 0 { stem.to_owned() } else { format!("{stem} {}", uses + 1) };
+        let passes = hosts::splice(&mut spliced, pass, hosted, &prefix);
+        spliced.pass.extend(passes);
+        plan.programs.extend(programs(opening, import).map(|(name, key)| (format!("{prefix}/{name}"), key)));
+    }
+    plan.document = Arc::new(Document { text: text.clone(), value: spliced });
+    Ok(())
+}
+
+/// Has every program of a file checked, where the plan would check only the one that the file's name stands for.
+pub fn check_parts(context: &Context, plan: &mut Plan) -> Result<(), Pending> {
+    let asked = Vec::from_iter(std::mem::take(&mut plan.checked).into_iter().map(|program| {
+        let variant = Variant::of(context, &program, None);
+        (variant.map(|variant| variant.key().need::<Import>(context).map(|import| (variant, import))), program)
+    }));
+    for (asked, program) in asked {
+        match asked.transpose()? {
+            Some((Variant { opening, .. }, Some(import))) if import.project.is_some() => {
+                let is_shown = |key: &ProgramKey| plan.programs.values().any(|shown| shown.id() == key.id());
+                let parts = programs(&opening, &import).map(|(_, key)| key).filter(|key| !is_shown(key));
+                plan.compiled.extend(Vec::from_iter(parts));
+            }
+            _ => plan.checked.push(program),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,53 @@
+//! What Shadertoy puts around a tab's code.
+
+use reglow_protocol::{FileName, Resize, TargetFormat};
+use reglow_shaders::{INFERRED_SAMPLER, Version, Wrapper};
+
+use crate::hosts::import::HostedEffect;
+
+pub const CHANNELS: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Entry {
+    Image,
+    Cubemap,
+}
+
+/// `samplers` are the GLSL types of the channels. The code decides the type of one that is `None`.
+pub fn wrapper(entry: Entry, samplers: &[Option<&str>]) -> Wrapper {
+    let mut prelude = String::from(include_str!("prelude.glsl"));
+    for index in 0..samplers.len().max(CHANNELS) {
+        let sampler = samplers.get(index).copied().flatten().unwrap_or(INFERRED_SAMPLER);
+        prelude += &format!("// What the tab's channel {index} reads.\nuniform {sampler} iChannel{index};\n");
+    }
+    let (call, entry_error) = match entry {
+        Entry::Image => {
+            ("mainImage(reglow_color, reglow_at)", "`mainImage` must take `(out vec4 color, in vec2 position)`")
+        }
+        Entry::Cubemap => {
+            prelude += include_str!("cube.glsl");
+            (
+                "mainCubemap(reglow_color, reglow_at, vec3(0), reglow_direction())",
+                "`mainCubemap` must take `(out vec4 color, in vec2 position, in vec3 origin, in vec3 direction)`",
+            )
+        }
+    };
+    Wrapper {
+        prelude,
+        epilogue: include_str!("epilogue.glsl").replace("CALL", call),
+        entry_error: Some(entry_error.into()),
+        version: Some(Version { number: 300, es: true, compatibility: false }),
+        directives: Vec::new(),
+        is_left_out_of_exports: true,
+    }
+}
+
+/// An effect with the site's defaults for textures and buffers, and without a wrapper yet.
+pub fn effect(shader: &FileName) -> HostedEffect {
+    HostedEffect {
+        has_mipmaps: true,
+        target_format: Some(TargetFormat::Rgba32f),
+        target_resize: Resize::KeepTexels,
+        ..HostedEffect::of(shader)
+    }
+}

@@ -1,0 +1,52 @@
+//! A host's shader that has passes of its own, used as the effect of one pass of a project.
+
+use reglow_config::{Either, Pass, Project, Span, Spanned, Value};
+
+use super::import::WINDOW_PASS;
+
+/// Gives the passes that do the work of `user`, and adds their targets and buffers to `project`.
+///
+/// Their names start with `prefix`, so that a shader can be used twice. Each gets the user's values, and the one that
+/// would draw to the window draws where the user's pass does.
+pub fn splice(project: &mut Project, user: &Spanned<Pass>, hosted: &Project, prefix: &str) -> Vec<Spanned<Pass>> {
+    let span = user.effect.as_ref().map_or(user.span, |effect| effect.span);
+    let renamed = |name: &str| Spanned { span, value: format!("{prefix}/{name}") };
+    project.target.0.extend(hosted.target.iter().map(|(name, target)| {
+        let mut target = target.clone();
+        target.format.iter_mut().for_each(|format| format.span = span);
+        (Spanned { span: Span::default(), ..renamed(name) }, target)
+    }));
+    project.buffer.0.extend(hosted.buffer.iter().map(|(name, buffer)| {
+        let mut buffer = buffer.clone();
+        buffer.bytes.span = span;
+        (renamed(name), buffer)
+    }));
+
+    let pass = |inner: &Spanned<Pass>| {
+        let mut pass = inner.value.clone();
+        pass.effect = inner.effect.as_ref().map(|name| renamed(name));
+        pass.name = inner.name.as_ref().map(|name| renamed(name));
+        // The effects hold the controls' defaults, and the host's parameters are not the project's.
+        pass.uniforms.0.retain(|(_, value)| value.get("link").is_none());
+        for (key, value) in &mut pass.uniforms.0 {
+            (key.span, value.span) = (Span::default(), span);
+            let Value::Table(table) = &mut value.value else { continue };
+            for (key, value) in &mut table.0 {
+                if let ("target" | "depth" | "buffer", Value::String(name)) = (key.as_str(), &value.value) {
+                    *value = Spanned { span, value: Value::String(renamed(name).value) };
+                }
+            }
+        }
+        if inner.name.as_ref().is_none_or(|name| name.value != WINDOW_PASS) {
+            pass.uniforms.0.extend(user.uniforms.iter().cloned());
+        }
+        if !inner.targets().is_empty() {
+            pass.target = Some(Either::Long(inner.targets().iter().map(|name| renamed(name)).collect()));
+        } else if hosted.pass.last().is_some_and(|last| std::ptr::eq(last, inner)) {
+            (pass.target, pass.clear) = (user.target.clone(), user.clear);
+            pass.name = user.name.clone().or(pass.name);
+        }
+        Spanned { span: user.span, value: pass }
+    };
+    hosted.pass.iter().map(pass).collect()
+}
