@@ -2,6 +2,7 @@
 
 mod document;
 mod effect;
+mod formula;
 mod hierarchy;
 mod mesh;
 mod node;
@@ -18,6 +19,7 @@ mod value;
 
 pub use document::*;
 pub use effect::*;
+pub use formula::*;
 pub use hierarchy::*;
 pub use mesh::*;
 pub use node::*;

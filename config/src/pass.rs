@@ -3,7 +3,7 @@
 use reglow_protocol::{MAX_ASSET_BYTES, Order, TargetFormat};
 
 use crate::read::tables;
-use crate::{Camera, Either, Fault, Keyword, Names, Positive, Samples, Side, Span, Spanned, Uniforms, Value, Whole};
+use crate::{Camera, Either, Fault, Keyword, Length, Names, Positive, Samples, Span, Spanned, Uniforms, Value, Whole};
 
 /// The most workgroups along one axis that WebGPU promises.
 pub type Workgroups = Whole<0, 65_535>;
@@ -43,8 +43,8 @@ tables! {
         pub format: Option<Spanned<Keyword<TargetFormat>>>,
         /// Its size as a share of the window's. Default: 1.
         pub scale: Option<Spanned<Positive>>,
-        /// Its width and height in pixels, in place of `scale`.
-        pub size: Option<[Side; 2]>,
+        /// Its width and height in pixels, in place of `scale`. Each may be a formula, as in "$WIDTH / 4".
+        pub size: Option<[Length; 2]>,
         /// Samples a pixel. Default: 1.
         pub samples: Option<Samples>,
         /// Whether it is a cube map. A pass draws each of its six faces, which `u_CubeFace` counts. Default: `false`.
@@ -139,7 +139,7 @@ impl Pass {
 
 impl Target {
     fn check(&self, _: Span) -> Result<(), Fault> {
-        match (self.scale, self.size) {
+        match (self.scale, &self.size) {
             (Some(scale), _) if self.cube == Some(true) => Err(scale.span.fault("a cube has a `size`, and no `scale`")),
             (Some(scale), Some(_)) => Err(scale.span.fault("give either `scale` or `size`")),
             (Some(scale), _) if scale.0 > 16.0 => Err(scale.span.fault("a target's `scale` is 16 at most")),
@@ -164,14 +164,18 @@ impl Shadertoy {
     /// The tabs in the order that they run, each with the target that it draws to.
     pub fn tabs(&self) -> impl Iterator<Item = (&Spanned<Tab>, Option<&'static str>)> {
         let buffers = [&self.buffer_a, &self.buffer_b, &self.buffer_c, &self.buffer_d];
-        let tabs = buffers.into_iter().zip(Self::BUFFERS.map(Some)).chain([(&self.cube_a, Some(Self::CUBE)), (&self.image, None)]);
+        let tabs = buffers
+            .into_iter()
+            .zip(Self::BUFFERS.map(Some))
+            .chain([(&self.cube_a, Some(Self::CUBE)), (&self.image, None)]);
         tabs.filter_map(|(tab, target)| Some((tab.as_ref()?, target)))
     }
 
     /// The tab under this key.
     pub fn tab_mut(&mut self, key: &str) -> Option<&mut Option<Spanned<Tab>>> {
         let tabs = [&mut self.buffer_a, &mut self.buffer_b, &mut self.buffer_c, &mut self.buffer_d];
-        let mut tabs = Self::BUFFERS.into_iter().zip(tabs).chain([(Self::CUBE, &mut self.cube_a), ("image", &mut self.image)]);
+        let mut tabs =
+            Self::BUFFERS.into_iter().zip(tabs).chain([(Self::CUBE, &mut self.cube_a), ("image", &mut self.image)]);
         tabs.find(|(name, _)| *name == key).map(|(_, tab)| tab)
     }
 }

@@ -15,6 +15,7 @@ type Pixel = Whole<0, { protocol::MAX_IMAGE_SIDE }>;
 
 tables! {
     /// Render state, under WebGPU's names.
+    #[derive(Default)]
     pub struct StateTable checked by check {
         /// `true`: source alpha, one minus source alpha. Default: `false`.
         pub blend: Option<Either<bool, Blend>>,

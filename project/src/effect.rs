@@ -5,7 +5,8 @@ use std::sync::Arc;
 use reglow_config::{Document, Effect, Fault, Project, Spanned, Text, unknown};
 use reglow_graph::{Graph, Pending};
 use reglow_protocol::{
-    self as protocol, Blend, Diagnostic, Place, Face, FileName, Files, MemoryFiles, Outcome, PipelineState, ProgramId, ReadError, State,
+    self as protocol, Blend, Diagnostic, Face, FileName, Files, MemoryFiles, Outcome, PipelineState, Place, ProgramId,
+    ReadError, State,
 };
 use reglow_shaders::{BuiltinEffect, Compiled, Flattened, PerStage, ProgramSpec, Usage, is_builtin};
 use rustc_hash::FxHashMap;
@@ -101,7 +102,9 @@ pub fn spec(context: &Context, key: &ProgramKey) -> Result<Outcome<ProgramSpec>,
             ProgramSpec { shader: Some(key.effect.clone()), files, ..spec }
         }
     };
-    let Some(variant) = Variant::of(context, key, document.flatten().as_deref()) else { return Ok(quietly(Some(spec))) };
+    let Some(variant) = Variant::of(context, key, document.flatten().as_deref()) else {
+        return Ok(quietly(Some(spec)));
+    };
     let Some(import) = variant.key().need::<Import>(context)? else { return Ok(quietly(None)) };
     Ok(match variant.find_in(&import) {
         Some(hosted) => quietly(Some(with_host(&hosted.effect, spec))),
@@ -109,7 +112,8 @@ pub fn spec(context: &Context, key: &ProgramKey) -> Result<Outcome<ProgramSpec>,
         None if variant.part.is_some() => quietly(None),
         None if import.project.is_some() => {
             let file = &variant.opening.file;
-            let error = Diagnostic::error(Place::file(file), format!("`{file}` is a whole scene, and no single effect"));
+            let error =
+                Diagnostic::error(Place::file(file), format!("`{file}` is a whole scene, and no single effect"));
             Err(error).into()
         }
         None => quietly(Some(spec)),
@@ -172,7 +176,9 @@ pub fn with_spec<T>(
     let PerStage { vertex, fragment, compute } = &spec.files;
     let mut roots = [&spec.shader, vertex, fragment, compute].into_iter().flatten().chain(&spec.common);
     // The scene reports these, at the lines that name them.
-    if roots.any(|file| !is_builtin(file) && !spec.texts.contains_key(file) && matches!(context.read(file), Err(ReadError::Missing))) {
+    if roots.any(|file| {
+        !is_builtin(file) && !spec.texts.contains_key(file) && matches!(context.read(file), Err(ReadError::Missing))
+    }) {
         return Ok(quietly(None));
     }
     Ok(work(&spec))
@@ -250,7 +256,16 @@ pub fn effects(graph: &Graph<Importer>) -> Vec<BuiltEffect> {
         let spec = value(graph, Key::Spec(key.clone()))?;
         let sources = value(graph, Key::Source(key.clone()));
         let host = hosted.map(|hosted| hosted.host);
-        Some(BuiltEffect { sources, host, file: key.effect.clone(), id, spec, compiled: compiled.clone(), document, state })
+        Some(BuiltEffect {
+            sources,
+            host,
+            file: key.effect.clone(),
+            id,
+            spec,
+            compiled: compiled.clone(),
+            document,
+            state,
+        })
     });
     let mut built: Vec<_> = built.collect();
     built.sort_unstable_by(|a, b| a.id.cmp(&b.id));

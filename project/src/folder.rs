@@ -67,9 +67,12 @@ struct Survey {
 
 impl Survey {
     fn new(context: &Context, files: Vec<FileName>) -> Result<Self, Pending> {
-        let sources = files
-            .iter()
-            .filter(|file| matches!(FileKind::of(file), Some(FileKind::Effect | FileKind::Shader | FileKind::Vertex | FileKind::Export)));
+        let sources = files.iter().filter(|file| {
+            matches!(
+                FileKind::of(file),
+                Some(FileKind::Effect | FileKind::Shader | FileKind::Vertex | FileKind::Export)
+            )
+        });
         let asked: Vec<_> = sources.map(|file| (file, Key::Outline(file.clone()).need::<Outline>(context))).collect();
         let (mut outlines, mut users) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
         for (file, outline) in asked {

@@ -133,7 +133,8 @@ fn splice_passes(context: &Context, plan: &mut Plan) -> Result<(), Pending> {
     let asked = Vec::from_iter(project.pass.iter().map(|pass| {
         let name = pass.effect.as_ref().filter(|name| pass.nodes.is_none() && is_file(name))?;
         let file = context.resolve(&text.folder, name);
-        let opening = matches!(FileKind::of(&file), Some(FileKind::Shader | FileKind::Export)).then(|| Opening::of(file));
+        let opening =
+            matches!(FileKind::of(&file), Some(FileKind::Shader | FileKind::Export)).then(|| Opening::of(file));
         let opening = Arc::new(opening.filter(|_| !plan.programs.contains_key(name.as_str()))?);
         Some(Key::Hosted(opening.clone()).need::<Import>(context).map(|import| Some((opening, import?))))
     }));
@@ -145,7 +146,8 @@ fn splice_passes(context: &Context, plan: &mut Plan) -> Result<(), Pending> {
     }
     let (mut spliced, mut prefixes) = (Project { pass: Vec::new(), ..project.clone() }, Vec::new());
     for (pass, import) in project.pass.iter().zip(imports) {
-        let Some(((opening, import), hosted)) = import.as_ref().and_then(|it| Some((it, it.1.project.as_ref()?))) else {
+        let Some(((opening, import), hosted)) = import.as_ref().and_then(|it| Some((it, it.1.project.as_ref()?)))
+        else {
             spliced.pass.push(pass.clone());
             continue;
         };

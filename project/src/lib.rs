@@ -109,7 +109,8 @@ impl Rules for Importer {
                 folder::latest(context, matches!(self.scope, Scope::Everything | Scope::Exported))?.map(Value::from)
             }
             Key::Library(file) => outline::check_library(&self.compiler, context, file)?,
-            Key::Image(_) | Key::Load(Load::Volume { .. } | Load::Environment(_) | Load::Embedded(..) | Load::Media(_))
+            Key::Image(_)
+            | Key::Load(Load::Volume { .. } | Load::Environment(_) | Load::Embedded(..) | Load::Media(_))
                 if matches!(self.scope, Scope::Text | Scope::Files(_)) =>
             {
                 quietly(None)

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use reglow_config::{Document, Effect};
 use reglow_graph::Pending;
 use reglow_protocol::{File, FileName, Files, Language, Outcome};
-use reglow_syntax::{entry_stages, mentions};
 use reglow_shaders::{Compiler, FileType, ProgramSpec, Usage};
+use reglow_syntax::{entry_stages, mentions};
 
 use super::effect::{self, ProgramKey, Search};
 use super::hosted::{self, Variant};
@@ -57,7 +57,8 @@ fn has_entry_point(name: &FileName, code: &str) -> bool {
     FileType::of(name).is_some_and(|FileType { language, .. }| {
         let is_for_host = || hosts::entry_points().any(|function| mentions(code, language, function));
         // A WGSL file with nothing but a vertex stage draws nothing by itself.
-        let is_vertex_stage = language == Language::Wgsl && !["fragment", "compute"].iter().any(|stage| mentions(code, language, stage));
+        let is_vertex_stage =
+            language == Language::Wgsl && !["fragment", "compute"].iter().any(|stage| mentions(code, language, stage));
         !is_vertex_stage && !entry_stages(code, language).is_empty() || is_for_host()
     })
 }

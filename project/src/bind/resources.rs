@@ -62,13 +62,20 @@ impl Binder<'_> {
         let is_glsl = kind.language == Language::Glsl;
         let is_target = matches!(source, TextureSource::Target(_) | TextureSource::Depth(_));
         let is_file = keys.file.is_some() || keys.cube.is_some() || keys.layers.is_some();
-        let is_flipped = is_glsl && (is_target || is_file && matches!(dimension, Dimension::D1 | Dimension::D2 | Dimension::D2Array) && self.scope.is_full_screen);
+        let is_flipped = is_glsl
+            && (is_target
+                || is_file
+                    && matches!(dimension, Dimension::D1 | Dimension::D2 | Dimension::D2Array)
+                    && self.scope.is_full_screen);
         let origin = if is_flipped { Origin::BottomLeft } else { Origin::TopLeft };
         let filter = keys.filter.map_or(Filter::Linear, |filter| filter.0);
         let sampling = Sampling {
             magnify: filter,
             minify: filter,
-            mipmaps: keys.mipmaps.unwrap_or(is_file && self.scope.hosted.is_some_and(|it| it.has_mipmaps)).then_some(filter),
+            mipmaps: keys
+                .mipmaps
+                .unwrap_or(is_file && self.scope.hosted.is_some_and(|it| it.has_mipmaps))
+                .then_some(filter),
             wrap: match keys.wrap {
                 None if is_file => [Wrap::Repeat; 2],
                 None => [Wrap::Clamp; 2],

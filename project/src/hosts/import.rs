@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use reglow_config::{Document, Effect, Either, Param, Pass, Project, Spanned, Text, Value};
+use reglow_config::{Document, Effect, Either, Param, Pass, Project, Spanned, Target, Text, Value};
 use reglow_protocol::{Diagnostic, FileName, Outcome, Resize, TargetFormat};
 use reglow_shaders::{Wrapper, builtin_file};
 
@@ -64,7 +64,8 @@ pub struct Control {
     pub name: Spanned<String>,
     /// A GLSL type.
     pub ty: &'static str,
-    pub numbers: Vec<f64>,
+    /// A number that the file does not spell out has no span.
+    pub numbers: Vec<Spanned<f64>>,
     pub range: Option<[f64; 2]>,
 }
 
@@ -104,11 +105,13 @@ impl Import {
         &mut passes.push_mut(Pass { effect: name.clone(), name, target, ..Pass::default() }.into()).value
     }
 
+    pub fn add_target(&mut self, name: &str, target: Target) {
+        self.project.get_or_insert_default().target.0.push((name.to_owned().into(), target));
+    }
+
     /// Adds a pass that copies a target to the window.
     pub fn show(&mut self, target: &str) {
-        let file = self.text.name.join("window.frag");
-        let mut copy = HostedEffect::of(&file);
-        copy.texts.insert(file, include_str!("window.frag").into());
+        let copy = HostedEffect::with_code(self.text.name.join("window.frag"), include_str!("window.frag"));
         self.add_pass(WINDOW_PASS, copy, None).uniforms.0.push(reading_target("shown", target));
     }
 
@@ -116,7 +119,7 @@ impl Import {
     pub fn share(&mut self, controls: &[Control]) {
         let Some(project) = &mut self.project else { return };
         for Control { name, ty, numbers, range } in controls {
-            let numbers = numbers.iter().map(|&value| Spanned { span: name.span, value }).collect();
+            let numbers = numbers.clone();
             let (min, max) = (range.map(|[min, _]| min), range.map(|[_, max]| max));
             project.params.0.insert(name.value.clone(), Param { numbers, is_bool: *ty == "bool", min, max });
             let link = table([("link", Value::String(name.value.clone()))]);
@@ -128,6 +131,11 @@ impl Import {
 impl HostedEffect {
     pub fn of(shader: &FileName) -> Self {
         Self { effect: Effect { shader: Some(shader.to_string().into()), ..Effect::default() }, ..Self::default() }
+    }
+
+    /// An effect whose shader is the host's own, under a name from [`Opened::part`](super::Opened::part).
+    pub fn with_code(shader: FileName, code: &str) -> Self {
+        Self { texts: [(shader.clone(), code.into())].into(), ..Self::of(&shader) }
     }
 
     pub fn set(&mut self, uniform: &str, value: impl Into<Spanned<Value>>) {
@@ -149,7 +157,7 @@ impl HostedEffect {
     /// Sets a control's default, and gives the line that declares it, whose comment holds the slider's range.
     pub fn add_control(&mut self, control: &Control) -> String {
         let Control { name, ty, numbers, range } = control;
-        let numbers = numbers.iter().map(|&number| Spanned { span: name.span, value: Value::Float(number) });
+        let numbers = numbers.iter().map(|number| Spanned { span: number.span, value: Value::Float(number.value) });
         self.effect.uniforms.0.push((name.clone(), Spanned { span: name.span, value: Value::List(numbers.collect()) }));
         let range = range.map(|[min, max]| format!(" // {min:?} to {max:?}")).unwrap_or_default();
         format!("uniform {ty} {};{range}\n", name.value)

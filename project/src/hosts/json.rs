@@ -12,18 +12,19 @@ const MAX_BYTES: usize = 64 << 20;
 
 /// Reads these bytes of `text`. A `null` is left out of its list or table.
 pub fn parse(text: &str, range: Range<usize>) -> Result<Spanned<Value>, Fault> {
-    let start = Span::from(range.start..range.start);
+    let (offset, start) = (range.start, Span::from(range.start..range.start));
     if range.len() > MAX_BYTES {
         return Err(start.fault("this JSON is larger than the limit of 64 MiB"));
     }
     let parsed = parse_to_ast(&text[range], &CollectOptions::default(), &ParseOptions::default()).map_err(|error| {
-        span(start.start, error.range()).fault(format!("this JSON is damaged: {}", error.kind().to_string().to_lowercase()))
+        span(offset, error.range())
+            .fault(format!("this JSON is damaged: {}", error.kind().to_string().to_lowercase()))
     })?;
-    parsed.value.and_then(|value| convert(start.start, value)).ok_or_else(|| start.fault("expected JSON"))
+    parsed.value.and_then(|value| convert(offset, value)).ok_or_else(|| start.fault("expected JSON"))
 }
 
 fn span(offset: usize, range: jsonc_parser::common::Range) -> Span {
-    Span { start: offset + range.start, end: offset + range.end }
+    Span::from(offset + range.start..offset + range.end)
 }
 
 fn convert(offset: usize, json: ast::Value) -> Option<Spanned<Value>> {

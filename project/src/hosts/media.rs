@@ -44,15 +44,18 @@ impl MediaSource {
     }
 
     pub fn is_volume(&self) -> bool {
-        matches!(self, Self::BinVolume(_) | Self::StandIn(StandIn { size: [_, _, 2..], .. }))
+        matches!(self, Self::BinVolume(_) | Self::StandIn(StandIn { size: [_, _, (2..)], .. }))
     }
 
     pub fn load(&self, files: &dyn Files) -> Result<Image, Diagnostic> {
         let image = match self {
             Self::StandIn(stand_in) => stand_in.image(),
-            Self::Silence => {
-                Ok(Image::new([512, 2, 1], Channels::R, Sample::U8, vec![Blob::new([[0_u8; 512], [128; 512]].concat())]))
-            }
+            Self::Silence => Ok(Image::new(
+                [512, 2, 1],
+                Channels::R,
+                Sample::U8,
+                vec![Blob::new([[0_u8; 512], [128; 512]].concat())],
+            )),
             Self::BinVolume(file) => match files.read(file) {
                 Ok(file) => bin_volume(&file.bytes),
                 Err(error) => Err(format!("cannot read `{file}`: {error}")),
@@ -75,7 +78,8 @@ impl fmt::Display for MediaSource {
 /// The header is "BIN" and one more byte, three sides of 32 bits, the number of channels, a byte that is not used, and
 /// the format in 16 bits: 0 for bytes and 10 for floats.
 fn bin_volume(bytes: &[u8]) -> Result<Image, String> {
-    let Some((header, samples)) = bytes.split_first_chunk::<20>().filter(|(header, _)| header.starts_with(b"BIN")) else {
+    let Some((header, samples)) = bytes.split_first_chunk::<20>().filter(|(header, _)| header.starts_with(b"BIN"))
+    else {
         return Err("this is no `.bin` volume: it does not start with `BIN` and a size".into());
     };
     let size: [u32; 3] = std::array::from_fn(|axis| u32::from_le_bytes(header.as_chunks().0[1 + axis]));
@@ -94,7 +98,8 @@ fn bin_volume(bytes: &[u8]) -> Result<Image, String> {
         return Err(format!("the file ends before its {width}×{height}×{depth} samples do"));
     };
     // As in OpenGL, the channels that the file lacks are zero, and alpha is one.
-    let blank = if sample == Sample::U8 { vec![0, 0, 0, 255] } else { [0.0, 0.0, 0.0, 1.0].map(f32::to_le_bytes).concat() };
+    let blank =
+        if sample == Sample::U8 { vec![0, 0, 0, 255] } else { [0.0, 0.0, 0.0, 1.0].map(f32::to_le_bytes).concat() };
     let widen = |slice: &[u8]| {
         let voxels = slice.chunks(voxel_bytes).flat_map(|voxel| voxel.iter().chain(&blank[voxel_bytes..]).copied());
         Blob::new(Vec::from_iter(voxels))

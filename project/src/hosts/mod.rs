@@ -4,8 +4,11 @@
 //! the code that the tool would put around them. Nothing outside this folder knows a particular host, and nothing in it
 //! knows the graph. To add a host, write a module with a [`Host`] in it and list that in [`HOSTS`].
 
+mod bonzomatic;
+mod glslviewer;
 mod host;
 mod import;
+mod isf;
 mod json;
 mod media;
 mod shadertoy;
@@ -22,9 +25,7 @@ pub(crate) use self::media::{Media, MediaSource};
 pub(crate) use self::splice::splice;
 
 /// The first host that recognises a file gets it.
-const HOSTS: &[Host] = &[
-    shadertoy::HOST,
-];
+const HOSTS: &[Host] = &[isf::HOST, bonzomatic::HOST, shadertoy::HOST, glslviewer::HOST];
 
 /// What `--host` and an effect's `host` take for a file that is to be read as it is.
 const NO_HOST: &str = "none";

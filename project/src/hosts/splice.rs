@@ -1,6 +1,7 @@
 //! A host's shader that has passes of its own, used as the effect of one pass of a project.
 
-use reglow_config::{Either, Pass, Project, Span, Spanned, Value};
+use reglow_config::{Either, Params, Pass, Project, Span, Spanned, Value};
+use reglow_protocol::Formula;
 
 use super::import::WINDOW_PASS;
 
@@ -14,6 +15,7 @@ pub fn splice(project: &mut Project, user: &Spanned<Pass>, hosted: &Project, pre
     project.target.0.extend(hosted.target.iter().map(|(name, target)| {
         let mut target = target.clone();
         target.format.iter_mut().for_each(|format| format.span = span);
+        target.size.iter_mut().flatten().for_each(|side| fix_params(&mut side.0, &hosted.params));
         (Spanned { span: Span::default(), ..renamed(name) }, target)
     }));
     project.buffer.0.extend(hosted.buffer.iter().map(|(name, buffer)| {
@@ -49,4 +51,17 @@ pub fn splice(project: &mut Project, user: &Spanned<Pass>, hosted: &Project, pre
         Spanned { span: user.span, value: pass }
     };
     hosted.pass.iter().map(pass).collect()
+}
+
+/// Puts the parameters' defaults in place of their names.
+fn fix_params(formula: &mut Formula, params: &Params) {
+    match formula {
+        Formula::Param(name) => {
+            let default = params.0.get(name).and_then(|param| param.numbers.first());
+            *formula = Formula::Number(default.map_or(0.0, |number| number.value));
+        }
+        Formula::Unary(_, operand) => fix_params(operand, params),
+        Formula::Binary(_, operands) => operands.iter_mut().for_each(|operand| fix_params(operand, params)),
+        Formula::Number(_) | Formula::Width | Formula::Height => {}
+    }
 }

@@ -10,6 +10,10 @@ pub fn table<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     Value::Table(entries.into_iter().map(|(key, value)| (key.to_owned(), value.into())).collect())
 }
 
+pub fn builtin(name: &str) -> Value {
+    table([("builtin", string(name))])
+}
+
 /// An entry of `uniforms` that reads a target.
 pub fn reading_target(uniform: &str, target: &str) -> (Spanned<String>, Spanned<Value>) {
     (uniform.to_owned().into(), table([("target", string(target))]).into())

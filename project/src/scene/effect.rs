@@ -12,9 +12,9 @@ use crate::bind::{Bound, Layer, Scope, Site, bind};
 use crate::effect::{self, ProgramKey, Surface};
 use crate::hosted::{Hosted, Variant};
 use crate::hosts::{HostedEffect, Import, Media};
-use crate::load::{Load, Slot};
 use crate::interface::{Detail, Fallback, Interface, Type};
 use crate::key::Kind;
+use crate::load::{Load, Slot};
 use crate::{Key, image_id, is_file};
 
 /// What the scene needs of a program. Each part is absent if it has never been good, or is still to come.
@@ -151,9 +151,11 @@ impl<'a> Builder<'a> {
 
     pub(super) fn effect(&mut self, draft: &mut Draft, program: ProgramKey, span: Span, user: User) -> Used {
         let Prepared { document, interface, hosted } = self.prepare(&program);
-        let of_host = hosted.as_ref().map(|it| Layer { text: &it.text, uniforms: &it.effect.effect.uniforms, is_implied: true });
+        let of_host =
+            hosted.as_ref().map(|it| Layer { text: &it.text, uniforms: &it.effect.effect.uniforms, is_implied: true });
         let own = document.as_ref().map(|it| Layer { text: &it.text, uniforms: &it.value.uniforms, is_implied: false });
-        let layers: Vec<_> = user.defaults.into_iter().chain(of_host).chain(own).chain(user.values.iter().copied()).collect();
+        let layers: Vec<_> =
+            user.defaults.into_iter().chain(of_host).chain(own).chain(user.values.iter().copied()).collect();
         let mut bound = Bound::default();
         match &interface {
             None => {
@@ -213,7 +215,12 @@ impl<'a> Builder<'a> {
             id: user.id,
             label: user.label.clone(),
             program: program.id(),
-            state: effect::state(&program, document.as_ref().map(|document| &document.value), hosted.as_ref(), user.surface),
+            state: effect::state(
+                &program,
+                document.as_ref().map(|document| &document.value),
+                hosted.as_ref(),
+                user.surface,
+            ),
             bindings: bound.bindings,
         };
         draft.unit.effects.push(Settings { label: user.label, program, owner: user.owner, literals: bound.literals });
@@ -226,7 +233,9 @@ impl<'a> Builder<'a> {
         images.retain(|(file, _)| {
             let Some(Media { source, warning }) = hosted.media.get(file) else { return true };
             draft.unit.loads.push((Slot::Image(image_id(file)), Load::Media(source.clone())));
-            let is_new = |new: &Diagnostic| !self.diagnostics.iter().any(|old| (&old.message, &old.hint) == (&new.message, &new.hint));
+            let is_new = |new: &Diagnostic| {
+                !self.diagnostics.iter().any(|old| (&old.message, &old.hint) == (&new.message, &new.hint))
+            };
             let warning = warning.clone().filter(is_new);
             self.diagnostics.extend(warning);
             false

@@ -154,7 +154,13 @@ impl<'a> Builder<'a> {
         }
         let buffer = |(name, buffer): &(Spanned<String>, reglow_config::Buffer)| {
             self.places.0.insert(Item::Buffer(name.to_string()), self.text.place(buffer.bytes.span));
-            (name.to_string(), Buffer { bytes: buffer.bytes.0.into(), bytes_per_pixel: buffer.bytes_per_pixel.map_or(0, |bytes| bytes.0) })
+            (
+                name.to_string(),
+                Buffer {
+                    bytes: buffer.bytes.0.into(),
+                    bytes_per_pixel: buffer.bytes_per_pixel.map_or(0, |bytes| bytes.0),
+                },
+            )
         };
         let buffers = project.buffer.iter().map(buffer).collect();
         let mut scene = Scene {

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use reglow_config::{Span, Words, unknown};
-use reglow_protocol::{Diagnostic, Item, Place, Resize, Scene, Target, TargetFormat, TargetSize, TextureClass};
+use reglow_config::{Length, Span, Words, unknown};
+use reglow_protocol::{
+    Diagnostic, Formula, Item, Place, Resize, Scene, Target, TargetFormat, TargetSize, TextureClass,
+};
 
 use super::{Builder, Draft};
 use crate::bind::TargetUse;
@@ -12,6 +14,15 @@ use crate::bind::TargetUse;
 fn storage_format(class: TextureClass) -> Option<TargetFormat> {
     let TextureClass::Storage { format, .. } = class else { return None };
     TargetFormat::WORDS.iter().filter_map(|word| TargetFormat::from_word(word)).find(|it| it.storage() == format)
+}
+
+fn size(sides: &[Length; 2]) -> TargetSize {
+    match sides {
+        [Length(Formula::Number(_)), Length(Formula::Number(_))] => {
+            TargetSize::Pixels(sides.each_ref().map(|side| side.0.pixels([0; 2], &|_| None)))
+        }
+        _ => TargetSize::Pixels(sides.each_ref().map(|side| side.0.pixels([1280, 720], &|_| None))),
+    }
 }
 
 /// What the passes do to a target.
@@ -87,11 +98,11 @@ impl Builder<'_> {
         let mut target = Target::new(written.format.unwrap_or(TargetFormat::Rgba16f));
         target.resize = written.resize;
         if let Some((key, declared)) = self.project.target.iter().find(|(key, _)| key.value == name) {
-            let pixels = declared.size.map(|size| TargetSize::Pixels(size.map(|side| side.0)));
+            let pixels = declared.size.as_ref().map(size);
             place = self.text.place(declared.format.map_or(key.span, |format| format.span));
             target = Target {
                 format: declared.format.map_or(target.format, |format| format.0),
-                size: pixels.or(declared.scale.map(|scale| TargetSize::Scale(scale.0))).unwrap_or(target.size),
+                size: pixels.or(declared.scale.map(|scale| TargetSize::Scale(scale.0))).unwrap_or(target.size.clone()),
                 samples: declared.samples.map_or(target.samples, |samples| samples.0),
                 is_cube: declared.cube.unwrap_or(false),
                 ..target
@@ -105,10 +116,12 @@ impl Builder<'_> {
     fn match_outputs(&mut self, scene: &mut Scene, drafts: &[Draft]) {
         for (pass, draft) in scene.passes.iter().zip(&drafts[scene.nodes.len()..]) {
             let Some(first) = pass.targets.first() else { continue };
-            let shape = (scene.targets[first].size, scene.targets[first].samples);
+            let shape = (scene.targets[first].size.clone(), scene.targets[first].samples);
             for (name, &span) in pass.targets.iter().zip::<&[Span]>(&draft.draws) {
-                if let Some(target) = scene.targets.get_mut(name).filter(|it| (it.size, it.samples) != shape) {
-                    (target.size, target.samples) = shape;
+                if let Some(target) =
+                    scene.targets.get_mut(name).filter(|it| (&it.size, it.samples) != (&shape.0, shape.1))
+                {
+                    (target.size, target.samples) = shape.clone();
                     let message =
                         format!("`{name}` and `{first}` are drawn together, so they need the same size and samples");
                     self.diagnostics.push(self.site(span).error(message));
@@ -121,7 +134,9 @@ impl Builder<'_> {
 fn misfit(read: &TargetUse, target: &Target) -> Option<Diagnostic> {
     let name = &read.name;
     let message = match read.class {
-        _ if read.is_cube && !target.is_cube => format!("the shader declares a cube map, but `{name}` has no `cube = true`"),
+        _ if read.is_cube && !target.is_cube => {
+            format!("the shader declares a cube map, but `{name}` has no `cube = true`")
+        }
         _ if target.is_cube && !read.is_cube => format!("`{name}` is a cube, but the shader declares a 2D texture"),
         TextureClass::Storage { .. } if target.samples > 1 => {
             format!("`{name}` has `samples`, so it is no storage texture")

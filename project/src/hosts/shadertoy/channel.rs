@@ -87,7 +87,8 @@ impl Channels<'_> {
     }
 
     fn cube(&mut self, texture: &mut Value, span: Span) -> &'static str {
-        let path = |face: &Spanned<Value>| if let Value::String(path) = &face.value { Some(path.clone()) } else { None };
+        let path =
+            |face: &Spanned<Value>| if let Value::String(path) = &face.value { Some(path.clone()) } else { None };
         let paths = Vec::from_iter(list_at(texture, "cube").iter().filter_map(path));
         // The faces need one size, so either all are made up or none is.
         if let Some(missing) = paths.iter().find(|path| self.needs_stand_in(path)) {

@@ -100,7 +100,10 @@ impl Chain<'_> {
             let mut shader = read(self.opened, source, &code, &Text::new(source.clone(), code.clone()))?;
             // The effect's spans would be taken for places in the opened file.
             shader.effect.effect.uniforms.0.iter_mut().for_each(|(key, value)| forget_spans(key, value));
-            shader.controls.iter_mut().for_each(|control| control.name.span = Span::default());
+            for control in &mut shader.controls {
+                control.name.span = Span::default();
+                control.numbers.iter_mut().for_each(|number| number.span = Span::default());
+            }
             self.add(source, shader)?;
         }
         self.controls.extend(controls);
@@ -251,17 +254,20 @@ fn control(tokens: &[Token], span: Span) -> Result<Control, Fault> {
         let part = rest.iter().skip_while(|token| token.text != word).skip(1);
         let part = Vec::from_iter(part.take_while(|token| !matches!(token.text, "in" | "step")));
         let numbers = (0..part.len()).filter(|&at| part[at].kind == TokenKind::Number).map(|at| {
-            let sign = if at > 0 && part[at - 1].text == "-" { -1.0 } else { 1.0 };
-            json::number(&string(part[at].text.trim_end_matches(['f', 'F']))).map(|number| sign * number)
+            let is_negative = at > 0 && part[at - 1].text == "-";
+            let size = json::number(&string(part[at].text.trim_end_matches(['f', 'F'])))?;
+            let span = Span::from(part[at - usize::from(is_negative)].start..part[at].end());
+            Some(Spanned { span, value: if is_negative { -size } else { size } })
         });
-        numbers.collect::<Option<Vec<f64>>>().ok_or_else(usage)
+        numbers.collect::<Option<Vec<_>>>().ok_or_else(usage)
     };
-    let (mut numbers, ends) = (numbers_after("=")?, numbers_after("in")?);
+    let (mut numbers, ends) = (numbers_after("=")?, Vec::from_iter(numbers_after("in")?.iter().map(|end| end.value)));
     let (lows, highs) = ends.split_at(ends.len() / 2);
     let range = lows.iter().copied().reduce(f64::min).zip(highs.iter().copied().reduce(f64::max));
     let range = range.or((ty.text == "color3").then_some((0.0, 1.0))).filter(|(low, high)| low < high);
-    if numbers.len() <= 1 {
-        numbers = vec![numbers.first().copied().or(range.map(|(low, _)| low)).unwrap_or(0.0); count];
+    if numbers.len() <= 1 && numbers.len() != count {
+        let every = numbers.first().map(|number| number.value).or(range.map(|(low, _)| low)).unwrap_or(0.0);
+        numbers = vec![every.into(); count];
     }
     let name = Spanned { span: name.range().into(), value: name.text.to_owned() };
     Ok(Control { name, ty: glsl_type, numbers, range: range.map(Into::into) })
@@ -270,7 +276,9 @@ fn control(tokens: &[Token], span: Span) -> Result<Control, Fault> {
 /// The constants and functions that `#iKeyboard` asks for.
 fn keyboard() -> String {
     let run = |first: u32, names: &'static str| names.split(' ').map(String::from).zip(first..);
-    let numbered = |first: u32, stem: &'static str, from: u32, to: u32| (from..=to).map(move |n| format!("{stem}{n}")).zip(first..);
+    let numbered = |first: u32, stem: &'static str, from: u32, to: u32| {
+        (from..=to).map(move |n| format!("{stem}{n}")).zip(first..)
+    };
     let keys = (('A'..='Z').chain('0'..='9').map(|key| (key.to_string(), u32::from(key))))
         .chain(run(8, "Backspace Tab"))
         .chain(run(13, "Enter"))
@@ -286,5 +294,6 @@ fn keyboard() -> String {
         .chain(numbered(112, "F", 1, 12))
         .chain(run(186, "SemiColon Equal Comma Dash Period ForwardSlash GraveAccent"))
         .chain(run(219, "OpenBracket BackSlash CloseBraket SingleQuote"));
-    keys.map(|(name, code)| format!("const int Key_{name} = {code};\n")).collect::<String>() + include_str!("keyboard.glsl")
+    keys.map(|(name, code)| format!("const int Key_{name} = {code};\n")).collect::<String>()
+        + include_str!("keyboard.glsl")
 }

@@ -38,7 +38,9 @@ pub fn read(opened: &Opened) -> Result<Export, Fault> {
         _ => std::slice::from_ref(&root),
     };
     if let Some(second) = shaders.get(1) {
-        export.warnings.push(second.span.fault(format!("this file holds {} shaders; the first is shown", shaders.len())));
+        export
+            .warnings
+            .push(second.span.fault(format!("this file holds {} shaders; the first is shown", shaders.len())));
     }
     let shader = shaders.first().map(|first| first.get("Shader").unwrap_or(first)).unwrap_or(&root);
     let passes = list_at(shader, "renderpass");
@@ -119,7 +121,8 @@ fn channel(opened: &Opened, input: &Value) -> Result<Value, String> {
         "cubemap" if path.contains("previz") => vec![("target", string(Shadertoy::CUBE))],
         "cubemap" => {
             let (stem, extension) = path.rsplit_once('.').unwrap_or((path, "png"));
-            let faces = if is_flipped { ["", "_1", "_3", "_2", "_4", "_5"] } else { ["", "_1", "_2", "_3", "_4", "_5"] };
+            let faces =
+                if is_flipped { ["", "_1", "_3", "_2", "_4", "_5"] } else { ["", "_1", "_2", "_3", "_4", "_5"] };
             let faces = faces.iter().map(|face| confine(&format!("{stem}{face}.{extension}")).map(Spanned::from));
             vec![("cube", Value::List(faces.collect::<Result<_, _>>()?)), origin]
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use reglow_config::{Document, Either, Keyword, Pass, Project, Shadertoy, Spanned, Tab, Target, Uniforms, Whole};
+use reglow_config::{Document, Either, Keyword, Length, Pass, Project, Shadertoy, Spanned, Tab, Target, Uniforms};
 use reglow_protocol::{Diagnostic, FileName, Language, TargetFormat};
 use reglow_shaders::FileType;
 use reglow_syntax::Lexer;
@@ -105,6 +105,6 @@ fn declare(project: &mut Project, name: &str) {
         let cube = &mut targets[index].1;
         cube.cube = Some(true);
         cube.format.get_or_insert(Keyword(TargetFormat::Rgba16f).into());
-        cube.size.get_or_insert([Whole(CUBE_SIDE); 2]);
+        cube.size.get_or_insert([CUBE_SIDE; 2].map(Length::pixels));
     }
 }
