@@ -76,6 +76,11 @@ tables! {
         pub cube_a: Option<Spanned<Tab>>,
         /// Drawn to the window.
         pub image: Option<Spanned<Tab>>,
+        /// The Sound tab. It is not played, but `reglow build` packs it with the others.
+        pub sound: Option<Spanned<Tab>>,
+        /// What the site knows of the shader, such as its `name` and `username`, for `reglow build` to pack.
+        #[schemars(default, with = "crate::Table<serde_json::Value>")]
+        pub info: Uniforms,
     }
 
     /// One tab of a Shadertoy shader.
@@ -174,8 +179,11 @@ impl Shadertoy {
     /// The tab under this key.
     pub fn tab_mut(&mut self, key: &str) -> Option<&mut Option<Spanned<Tab>>> {
         let tabs = [&mut self.buffer_a, &mut self.buffer_b, &mut self.buffer_c, &mut self.buffer_d];
-        let mut tabs =
-            Self::BUFFERS.into_iter().zip(tabs).chain([(Self::CUBE, &mut self.cube_a), ("image", &mut self.image)]);
+        let mut tabs = Self::BUFFERS.into_iter().zip(tabs).chain([
+            (Self::CUBE, &mut self.cube_a),
+            ("image", &mut self.image),
+            ("sound", &mut self.sound),
+        ]);
         tabs.find(|(name, _)| *name == key).map(|(_, tab)| tab)
     }
 }

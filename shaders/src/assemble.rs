@@ -44,7 +44,6 @@ impl Assembly<'_> {
         Some(Compiled {
             program,
             usage,
-            shadertoy: own_stages().any(|stage| stage.shadertoy),
             own_vertex: own[0].is_some(),
             unused: declared.into_iter().filter(|name| !self.declarations.contains_key(*name)).cloned().collect(),
             declarations: self.declarations,

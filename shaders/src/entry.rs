@@ -47,7 +47,6 @@ pub(crate) struct Prepared {
     pub initialisers: BTreeMap<String, Numbers>,
     /// The flattened name of every uniform, texture and buffer in the source, used or not.
     pub declared: BTreeSet<String>,
-    pub shadertoy: bool,
 }
 
 impl Prepared {
@@ -67,7 +66,6 @@ impl Prepared {
             locations: unit.locations.clone(),
             initialisers: unit.initialisers.clone(),
             declared: BTreeSet::from_iter(unit.declared()),
-            shadertoy: unit.shadertoy,
         })
     }
 

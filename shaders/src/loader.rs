@@ -109,7 +109,7 @@ impl Loader {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<Code> {
         let stage = front_end(source.file()).stage_rule().map(|rule| stage.unwrap_or_else(|| rule(&source.text)));
-        let Some(shaken) = shake(source, (stage, source.version)) else {
+        let Some(shaken) = shake(source, (stage, source.version, source.assumed)) else {
             return self.parse(source, stage, diagnostics);
         };
         // Unused code is checked once for all the shaders that hold it. Only its errors count, since its warnings
@@ -135,7 +135,7 @@ impl Loader {
 
     fn parse(&self, source: &Expanded, stage: Option<ShaderStage>, diagnostics: &mut Vec<Diagnostic>) -> Option<Code> {
         let (lines, code) = CodeLines::of(&source.text);
-        let digest = Digest::of(&(stage, source.version, code));
+        let digest = Digest::of(&(stage, source.version, source.assumed, code));
         if let Some(parsed) = self.parsed.get(source.file(), digest) {
             return Some(Code { text: source.text.as_str().into(), lines, parsed });
         }

@@ -59,8 +59,6 @@ pub struct Compiled {
     pub program: Program,
     /// Never [`Usage::Any`].
     pub usage: Usage,
-    /// Whether the fragment shader is a `mainImage`.
-    pub shadertoy: bool,
     /// Whether the vertex stage is the user's.
     pub own_vertex: bool,
     /// Uniforms, textures and buffers that are declared but never used, by their flattened names. Of an array of

@@ -28,6 +28,4 @@ pub struct Unit {
     pub initialisers: BTreeMap<String, Numbers>,
     /// The flattened names of uniforms, textures and buffers that the source declares, and the above lack.
     pub unused: Vec<String>,
-    /// Whether the source is a `mainImage`.
-    pub shadertoy: bool,
 }

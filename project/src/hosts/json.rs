@@ -17,8 +17,7 @@ pub fn parse(text: &str, range: Range<usize>) -> Result<Spanned<Value>, Fault> {
         return Err(start.fault("this JSON is larger than the limit of 64 MiB"));
     }
     let parsed = parse_to_ast(&text[range], &CollectOptions::default(), &ParseOptions::default()).map_err(|error| {
-        span(offset, error.range())
-            .fault(format!("this JSON is damaged: {}", error.kind().to_string().to_lowercase()))
+        span(offset, error.range()).fault(format!("this JSON is damaged: {}", error.kind().to_string().to_lowercase()))
     })?;
     parsed.value.and_then(|value| convert(offset, value)).ok_or_else(|| start.fault("expected JSON"))
 }

@@ -15,7 +15,6 @@ pub struct Dialect {
 
 /// What OpenGL assumes of a shader with no `#version`.
 const UNSTATED: u32 = 110;
-const SHADERTOY: Version = Version { number: 300, es: true, compatibility: false };
 /// It has nearly all of the language, and glslang sets it up in a third of the time that 450 takes.
 const LENIENT: u32 = 430;
 
@@ -31,14 +30,14 @@ impl Dialect {
     ///
     /// Desktop drivers accept much that a shader's version does not have, so people's files rely on it. ES is held to
     /// its own rules, as browsers and phones hold it.
-    pub fn candidates(text: &str, version: Option<Version>, stage: ShaderStage, shadertoy: bool) -> Vec<Self> {
+    pub fn candidates(text: &str, version: Option<Version>, assumed: Option<Version>, stage: ShaderStage) -> Vec<Self> {
         let lenient = Self::desktop(LENIENT);
         let mut dialects = match version {
             Some(Version { number, es: true, .. }) => vec![Self { number, es: true, vulkan: false }],
             Some(Version { number: number @ ..LENIENT, .. }) => vec![Self::desktop(number), lenient],
             Some(Version { number, .. }) => vec![Self::desktop(number)],
             None if stage == ShaderStage::Compute => vec![lenient],
-            None if shadertoy => vec![Self { number: SHADERTOY.number, es: true, vulkan: false }, lenient],
+            None if let Some(Version { number, es, .. }) = assumed => vec![Self { number, es, vulkan: false }, lenient],
             // In 110 alone, a variable does not hide the function of the same name.
             None => vec![Self::desktop(120), Self::desktop(UNSTATED), lenient],
         };
@@ -65,18 +64,12 @@ impl Dialect {
     }
 }
 
-/// The version that a shader's own file is in if it states none.
-pub fn implied(source: &str) -> Option<Version> {
-    mentions(source, "mainImage").then_some(SHADERTOY)
-}
-
 /// The value of a macro that GLSL defines.
 pub fn predefined(version: Option<Version>, name: &str) -> Option<i64> {
     let Version { number, es, compatibility } =
         version.unwrap_or(Version { number: UNSTATED, es: false, compatibility: false });
     let defined = match name {
         "__VERSION__" => return Some(number.into()),
-        "HW_PERFORMANCE" => version == Some(SHADERTOY),
         "GL_ES" => es,
         "GL_FRAGMENT_PRECISION_HIGH" => es || number >= 130,
         "GL_core_profile" => !es && number >= 150 && !compatibility,
@@ -122,9 +115,7 @@ const DESKTOP_EXTENSIONS: [&str; 14] = [
 /// The stage that preprocessed text is written for, or `None` if it is a library.
 pub fn stage(text: &str) -> Option<ShaderStage> {
     let any = |names: &[&str]| names.iter().any(|name| mentions(text, name));
-    if any(&["mainImage"]) {
-        Some(ShaderStage::Fragment)
-    } else if !globals(&words(text).collect::<Vec<_>>()).any(|name| name == "main") {
+    if !globals(&words(text).collect::<Vec<_>>()).any(|name| name == "main") {
         None
     } else if any(&["local_size_x", "local_size_y", "local_size_z", "gl_GlobalInvocationID"]) {
         Some(ShaderStage::Compute)

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::log::{Error, NO_FUNCTION, UNDECLARED};
 use super::lower::Unsupported;
-use super::shadertoy;
 use super::source::{Shader, Source};
 use super::words::Word;
 use crate::tokens::suggestion;
@@ -75,8 +74,8 @@ impl Shader<'_> {
         let quoted: Vec<_> = reason.split('\'').skip(1).step_by(2).map(type_name).collect();
         let first = self.find(token).filter(|first| at.is_none_or(|at| first.start < at.start));
         let mut message = match (reason, &quoted[..]) {
-            (NO_FUNCTION, _) if at.is_none() && token == "mainImage" => {
-                Message::error(first, "`mainImage` must take `(out vec4 color, in vec2 position)`")
+            (NO_FUNCTION, _) if let Some(message) = self.entry_error.filter(|_| at.is_none()) => {
+                Message::error(first, message)
             }
             (UNDECLARED, _) if self.is_type(error.word) => self.unknown_type(&self.words[error.word]),
             (UNDECLARED, _) => self.suggest(error_here(format!("cannot find `{token}` in this scope")), token),
@@ -117,7 +116,7 @@ impl Shader<'_> {
             _ if token == "constructor" && quoted.is_empty() => Message::error(self.callee(error.word).or(at), reason),
             ("Recursion detected", _) => error_here(format!("`{token}` leads to a call of itself, which GLSL forbids")),
             ("No function definition (body) found", _) => error_here(format!("`{token}` is called but never defined")),
-            _ if reason.starts_with("Missing entry point") => error_here("there is no `main` or `mainImage`".into()),
+            _ if reason.starts_with("Missing entry point") => error_here("there is no `main`".into()),
             _ if reason.starts_with("syntax error") => self.syntax_error(error),
             (_, [from, to]) if reason.starts_with("cannot convert from") => {
                 error_here(format!("mismatched types: expected `{to}`, found `{from}`"))
@@ -170,8 +169,7 @@ impl Shader<'_> {
             return message;
         }
         let own = self.words.iter().map(|word| word.text);
-        let shadertoy = shadertoy::UNIFORMS.iter().filter(|_| self.shadertoy).map(|&(_, name, _)| name);
-        Message { hint: suggestion(name, own.chain(shadertoy).chain(OFTEN_MISSPELT.split(' '))), ..message }
+        Message { hint: suggestion(name, own.chain(OFTEN_MISSPELT.split(' '))), ..message }
     }
 
     /// Reads `syntax error, unexpected FLOAT, expecting COMMA or SEMICOLON`.

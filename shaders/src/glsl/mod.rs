@@ -7,7 +7,6 @@ mod glslang;
 mod log;
 mod lower;
 mod repair;
-mod shadertoy;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -21,7 +20,7 @@ use naga::ShaderStage;
 use reglow_protocol::{Diagnostic, Outcome, Place, Severity, panic_text};
 use serde::{Deserialize, Serialize};
 
-pub use self::dialect::{implied, predefined, stage};
+pub use self::dialect::{predefined, stage};
 use self::explain::Message;
 pub(crate) use self::front_end::Glsl;
 use self::source::Shader;
@@ -30,7 +29,15 @@ use crate::{Expanded, Unit, Version};
 
 pub fn compile(expanded: &Expanded, stage: ShaderStage) -> Outcome<Unit> {
     let _span = tracing::info_span!("glsl", file = %expanded.file()).entered();
-    let job = Job { text: expanded.text.clone(), version: expanded.version, stage };
+    let (text, epilogue) = expanded.text.split_at(expanded.epilogue_start);
+    let job = Job {
+        text: text.into(),
+        epilogue: epilogue.into(),
+        entry_error: expanded.entry_error.clone(),
+        version: expanded.version,
+        assumed: expanded.assumed,
+        stage,
+    };
     let Reply { unit, messages } = worker::run(&job).unwrap_or_else(|fate| {
         Reply::failed(Message::error(None, format!("the GLSL compiler {fate}")).hint("look at what you changed last"))
     });
@@ -48,7 +55,10 @@ pub fn compile(expanded: &Expanded, stage: ShaderStage) -> Outcome<Unit> {
 #[derive(Serialize, Deserialize)]
 struct Job {
     text: String,
+    epilogue: String,
+    entry_error: Option<String>,
     version: Option<Version>,
+    assumed: Option<Version>,
     stage: ShaderStage,
 }
 
@@ -70,7 +80,12 @@ impl Reply {
 
 impl Job {
     fn run(&self) -> Reply {
-        let shader = Shader::new(&self.text, self.version, self.stage);
+        let shader = Shader {
+            epilogue: &self.epilogue,
+            entry_error: self.entry_error.as_deref(),
+            assumed: self.assumed,
+            ..Shader::new(&self.text, self.version, self.stage)
+        };
         let lowered = repair::compile(&shader).map_err(|errors| shader.explain(&errors)).and_then(|(words, source)| {
             lower::lower(&words, self.stage, shader.text, &source.line_origins())
                 .map_err(|fault| vec![shader.unsupported(fault, &source)])
@@ -82,7 +97,7 @@ impl Job {
                     let message = Message::error(word, "WebGPU has no `double`, so this is computed as `float`");
                     Message { severity: Severity::Warning, ..message }
                 });
-                Reply { unit: Some(Unit { shadertoy: shader.shadertoy, ..unit }), messages: Vec::from_iter(messages) }
+                Reply { unit: Some(unit), messages: Vec::from_iter(messages) }
             }
             Err(messages) => Reply { unit: None, messages },
         }

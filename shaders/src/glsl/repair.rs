@@ -3,11 +3,14 @@
 //! Drivers differ in the names that they keep for themselves, and glslang keeps the most. Rather than parse GLSL to
 //! find the user's declarations, its first error decides what to rename, and it tries again.
 
+use std::collections::BTreeSet;
+
 use super::dialect::Dialect;
 use super::glslang;
 use super::log::{self, Error, NO_FUNCTION, UNDECLARED};
 use super::source::{Reading, SUFFIX, Shader, Source};
 use super::words::Word;
+use crate::INFERRED_SAMPLER;
 
 /// Keywords that earlier versions leave free, and that people do use as names.
 const LATER_KEYWORDS: [&str; 27] = [
@@ -68,7 +71,7 @@ pub type Compiled = (Vec<u32>, Source);
 /// On failure, gives the errors of the dialect that got the furthest.
 pub fn compile(shader: &Shader) -> Result<Compiled, Vec<Error>> {
     let mut best: Vec<Error> = Vec::new();
-    for dialect in Dialect::candidates(shader.text, shader.version, shader.stage, shader.shadertoy) {
+    for dialect in Dialect::candidates(shader.text, shader.version, shader.assumed, shader.stage) {
         let errors = match compile_as(shader, dialect) {
             Ok(compiled) => return Ok(compiled),
             Err(errors) => errors,
@@ -98,14 +101,18 @@ fn compile_as(shader: &Shader, dialect: Dialect) -> Result<Compiled, Vec<Error>>
     let mut reading = Reading { dialect, ..Reading::default() };
     let mut result = attempt(&reading);
     while let Err(errors) = &result {
-        let Some(repaired) = repair(shader, &reading, &errors[0]).filter(|repaired| *repaired != reading) else {
-            break;
+        let repaired = repair(shader, &reading, &errors[0]).unwrap_or_else(|| reading.clone());
+        let with_cubes = cube_candidates(shader, &errors[0])
+            .into_iter()
+            .map(|names| Reading { cubes: repaired.cubes.iter().copied().chain(names).collect(), ..repaired.clone() });
+        let retries = std::iter::once(repaired.clone()).chain(with_cubes).filter(|other| *other != reading);
+        let mut retries = retries.map(|other| (attempt(&other), other));
+        let gets_further = |(retry, _): &(Result<_, Vec<Error>>, _)| {
+            !retry.as_ref().is_err_and(|after| after[0].word <= errors[0].word)
         };
-        let retry = attempt(&repaired);
-        if retry.as_ref().is_err_and(|after| after[0].word <= errors[0].word) {
-            break;
-        }
-        (reading, result) = (repaired, retry);
+        let Some(better) = retries.find(gets_further) else { break };
+        drop(retries);
+        (result, reading) = better;
     }
     result
 }
@@ -128,14 +135,9 @@ fn repair<'a>(shader: &Shader<'a>, reading: &Reading<'a>, error: &Error) -> Opti
     }
     let quoted = shader.words.iter().find(|word| word.text == error.token);
     if error.reason == NO_FUNCTION || error.reason == UNDECLARED {
-        match modern_name(&error.token).filter(|_| reading.dialect.is_modern() || !error.token.starts_with("texture")) {
-            Some(modern) => _ = reading.replacements.insert(quoted?.text, (0, modern)),
-            None => {
-                let is_channel = |name: &&str| name.starts_with("iChannel") && name.len() == "iChannel0".len();
-                let call = shader.words[error.word..].iter().take_while(|word| word.text != ";");
-                reading.cubes.insert(call.map(|word| word.text).find(is_channel)?);
-            }
-        }
+        let modern =
+            modern_name(&error.token).filter(|_| reading.dialect.is_modern() || !error.token.starts_with("texture"));
+        reading.replacements.insert(quoted?.text, (0, modern?));
         return Some(reading);
     }
     let name =
@@ -150,6 +152,28 @@ fn repair<'a>(shader: &Shader<'a>, reading: &Reading<'a>, error: &Error) -> Opti
     let from = shader.words.windows(2).find(declares).map_or(name.start, |pair| pair[1].start.min(name.start));
     reading.replacements.entry(name.text).or_insert((from, format!("{}{SUFFIX}", name.text)));
     Some(reading)
+}
+
+/// The samplers that a failed call may have meant as cube maps: each that its statement names, directly or through
+/// macros, and then all of them.
+fn cube_candidates<'a>(shader: &Shader<'a>, error: &Error) -> Vec<Vec<&'a str>> {
+    let inferred = shader.words.windows(2).filter(|pair| pair[0].text == INFERRED_SAMPLER).map(|pair| pair[1].text);
+    let inferred = Vec::from_iter(inferred);
+    if inferred.is_empty() || error.reason != NO_FUNCTION {
+        return Vec::new();
+    }
+    let lines = shader.words.chunk_by(|a, b| a.line == b.line);
+    let defines = Vec::from_iter(lines.filter(|line| line[0].directive == Some("define") && line.len() > 3));
+    let mut waiting = Vec::from_iter(&shader.words[shader.statement(error.word)]);
+    let mut named = BTreeSet::new();
+    while let Some(word) = waiting.pop() {
+        if word.is_name() && named.insert(word.text) {
+            waiting.extend(defines.iter().filter(|line| line[2].text == word.text).flat_map(|line| &line[3..]));
+        }
+    }
+    let all = Vec::from_iter(inferred.into_iter().filter(|name| named.contains(name)));
+    let each = Vec::from_iter(all.iter().map(|&name| vec![name]));
+    each.into_iter().chain((all.len() > 1).then_some(all)).collect()
 }
 
 /// Those that follow a function, or another semicolon, outside any function.

@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use naga::ShaderStage;
 
 use super::dialect::{Dialect, predefined};
-use super::shadertoy;
 use super::unset::unset;
-use super::words::{Word, mentions, words};
-use crate::Version;
+use super::words::{Word, words};
+use crate::{INFERRED_SAMPLER, Version};
 
 /// Added to a name of the user's that the dialect has taken.
 pub const SUFFIX: &str = "_reglow";
@@ -20,12 +19,16 @@ pub fn own_names(text: &str) -> String {
 
 /// A preprocessed shader.
 pub struct Shader<'a> {
+    /// Without its epilogue, so that an error at the end of the user's code is explained as one.
     pub text: &'a str,
+    pub epilogue: &'a str,
+    /// See [`Wrapper::entry_error`](crate::Wrapper::entry_error).
+    pub entry_error: Option<&'a str>,
     pub words: Vec<Word<'a>>,
     pub version: Option<Version>,
+    /// The version to try first if it states none.
+    pub assumed: Option<Version>,
     pub stage: ShaderStage,
-    /// Whether it has a `mainImage`.
-    pub shadertoy: bool,
 }
 
 /// One way to read a shader.
@@ -36,7 +39,7 @@ pub struct Reading<'a> {
     pub replacements: BTreeMap<&'a str, (usize, String)>,
     /// The indices of words to leave out.
     pub dropped: BTreeSet<usize>,
-    /// The Shadertoy channels that are cube maps.
+    /// The samplers of the type [`INFERRED_SAMPLER`] that are cube maps.
     pub cubes: BTreeSet<&'a str>,
 }
 
@@ -48,8 +51,7 @@ pub struct Source {
 
 impl<'a> Shader<'a> {
     pub fn new(text: &'a str, version: Option<Version>, stage: ShaderStage) -> Self {
-        let shadertoy = stage == ShaderStage::Fragment && mentions(text, "mainImage");
-        Self { text, words: words(text).collect(), version, stage, shadertoy }
+        Self { text, epilogue: "", entry_error: None, words: words(text).collect(), version, assumed: None, stage }
     }
 
     /// The index of the word at an offset, or else of the one before.
@@ -62,10 +64,8 @@ impl<'a> Shader<'a> {
         if !reading.dialect.es && self.stage == ShaderStage::Vertex {
             text += "#define ftransform() (gl_ModelViewProjectionMatrix * gl_Vertex)\n";
         }
-        let (above, below) = if self.shadertoy { shadertoy::frame(self, reading) } else { Default::default() };
-        text += &above;
 
-        let version = self.version.or(super::implied(self.text).filter(|_| self.shadertoy));
+        let version = self.version.or(self.assumed);
         let number = predefined(version, "__VERSION__").unwrap_or_default().to_string();
         let has_precision = reading.dialect.es || reading.dialect.is_modern();
         let (mut copies, mut in_precision) = (vec![(text.len(), 0)], false);
@@ -86,7 +86,12 @@ impl<'a> Shader<'a> {
                 // With one of these alone, glslang makes a global local to the first function that uses it.
                 ("flat" | "smooth" | "noperspective" | "centroid", None) if self.starts_plain_global(index) => "",
                 ("__VERSION__", _) => &number,
-                ("samplerExternalOES", _) => "sampler2D",
+                (INFERRED_SAMPLER, _)
+                    if self.words.get(index + 1).is_some_and(|it| reading.cubes.contains(it.text)) =>
+                {
+                    "samplerCube"
+                }
+                (INFERRED_SAMPLER | "samplerExternalOES", _) => "sampler2D",
                 ("\0", _) => "@",
                 ("}", None) if self.ends_in_label(index) => "break; }",
                 _ => match reading.replacements.get(word.text) {
@@ -101,7 +106,7 @@ impl<'a> Shader<'a> {
             copied = word.range().end;
             copies.push((text.len(), copied));
         }
-        text.extend([&self.text[copied..], "\n", &below]);
+        text.extend([&self.text[copied..], "\n", self.epilogue]);
         Source { text, copies }
     }
 

@@ -101,7 +101,6 @@ impl<'a> Run<'a> {
                 Item::Code(_) | Item::Assertion(_) => None,
             })
             .flatten();
-        self.output.assumed = glsl::implied(&root.scanned.clean);
         if let Some(wrapper) = self.wrapper {
             self.output.assumed = wrapper.version;
             self.output.entry_error = wrapper.entry_error.clone();

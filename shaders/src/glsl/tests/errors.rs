@@ -69,7 +69,7 @@ fn functions() {
                 &["4 <f> `f` leads to a call of itself, which GLSL forbids"],
             ),
             ("void f() {}\nvoid f() {}\nvoid main() {}", &["5 <f> `f` is defined twice [first named here: f]"]),
-            ("void mian() {}", &["1 <> there is no `main` or `mainImage`"]),
+            ("void mian() {}", &["1 <> there is no `main`"]),
         ],
     );
 }
@@ -118,18 +118,6 @@ fn dialects() {
             (
                 "precision highp float; uniform lowp float k; void main() { gl_FragColor = vec4(nope); }",
                 &["1 <nope> cannot find `nope` in this scope"],
-            ),
-            (
-                "void mainImage(out vec4 c, vec2 p) {\n c = vec4(iTme); }",
-                &["2 <iTme> cannot find `iTme` in this scope (did you mean `iTime`?)"],
-            ),
-            (
-                "void mainImage(out vec4 c) { c = vec4(1); }",
-                &["1 <mainImage> `mainImage` must take `(out vec4 color, in vec2 position)`"],
-            ),
-            (
-                "void mainImage(out vec4 c, vec2 p) {\n c = vec4(1);",
-                &["2 <;> the file ends too early (a `}` or a `;` may be missing)"],
             ),
             ("#version 470\nvoid main() {}", &["1 <> GLSL has no such `#version`"]),
         ],
