@@ -48,7 +48,7 @@ pub struct Pinned {
     pub identity: u32,
     /// No run that would start at or after this row is recorded.
     pub row_limit: u32,
-    /// The width and height by which positions are numbered, row by row.
+    /// The width and height by which positions are numbered, row by row. With zeros, only X counts.
     pub grid: [u32; 2],
     /// The height of the picture that a compute stage paints bottom row first, or else 0.
     pub flipped_height: u32,
@@ -62,8 +62,10 @@ impl Pinned {
 
     /// The first position that a counter has noted, if it has noted any.
     pub fn noted(self, counter: u32) -> Option<[u32; 3]> {
-        let (number, [width, height]) = (!counter, self.grid.map(|side| side.max(1)));
-        (counter != 0).then(|| [number % width, number / width % height, number / width / height])
+        let (number, [width, height]) = (!counter, self.grid);
+        let (x, row) = number.checked_div(width).map_or((number, 0), |row| (number % width, row));
+        let (y, z) = row.checked_div(height).map_or((row, 0), |z| (row % height, z));
+        (counter != 0).then_some([x, y, z])
     }
 }
 
