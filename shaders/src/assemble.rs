@@ -198,6 +198,7 @@ impl Assembly<'_> {
             source: Arc::new(SourceMap {
                 annotated: bound.annotated.clone(),
                 loops: bound.loops.clone(),
+                has_assertions: bound.has_assertions,
                 lines,
                 files,
             }),

@@ -35,6 +35,8 @@ pub struct SourceMap {
     /// Where each code line was written. It is `None` for code that Reglow adds, or that the stage does not use.
     pub lines: Vec<Option<SourceLine>>,
     pub files: Vec<SourceFile>,
+    /// Whether the stage has code from a `// @assert` comment.
+    pub has_assertions: bool,
 }
 
 impl SourceFile {
@@ -69,6 +71,7 @@ impl SourceMap {
 impl Default for SourceMap {
     /// The map of a module that was made from no text.
     fn default() -> Self {
-        Self { annotated: Blob::new(Vec::new()), loops: Vec::new(), lines: Vec::new(), files: Vec::new() }
+        let (loops, lines, files) = Default::default();
+        Self { annotated: Blob::new(Vec::new()), loops, lines, files, has_assertions: false }
     }
 }

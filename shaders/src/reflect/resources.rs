@@ -20,6 +20,7 @@ pub(crate) struct Bound {
     /// As in [`SourceMap`](reglow_protocol::SourceMap).
     pub annotated: Blob,
     pub loops: Vec<Option<u32>>,
+    pub has_assertions: bool,
     /// For each code line, whether `annotated` has anything from it.
     pub used_lines: Vec<bool>,
 }
@@ -33,6 +34,8 @@ pub(crate) fn bind(prepared: &Prepared, interface: Option<&Interface>, lines: &C
     }
     let (mut module, origins) = reglow_ir::canonical(&annotated, &annotated.entry_points[0]);
 
+    let is_assertion = |(_, local): (_, &naga::LocalVariable)| local.name.as_deref() == Some(reglow_ir::ASSERTION);
+    let has_assertions = reglow_ir::functions(&mut module).any(|it| it.local_variables.iter().any(is_assertion));
     let group = u32::from(module.entry_points[0].stage == ShaderStage::Fragment);
     let mut bound = Vec::new();
     annotated.global_variables.iter_mut().for_each(|(_, global)| global.binding = None);
@@ -63,6 +66,7 @@ pub(crate) fn bind(prepared: &Prepared, interface: Option<&Interface>, lines: &C
         module: Stage::encode_module(&module),
         annotated: reglow_ir::encode_annotated(&annotated, code_line),
         loops: loops.collect(),
+        has_assertions,
         used_lines,
     })
 }
