@@ -10,7 +10,7 @@ mod picture;
 mod replace;
 
 pub use create::{create, create_all};
-pub use picture::{check_png_name, is_rendered, png_encoder};
+pub use picture::{EXIF_MARK, MAKER, check_png_name, is_rendered, png_encoder};
 pub use replace::{Staged, Writer};
 
 fn cannot_write(path: &std::path::Path) -> String {
