@@ -69,13 +69,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn write(args: &Args, writer: &Writer, player: &mut Player) -> anyhow::Result<()> {
-    let save = |path: &Path, player: &Player| {
-        writer.write(path, |file| {
-            let mut png = png_encoder(file, args.size.0).write_header()?;
-            png.write_image_data(&player.picture()?.rgb)?;
-            Ok(png.finish()?)
-        })
-    };
+    let save = |path: &Path, player: &Player| writer.write(path, |file| player.picture()?.write_png(file));
     if args.animated {
         writer.write(&args.output, |file| {
             let mut encoder = png_encoder(file, args.size.0);

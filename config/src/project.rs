@@ -104,6 +104,7 @@ impl Camera {
         protocol::Camera {
             position: self.position.map(Vec3::from),
             target: self.target.map(|target| target.value.into()),
+            up: None,
             lens: perspective.or(orthographic).unwrap_or_default(),
             near: self.near.map(|near| near.value),
             far: self.far.map(|far| far.value),

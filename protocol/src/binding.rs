@@ -129,4 +129,6 @@ pub struct Bindings {
     pub uniforms: BTreeMap<String, Vec<Part>>,
     pub textures: BTreeMap<String, Texture>,
     pub buffers: BTreeMap<String, BufferSource>,
+    /// A sampler that is not named here has the settings of its texture.
+    pub samplers: BTreeMap<String, Sampling>,
 }

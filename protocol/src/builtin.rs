@@ -89,6 +89,8 @@ pub enum Builtin {
     LinearOutput,
     /// int: the face of a cube target that is being drawn, from 0: +X, −X, +Y, −Y, +Z, −Z.
     CubeFace,
+    /// int: which run of a repeated pass this is, from 0.
+    Repetition,
 }
 
 impl Builtin {
@@ -129,6 +131,7 @@ impl Builtin {
             Self::LightCount => &["u_LightCount"],
             Self::LinearOutput => &["u_LinearOutput"],
             Self::CameraTarget | Self::CameraDistance | Self::CameraNear | Self::CameraFar => &[],
+            Self::Repetition => &["u_Repetition"],
             Self::CubeFace => &["u_CubeFace"],
         }
     }

@@ -30,6 +30,8 @@ impl Default for Lens {
 pub struct Camera {
     pub position: Option<Vec3>,
     pub target: Option<Vec3>,
+    /// `None` is +Y.
+    pub up: Option<Vec3>,
     pub lens: Lens,
     pub near: Option<f32>,
     pub far: Option<f32>,
@@ -131,6 +133,10 @@ pub struct Pass {
     pub clear: Option<[f32; 4]>,
     /// Whether it runs only in the first frame after a start or restart, and after a change to its program or values.
     pub once: bool,
+    /// How many times it runs in a frame. Each run reads what the one before wrote.
+    pub repeat: u32,
+    /// For a compute pass: the target whose size it has, in place of that of its first storage texture.
+    pub covers: Option<String>,
 }
 
 #[derive(
@@ -180,7 +186,7 @@ impl TargetFormat {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum TargetSize {
-    /// Of the window.
+    /// A share of the window's size.
     Scale(f32),
     Pixels([u32; 2]),
 }
@@ -204,12 +210,14 @@ pub struct Target {
     /// Whether it has six square faces. A pass that draws to it runs once for each, as
     /// [`Builtin::CubeFace`](crate::Builtin::CubeFace) tells.
     pub is_cube: bool,
+    /// If this is not zero, the target is an array of so many layers.
+    pub layers: u32,
 }
 
 impl Target {
     /// A flat target of the window's size, with one sample a pixel.
     pub fn new(format: TargetFormat) -> Self {
-        Self { format, size: TargetSize::Scale(1.0), samples: 1, resize: Resize::Stretch, is_cube: false }
+        Self { format, size: TargetSize::Scale(1.0), samples: 1, resize: Resize::Stretch, is_cube: false, layers: 0 }
     }
 }
 
@@ -245,6 +253,9 @@ pub struct Scene {
     /// Every target that a pass names, declared or not.
     pub targets: BTreeMap<String, Target>,
     pub buffers: BTreeMap<String, Buffer>,
+    /// By a node's program and that of a pass that draws the node: a program that joins the node's vertex stage to the
+    /// pass's fragment stage, to be used in place of the pass's. Each stage takes the values of its own effect.
+    pub joined_programs: BTreeMap<(ProgramId, ProgramId), ProgramId>,
     /// Line numbers stay in the process that built the scene, so that a new line in a file changes nothing for a viewer.
     #[serde(skip)]
     pub places: Arc<Places>,
@@ -259,7 +270,7 @@ impl Drawable {
 impl Pass {
     /// A pass that runs in every frame, and draws over the window.
     pub fn new(id: PassId, label: String, work: Work) -> Self {
-        Self { id, label, work, targets: Vec::new(), clear: None, once: false }
+        Self { id, label, work, targets: Vec::new(), clear: None, once: false, repeat: 1, covers: None }
     }
 
     /// The effect that the pass itself names.

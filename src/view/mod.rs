@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use reglow_daemon::CANNOT_START;
 use reglow_protocol::Presented;
-use reglow_viewer::Gpu;
-use reglow_viewer::window::{self, CannotStart};
+use reglow_viewer::{CannotStart, Gpu, window};
 
 use crate::args::{Messages, Socket};
 use crate::print;
@@ -36,11 +36,14 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct WindowArgs {
     /// Opens no window, and replaces this PNG after each change
-    #[arg(long, short, value_name = "FILE")]
+    #[arg(long, short, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(png_name))]
     pub output: Option<PathBuf>,
     /// The picture's size, in physical pixels
     #[arg(long, value_name = "WxH")]
     size: Option<Size>,
+    /// Draws the scene at this share of the window's size, for a shader that is too slow
+    #[arg(long, value_name = "SHARE", default_value_t = 1.0, value_parser = share, conflicts_with = "output")]
+    scale: f32,
     /// Draws the scene and nothing over it
     #[arg(long)]
     no_ui: bool,
@@ -52,12 +55,25 @@ pub struct WindowArgs {
     full_screen: bool,
 }
 
+fn share(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|share| (0.05..=1.0).contains(share)).ok_or("expected a number from 0.05 to 1")
+}
+
+fn png_name(path: PathBuf) -> anyhow::Result<PathBuf> {
+    reglow_output::check_png_name(&path).map(|()| path)
+}
+
 impl WindowArgs {
     pub fn to_arguments(&self) -> Vec<OsString> {
         let output = self.output.iter().map(|path| OsString::from_iter(["--output=".as_ref(), path.as_os_str()]));
         let size = self.size.map(|size| format!("--size={size}").into());
+        let scale = (self.scale != 1.0).then(|| format!("--scale={}", self.scale).into());
         let switches = [("--no-ui", self.no_ui), ("--on-top", self.on_top), ("--full-screen", self.full_screen)];
-        output.chain(size).chain(switches.into_iter().filter(|(_, on)| *on).map(|(name, _)| name.into())).collect()
+        output
+            .chain(size)
+            .chain(scale)
+            .chain(switches.into_iter().filter(|(_, on)| *on).map(|(name, _)| name.into()))
+            .collect()
     }
 }
 
@@ -93,16 +109,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn show(args: &Args) -> anyhow::Result<()> {
     let (address, printer) = (args.socket.address(&args.path), args.messages.printer());
     let presented = |presented: Presented| printer.presented(&presented);
-    let WindowArgs { output, size, no_ui, on_top, full_screen } = &args.window;
+    let WindowArgs { output, size, scale, no_ui, on_top, full_screen } = &args.window;
     if let Some(path) = output {
         let gpu = Gpu::open(&Gpu::instance(), None).context(CannotStart)?;
         return reglow_viewer::keep_file(&gpu, address, size.unwrap_or(Size::FILE).0, path, presented);
     }
-    let path = std::path::absolute(&args.path)?;
+    // The current folder may have been deleted, which costs no more than the title.
+    let path = std::path::absolute(&args.path).unwrap_or_else(|_| args.path.clone());
     let options = window::Options {
         address,
         title: window::title(path.file_name().unwrap_or_default()),
         size: size.map(|size| size.0),
+        scale: *scale,
         ui: !no_ui,
         on_top: *on_top,
         full_screen: *full_screen,

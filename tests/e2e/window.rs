@@ -116,7 +116,7 @@ fn time_pauses_steps_skips_and_restarts_and_the_overlay_leaves_it_alone() {
     hands.write(".");
     window.shows([102, 0, 0]);
     hands.press(&[hands::RIGHT]);
-    window.shows([153, 255, 0]);
+    window.shows([102, 255, 0]);
     hands.write("p");
     window.shows(YELLOW);
 }

@@ -4,11 +4,26 @@ use std::path::Path;
 use std::sync::mpsc;
 
 use anyhow::Context;
+use reglow_output::Writer;
 use reglow_protocol::net::Address;
-use reglow_protocol::{Presented, Refusal, Request, Snapshot};
+use reglow_protocol::{Diagnostic, FileName, Place, Presented, Refusal, Request, Snapshot};
 
-use crate::plan::{Loader, Progress};
-use crate::{Gpu, Live, Picture, Player, Settings};
+use crate::frame::player::Player;
+use crate::gpu::device::Gpu;
+use crate::gpu::picture::Picture;
+use crate::live::Live;
+use crate::plan::loader::{Loader, Progress};
+use crate::plan::resources::Settings;
+
+/// Marks an error that came before the viewer could draw, which starting again would not mend.
+#[derive(Debug)]
+pub struct CannotStart;
+
+impl std::fmt::Display for CannotStart {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the viewer cannot start")
+    }
+}
 
 impl Player {
     /// A player of one snapshot, and what the device has to say about it.
@@ -34,15 +49,13 @@ impl Player {
 
     /// Draws a frame, and waits for it.
     pub fn draw_alone(&mut self) -> anyhow::Result<()> {
-        let mut encoder = self.gpu.encoder();
-        self.draw(&mut encoder, None);
-        self.gpu.queue.submit([encoder.finish()]);
+        self.draw(None);
         self.gpu.finish()
     }
 
-    /// The last frame.
+    /// The last finished frame.
     pub fn picture(&self) -> anyhow::Result<Picture> {
-        Picture::read(&self.gpu, self.plan.as_ref().context("nothing has been drawn")?.screen.color.sampled.texture())
+        Picture::read(&self.gpu, self.picture_view().context("nothing has been drawn")?.texture())
     }
 }
 
@@ -54,16 +67,40 @@ pub fn keep_file(
     path: &Path,
     mut presented: impl FnMut(Presented),
 ) -> anyhow::Result<()> {
+    let (name, path) = (path.display().to_string(), std::path::absolute(path).context(CannotStart)?);
     let (wake, woken) = mpsc::channel();
     let mut live = Live::start(gpu, address, Settings { size, precise: false }, move || _ = wake.send(()))?;
+    live.introduction = Some(Request::Writes(path.clone()));
+    let (mut is_due, mut has_written) = (false, false);
     loop {
         woken.recv()?;
-        if live.receive()? {
-            live.player.draw_alone()?;
-            live.send(&Request::Writes(std::path::absolute(path)?));
-            live.flush();
-            live.player.picture()?.save(path)?;
-            live.frame_done()?.map(&mut presented);
+        let news = live.receive()?;
+        news.presented.into_iter().for_each(&mut presented);
+        is_due |= news.is_picture_new;
+        // Only the daemon knows whether the project reads this file.
+        let mut outputs = live.latest.iter().flat_map(|latest| &latest.report.outputs);
+        let Some(is_source) = outputs.find(|output| output.path == path).map(|output| output.is_source) else {
+            continue;
+        };
+        if !live.player.is_halfway() && !std::mem::take(&mut is_due) {
+            continue;
         }
+        live.draw(None);
+        if live.player.is_halfway() {
+            continue;
+        }
+        let picture = live.player.picture()?;
+        let written = match is_source {
+            true => Err(anyhow::anyhow!("the project reads {name}, so it is not replaced")),
+            false => Writer::default().write(&path, |file| picture.write_png(file)),
+        };
+        match written {
+            Err(error) if is_source && !has_written => return Err(error.context(CannotStart)),
+            Err(error) => {
+                live.set_failure(Some(Diagnostic::error(Place::file(&FileName::new(&name)), format!("{error:#}"))))
+            }
+            Ok(()) => live.set_failure(None),
+        }
+        has_written = true;
     }
 }

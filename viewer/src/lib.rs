@@ -1,7 +1,14 @@
-//! The GPU scene and its window. It reads no project file: all that it draws comes in a snapshot.
+//! Draws a project's snapshots, in a window or into pictures.
 //!
-//! A [`Loader`] turns snapshots into [`Plan`]s on its own thread, out of the objects in a store that outlives them.
-//! A [`Player`] swaps plans between frames and draws them, and [`Live`] ties both to a daemon.
+//! This crate reads no project file and compiles no source text: all that it draws comes in a snapshot. Its folders
+//! follow the way of a frame:
+//!
+//! - `gpu/` has the device, and the store of objects that outlive a reload.
+//! - `plan/` turns a snapshot into a [`Plan`], on the thread of a [`Loader`].
+//! - `frame/` has the [`Player`], which swaps plans between frames, and draws them with the numbers of the moment.
+//! - `window/` shows the result, with the panel over it.
+//!
+//! [`Live`] ties a loader and a player to a daemon, and `headless` does without a window.
 
 mod frame;
 mod gpu;
@@ -10,16 +17,11 @@ mod live;
 mod plan;
 pub mod window;
 
-pub use frame::camera::{self, Rig};
 pub use frame::clock::{Clock, FRAME_SECONDS};
-pub use frame::input::Input;
 pub use frame::player::Player;
-pub use frame::pose::Pose;
-pub use gpu::store::Surface;
-pub use gpu::{Gpu, Picture, read_texels, replace_file};
-pub use headless::keep_file;
-pub use live::{Connection, Live};
-pub use plan::{Canvas, Loader, Motion, Plan, Progress, SCREEN_FORMAT, Settings, Update};
-
-/// The stack of every thread that handles a shader: naga and the drivers recurse as deep as its expressions go.
-const STACK_BYTES: usize = 256 << 20;
+pub use gpu::device::Gpu;
+pub use gpu::picture::Picture;
+pub use headless::{CannotStart, keep_file};
+pub use live::Live;
+pub use plan::loader::Loader;
+pub use plan::planned::Plan;

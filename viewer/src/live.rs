@@ -1,14 +1,20 @@
 //! A player that follows a daemon, with or without a window.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::Mutex;
 use reglow_protocol::net::{self, Address, Interest};
-use reglow_protocol::{Bookmark, Presented, Refusal, Request, Snapshot};
+use reglow_protocol::{Bookmark, Diagnostic, Presented, Refusal, Request, Snapshot};
 
-use crate::plan::{Loader, Progress};
-use crate::{Gpu, Player, Settings};
+use crate::frame::pacing::Portion;
+use crate::frame::player::Player;
+use crate::gpu::device::Gpu;
+use crate::gpu::waiter::Waiter;
+use crate::plan::loader::{Loader, Progress};
+use crate::plan::planner::Update;
+use crate::plan::resources::Settings;
 
 const RECONNECT: Duration = Duration::from_millis(100);
 
@@ -29,6 +35,33 @@ enum Event {
     Connection(Connection),
     Received(Box<Snapshot>, Option<Bookmark>),
     Loader(Progress),
+    /// The GPU finished a submission at this moment.
+    Finished(Submission, Instant),
+}
+
+/// Part of a frame, or all of one, that the GPU has been given.
+struct Submission {
+    at: Instant,
+    portion: Portion,
+    /// Set if it ends the first frame of a revision, or the first with new live values.
+    first: Option<FirstFrame>,
+}
+
+struct FirstFrame {
+    presented: Presented,
+    /// When the daemon learnt of the change.
+    noticed: Option<SystemTime>,
+}
+
+/// What [`Live::receive`] has taken in.
+#[derive(Default)]
+pub struct News {
+    /// Whether there is a new plan or a new live value, so that a frame is due.
+    pub is_picture_new: bool,
+    /// Whether anything has come from the daemon.
+    pub is_from_daemon: bool,
+    /// The revisions that a finished frame was the first to show.
+    pub presented: Vec<Presented>,
 }
 
 /// The way to the daemon, whenever there is one.
@@ -37,19 +70,27 @@ type Link = Arc<Mutex<Option<net::Sender>>>;
 pub struct Live {
     pub player: Player,
     pub connection: Connection,
-    /// The daemon's newest word, which the picture may not have caught up with.
+    /// The daemon's newest snapshot, which the picture may not have caught up with.
     pub latest: Option<Snapshot>,
+    /// Sent to each daemon as soon as it answers.
+    pub introduction: Option<Request>,
     loader: Loader,
     link: Link,
     events: mpsc::Receiver<Event>,
+    waiter: Waiter<Submission>,
+    /// How many submissions the GPU has yet to finish, and when it finished the last.
+    in_flight: (usize, Instant),
     /// The cost of the plans since the last revision was presented.
     cost: Presented,
-    /// The revision that the next frame shows whole, and the last that one did.
-    due: Option<u64>,
+    /// The last revision that was planned whole, and whether the daemon waits to hear of a frame with it.
+    planned: Option<(u64, bool)>,
+    has_untried_knobs: bool,
     shown: Option<u64>,
+    /// What the device refuses, and what else has gone wrong in this viewer.
     refused: Vec<Refusal>,
+    failure: Option<Diagnostic>,
     resume: Option<Bookmark>,
-    marked: Option<(Bookmark, Instant)>,
+    bookmarked: Option<(Bookmark, Instant)>,
 }
 
 impl Live {
@@ -61,117 +102,47 @@ impl Live {
         wake: impl Fn() + Clone + Send + 'static,
     ) -> std::io::Result<Self> {
         let (sender, events) = mpsc::channel();
-        let link = Link::default();
+        let (link, tell) = (Link::default(), move |event| sender.send(event).map(|()| wake()).ok());
         let loader = Loader::start(gpu, settings, {
-            let (sender, link, wake) = (sender.clone(), link.clone(), wake.clone());
+            let (link, tell) = (link.clone(), tell.clone());
             move |progress| match progress {
                 Progress::Trying(revision, programs) => {
                     let Some(daemon) = link.lock().clone() else { return };
                     daemon.send(&Request::Trying(revision, programs));
                     daemon.flush();
                 }
-                progress => {
-                    let _ = sender.send(Event::Loader(progress));
-                    wake();
-                }
+                progress => _ = tell(Event::Loader(progress)),
             }
         })?;
-        let (shared, feed) = (link.clone(), loader.clone());
-        let tell = move |event| sender.send(event).map(|()| wake()).ok();
+        let (shared, feed, tell_finished) = (link.clone(), loader.clone(), tell.clone());
         std::thread::Builder::new().name("link".into()).spawn(move || follow(&address, &shared, &feed, tell))?;
         Ok(Self {
             player: Player::new(gpu),
             connection: Connection::Waiting,
             latest: None,
+            introduction: None,
             loader,
             link,
             events,
+            waiter: Waiter::start(gpu, move |submission| {
+                _ = tell_finished(Event::Finished(submission, Instant::now()))
+            })?,
+            in_flight: (0, Instant::now()),
             cost: Presented::default(),
-            due: None,
+            planned: None,
+            has_untried_knobs: false,
             shown: None,
             refused: Vec::new(),
+            failure: None,
             resume: None,
-            marked: None,
+            bookmarked: None,
         })
     }
 
-    /// Dropped if there is no daemon.
+    /// The request is dropped if there is no daemon.
     pub fn send(&self, request: &Request) {
         if let Some(daemon) = &*self.link.lock() {
             daemon.send(request);
-        }
-    }
-
-    pub fn configure(&self, settings: Settings) {
-        self.loader.configure(settings);
-    }
-
-    /// Takes in what has arrived. True if there is a new plan, so that a frame is due.
-    pub fn receive(&mut self) -> anyhow::Result<bool> {
-        let mut planned = false;
-        while let Ok(event) = self.events.try_recv() {
-            match event {
-                Event::Connection(connection) => {
-                    if let Connection::Incompatible(reason) = &connection {
-                        eprintln!("error: {reason}");
-                    }
-                    (self.connection, self.shown, self.refused) = (connection, None, Vec::new());
-                }
-                Event::Received(snapshot, bookmark) => {
-                    self.latest = Some(*snapshot);
-                    self.resume = self.resume.or(bookmark.filter(|_| self.player.plan.is_none()));
-                }
-                Event::Loader(Progress::Planned { update, whole, diagnostics }) => {
-                    self.cost.pipelines_compiled += update.pipelines_compiled;
-                    self.cost.bytes_uploaded += update.bytes_uploaded;
-                    self.due = whole.then_some(update.plan.snapshot.revision).or(self.due);
-                    self.player.adopt(*update);
-                    if let Some(bookmark) = self.resume.take() {
-                        (self.player.rig.eye, self.player.clock.time) = (bookmark.eye, bookmark.time);
-                    }
-                    if diagnostics != self.refused {
-                        self.send(&Request::RefusedItems(diagnostics.clone()));
-                        self.refused = diagnostics;
-                    }
-                    planned = true;
-                }
-                Event::Loader(Progress::Failed(reason)) => anyhow::bail!("the picture cannot be made: {reason}"),
-                Event::Loader(Progress::Trying(..)) => {}
-            }
-        }
-        Ok(planned)
-    }
-
-    /// To be called after each frame is submitted. Tells of the revision that this frame is the first to show.
-    pub fn frame_done(&mut self) -> anyhow::Result<Option<Presented>> {
-        self.player.gpu.health()?;
-        let Some(revision) = self.due.take() else {
-            self.mark(false);
-            return Ok(None);
-        };
-        self.player.gpu.finish()?;
-        let noticed = self.player.plan.as_ref().and_then(|plan| plan.snapshot.report.noticed);
-        let latency = noticed.and_then(|noticed| noticed.elapsed().ok()).unwrap_or_default();
-        let presented =
-            Presented { revision, latency_ms: latency.as_micros() as f64 / 1000.0, ..std::mem::take(&mut self.cost) };
-        self.send(&Request::Survived(revision));
-        self.mark(true);
-        let first = self.shown.replace(revision) != Some(revision);
-        if first {
-            self.send(&Request::Presented(presented));
-        }
-        Ok(first.then_some(presented))
-    }
-
-    /// Tells the daemon and the loader of the camera and the time, if the one has moved or the other is old.
-    fn mark(&mut self, anyway: bool) {
-        let Some(sight) = self.player.sight() else { return };
-        let bookmark =
-            Bookmark { eye: self.player.rig.eye, time: self.player.clock.time, paused: self.player.clock.paused };
-        if anyway || self.marked.is_none_or(|(old, at)| old.eye != bookmark.eye || at.elapsed() > BOOKMARK) {
-            self.send(&Request::Bookmark(bookmark));
-            self.loader.look(sight);
-            self.marked = Some((bookmark, Instant::now()));
         }
     }
 
@@ -179,6 +150,148 @@ impl Live {
     pub fn flush(&self) {
         let daemon = self.link.lock().clone();
         daemon.inspect(net::Sender::flush);
+    }
+
+    pub fn configure(&self, settings: Settings) {
+        self.loader.configure(settings);
+    }
+
+    /// Whether the GPU has finished all that [`Self::draw`] gave it.
+    pub fn is_idle(&self) -> bool {
+        self.in_flight.0 == 0
+    }
+
+    /// Has the daemon show an error of this viewer's own, until `None`. Only the first of several in a row is shown.
+    pub fn set_failure(&mut self, failure: Option<Diagnostic>) {
+        if self.failure.is_some() != failure.is_some() {
+            self.failure = failure;
+            self.send_refusals();
+        }
+    }
+
+    fn send_refusals(&self) {
+        self.send(&Request::RefusedItems(
+            self.refused.iter().cloned().chain(self.failure.clone().map(Into::into)).collect(),
+        ));
+    }
+
+    /// Takes in what has arrived.
+    pub fn receive(&mut self) -> anyhow::Result<News> {
+        let mut news = News::default();
+        while let Ok(event) = self.events.try_recv() {
+            news.is_from_daemon |= !matches!(event, Event::Finished(..));
+            match event {
+                Event::Connection(connection) => {
+                    if let Connection::Incompatible(reason) = &connection {
+                        eprintln!("error: {reason}");
+                    }
+                    (self.connection, self.shown, self.refused, self.failure) = (connection, None, Vec::new(), None);
+                    self.introduction.iter().for_each(|request| self.send(request));
+                }
+                Event::Received(snapshot, bookmark) => {
+                    let (revision, has_plan) = (snapshot.revision, self.player.plan.is_some());
+                    let is_amendment = self.latest.replace(*snapshot).is_some_and(|old| old.revision == revision);
+                    self.resume = self.resume.or(bookmark.filter(|_| !has_plan));
+                    news.is_picture_new |= is_amendment && has_plan && self.take_knobs();
+                }
+                Event::Loader(Progress::Planned { update, whole, diagnostics }) => {
+                    self.adopt(*update, whole, diagnostics);
+                    news.is_picture_new = true;
+                }
+                Event::Loader(Progress::Failed(reason)) => anyhow::bail!("the picture cannot be made: {reason}"),
+                Event::Loader(Progress::Trying(..)) => {}
+                Event::Finished(submission, at) => news.presented.extend(self.finished(submission, at)?),
+            }
+        }
+        Ok(news)
+    }
+
+    fn adopt(&mut self, update: Update, is_whole: bool, refused: Vec<Refusal>) {
+        self.cost.pipelines_compiled += update.pipelines_compiled;
+        self.cost.bytes_uploaded += update.bytes_uploaded;
+        self.planned = is_whole.then_some((update.plan.snapshot.revision, true)).or(self.planned);
+        let knobs = Arc::clone(&self.player.knobs);
+        self.player.adopt(update);
+        self.player.knobs = knobs;
+        self.take_knobs();
+        if let Some(Bookmark { eye, time, paused }) = self.resume.take() {
+            (self.player.camera.eye, self.player.clock.time) = (eye, time);
+            self.player.clock.set_paused(paused);
+        }
+        if std::mem::replace(&mut self.refused, refused) != self.refused {
+            self.send_refusals();
+        }
+    }
+
+    /// Gives the player the newest live values, and returns whether they are new to it. A value that an edit has
+    /// dropped stays until that edit is planned, or the file's old value would show in between.
+    fn take_knobs(&mut self) -> bool {
+        let Some(latest) = self.latest.as_ref().filter(|latest| !Arc::ptr_eq(&latest.knobs, &self.player.knobs)) else {
+            return false;
+        };
+        self.player.knobs = match self.planned.is_some_and(|(revision, _)| revision == latest.revision) {
+            true => Arc::clone(&latest.knobs),
+            false => {
+                let both = self.player.knobs.iter().chain(&*latest.knobs);
+                Arc::new(BTreeMap::from_iter(both.map(|(knob, numbers)| (knob.clone(), numbers.clone()))))
+            }
+        };
+        self.has_untried_knobs = true;
+        true
+    }
+
+    /// As [`Player::draw`]. What the GPU makes of it comes as news.
+    pub fn draw(&mut self, timer: Option<&wgpu::QuerySet>) {
+        if !self.player.is_halfway()
+            && std::mem::take(&mut self.has_untried_knobs)
+            && let Some((revision, false)) = self.planned
+        {
+            // A value can hang a shader as well as new code can.
+            self.send(&Request::Trying(revision, Vec::new()));
+            self.planned = Some((revision, true));
+        }
+        let Some(portion) = self.player.draw(timer) else { return };
+        let mut submission = Submission { at: Instant::now(), portion, first: None };
+        if let Some((revision, is_due @ true)) = self.planned.as_mut().filter(|_| portion.ends_frame) {
+            *is_due = false;
+            let noticed = self.player.plan.as_ref().and_then(|plan| plan.snapshot.report.noticed);
+            let presented = Presented { revision: *revision, ..std::mem::take(&mut self.cost) };
+            submission.first = Some(FirstFrame { presented, noticed });
+        }
+        self.in_flight.0 += 1;
+        self.waiter.wait(submission);
+    }
+
+    /// Tells of the revision that a finished submission was the first to show.
+    fn finished(&mut self, submission: Submission, at: Instant) -> anyhow::Result<Option<Presented>> {
+        self.player.gpu.health()?;
+        self.player.pacing.note(submission.portion, at.saturating_duration_since(submission.at.max(self.in_flight.1)));
+        self.in_flight = (self.in_flight.0 - 1, at);
+        self.bookmark(submission.first.is_some());
+        let Some(FirstFrame { mut presented, noticed }) = submission.first else { return Ok(None) };
+        self.send(&Request::Survived(presented.revision));
+        if self.shown.replace(presented.revision) == Some(presented.revision) {
+            return Ok(None);
+        }
+        presented.latency_ms =
+            noticed.and_then(|noticed| noticed.elapsed().ok()).unwrap_or_default().as_micros() as f64 / 1000.0;
+        self.send(&Request::Presented(presented));
+        Ok(Some(presented))
+    }
+
+    /// Tells the daemon and the loader of the camera and the clock, if the user has touched either or the time is old.
+    fn bookmark(&mut self, anyway: bool) {
+        let Some(view_projection) = self.player.view_projection() else { return };
+        let (eye, clock) = (self.player.camera.eye, &self.player.clock);
+        let bookmark = Bookmark { eye, time: clock.time, paused: clock.paused };
+        let is_stale = |(old, at): (Bookmark, Instant)| {
+            old != bookmark && (old.eye != eye || old.paused || clock.paused || at.elapsed() > BOOKMARK)
+        };
+        if anyway || self.bookmarked.is_none_or(is_stale) {
+            self.send(&Request::Bookmark(bookmark));
+            self.loader.look(view_projection);
+            self.bookmarked = Some((bookmark, Instant::now()));
+        }
     }
 }
 
@@ -190,10 +303,13 @@ fn follow(address: &Address, link: &Link, loader: &Loader, tell: impl Fn(Event) 
             Ok((sender, mut receiver)) => {
                 *link.lock() = Some(sender);
                 tell(Event::Connection(Connection::Connected))?;
+                let mut revision = None;
                 while let Ok(snapshot) = receiver.next_snapshot() {
-                    let bookmark = receiver.take_bookmark();
-                    tell(Event::Received(Box::new(snapshot.clone()), bookmark))?;
-                    loader.show(snapshot);
+                    tell(Event::Received(Box::new(snapshot.clone()), receiver.take_bookmark()))?;
+                    // A live value alone is no new revision, and needs no new plan.
+                    if revision.replace(snapshot.revision) != revision {
+                        loader.show(snapshot);
+                    }
                 }
                 *link.lock() = None;
                 tell(Event::Connection(Connection::Lost))?;

@@ -3,18 +3,18 @@
 use glam::{Mat4, Vec3, Vec4};
 use reglow_protocol::{Bounds, Primitive, Semantic, Snapshot};
 
-use crate::Pose;
+use super::pose::Pose;
 
 /// How many moments of an animation, and how many vertices of a primitive that deforms, are looked at.
 const MOMENTS: u32 = 12;
 const VERTICES: usize = 1024;
 
-pub fn of_scene(snapshot: &Snapshot) -> Option<Bounds> {
-    let start = Pose::new(snapshot, 0.0);
+/// `start` is the pose at time zero.
+pub fn of_scene(snapshot: &Snapshot, start: &Pose) -> Option<Bounds> {
     let duration = f64::from(start.duration());
     let later = (1..MOMENTS).filter(|_| duration > 0.0);
     let later = later.map(|moment| Pose::new(snapshot, duration * f64::from(moment) / f64::from(MOMENTS)));
-    let boxes = std::iter::once(start).chain(later).filter_map(|pose| pose.bounds());
+    let boxes = start.bounds().into_iter().chain(later.filter_map(|pose| pose.bounds()));
     Bounds::around(boxes.flat_map(|bounds| [bounds.min, bounds.max]))
 }
 

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use glam::camera::rh::{proj, view};
 use glam::{Mat4, Vec3};
-use reglow_protocol::{Bounds, Camera, Eye, Language, Lens, ModelId};
+use reglow_protocol::{Bounds, Camera, ClipDepth, Eye, Lens, ModelId};
 
-use crate::Plan;
+use crate::plan::planned::Plan;
 
 /// Room around a scene that is fitted to the picture.
 const MARGIN: f32 = 1.15;
@@ -33,7 +33,7 @@ pub fn resolve(camera: &Camera, bounds: Option<Bounds>, size: [u32; 2]) -> Eye {
     Eye {
         position,
         target,
-        up: Vec3::Y,
+        up: camera.up.unwrap_or(Vec3::Y),
         lens: camera.lens,
         near: camera.near.unwrap_or(near),
         far: camera.far.unwrap_or(far),
@@ -51,14 +51,21 @@ pub fn view(eye: &Eye) -> Mat4 {
     view::look_to_mat4(eye.position, forward, up)
 }
 
-pub fn projection(eye: &Eye, size: [u32; 2], language: Language) -> Mat4 {
+pub fn projection(eye: &Eye, size: [u32; 2], depth: ClipDepth) -> Mat4 {
     let (aspect, near, far) = (aspect(size), eye.near, eye.far);
-    match (eye.lens, language) {
-        (Lens::Perspective { fov }, Language::Glsl) => proj::opengl::perspective(fov.to_radians(), aspect, near, far),
-        (Lens::Perspective { fov }, Language::Wgsl) => proj::directx::perspective(fov.to_radians(), aspect, near, far),
+    match (eye.lens, depth) {
+        (Lens::Perspective { fov }, ClipDepth::MinusOneToOne) => {
+            proj::opengl::perspective(fov.to_radians(), aspect, near, far)
+        }
+        (Lens::Perspective { fov }, ClipDepth::ZeroToOne) => {
+            proj::directx::perspective(fov.to_radians(), aspect, near, far)
+        }
         (Lens::Orthographic { height }, _) => {
-            let orthographic =
-                if language == Language::Glsl { proj::opengl::orthographic } else { proj::directx::orthographic };
+            let orthographic = if depth == ClipDepth::MinusOneToOne {
+                proj::opengl::orthographic
+            } else {
+                proj::directx::orthographic
+            };
             let (x, y) = (height * aspect / 2.0, height / 2.0);
             orthographic(-x, x, -y, y, near, far)
         }
@@ -68,19 +75,19 @@ pub fn projection(eye: &Eye, size: [u32; 2], language: Language) -> Mat4 {
 /// The window's camera. It stays where it is through reloads, unless the project's camera is edited or every model is
 /// replaced.
 #[derive(Clone)]
-pub struct Rig {
+pub struct WindowCamera {
     pub eye: Eye,
     /// The camera that `eye` was last set from, and the models that were there to fit.
     set_from: Option<(Camera, BTreeSet<ModelId>)>,
 }
 
-impl Default for Rig {
+impl Default for WindowCamera {
     fn default() -> Self {
         Self { eye: resolve(&Camera::default(), None, [1, 1]), set_from: None }
     }
 }
 
-impl Rig {
+impl WindowCamera {
     pub fn follow(&mut self, plan: &Plan) {
         let camera = plan.snapshot.scene.camera;
         let models: BTreeSet<_> = plan.snapshot.models.keys().cloned().collect();
@@ -96,6 +103,6 @@ impl Rig {
 
     /// Returns to the project's camera.
     pub fn reset(&mut self, plan: &Plan) {
-        self.eye = resolve(&plan.snapshot.scene.camera, plan.bounds, plan.screen.size());
+        self.eye = resolve(&plan.snapshot.scene.camera, plan.bounds, plan.resources.screen.size());
     }
 }

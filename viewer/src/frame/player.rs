@@ -1,30 +1,57 @@
 //! Draws frames of the current plan, and holds what runs on from one plan to the next: time, camera and input.
 
-use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::Mat4;
-use reglow_protocol::{Language, Order};
+use reglow_protocol::{ClipDepth, Knob, Numbers};
+use wgpu::{CommandEncoder, QuerySet};
 
-use super::record;
-use crate::frame::input::KEYBOARD_SIZE;
-use crate::frame::pose::Pose;
-use crate::frame::values::{self, Sight, Values};
-use crate::plan::{Draw, PassOutput, PassPlan, Site, Update};
-use crate::{Clock, Gpu, Input, Plan, Rig, camera};
+use super::camera::{self, WindowCamera};
+use super::clock::Clock;
+use super::compose::{Hidden, compose};
+use super::input::Input;
+use super::live_input;
+use super::pacing::{Pacing, Portion};
+use super::record::{self, Run};
+use super::step::Steps;
+use super::values::Values;
+use crate::gpu::backup::Backup;
+use crate::gpu::device::{Gpu, whole_view};
+use crate::plan::planned::Plan;
+use crate::plan::planner::Update;
+
+/// A frame whose numbers have been sent, and how far its recording has got.
+struct Frame {
+    runs: Vec<Run>,
+    run: usize,
+    row: u32,
+    /// Whether it is the first since pipelines were compiled.
+    is_cold: bool,
+}
 
 pub struct Player {
     pub gpu: Gpu,
     pub plan: Option<Plan>,
     pub clock: Clock,
-    pub rig: Rig,
+    pub camera: WindowCamera,
     pub input: Input,
-    /// The names of nodes that are not drawn, nor are their descendants.
-    pub hidden: HashSet<String>,
-    /// By a node's name, the nodes of its model that are not drawn.
-    pub hidden_parts: HashMap<String, HashSet<usize>>,
+    /// The live values, which override those of the plan's snapshot.
+    pub knobs: Arc<BTreeMap<Knob, Numbers>>,
+    pub hidden: Hidden,
+    pub(crate) pacing: Pacing,
+    steps: Steps,
+    /// The frame that is being drawn in bands.
+    unfinished: Option<Frame>,
+    /// The last finished picture, while another is being drawn over it in bands.
+    kept_picture: Option<wgpu::TextureView>,
+    picture_backup: Backup,
+    /// Whether a frame was given up halfway, so that its step has yet to be taken.
+    owes_step: bool,
+    has_new_pipelines: bool,
     /// Whether the last frame showed a click, which the next must not.
-    unsettled: bool,
+    showed_click: bool,
+    uniform_bytes: Vec<u8>,
 }
 
 impl Player {
@@ -33,17 +60,38 @@ impl Player {
             gpu: gpu.clone(),
             plan: None,
             clock: Clock::default(),
-            rig: Rig::default(),
+            camera: WindowCamera::default(),
             input: Input::default(),
-            hidden: HashSet::new(),
-            hidden_parts: HashMap::new(),
-            unsettled: false,
+            knobs: Arc::default(),
+            hidden: Hidden::default(),
+            pacing: Pacing::default(),
+            steps: Steps::default(),
+            unfinished: None,
+            kept_picture: None,
+            picture_backup: Backup::default(),
+            owes_step: false,
+            has_new_pipelines: false,
+            showed_click: false,
+            uniform_bytes: Vec::new(),
         }
     }
 
+    /// Swaps to a new plan. The step of a paused scene, or of an unfinished frame, is undone to be drawn with it.
     pub fn adopt(&mut self, update: Update) {
-        self.gpu.queue.submit([update.commands]);
-        self.rig.follow(&update.plan);
+        let mut encoder = self.gpu.encoder("swap plans");
+        self.keep_picture(&mut encoder);
+        self.owes_step |= self.unfinished.take().is_some();
+        if self.owes_step || self.clock.paused && self.steps.can_undo(self.clock.frame) {
+            self.steps.undo(&mut encoder);
+        }
+        self.steps.forget();
+        for (buffer, data) in &update.writes {
+            self.gpu.queue.write_buffer(buffer, 0, data.bytes());
+        }
+        self.gpu.queue.submit([encoder.finish(), update.commands]);
+        self.camera.follow(&update.plan);
+        self.has_new_pipelines |= update.has_new_pipelines;
+        self.knobs = Arc::clone(&update.plan.snapshot.knobs);
         self.plan = Some(update.plan);
     }
 
@@ -51,89 +99,120 @@ impl Player {
     pub fn is_moving(&self) -> bool {
         self.plan
             .as_ref()
-            .is_some_and(|plan| plan.motion.every_frame && !self.clock.paused || plan.motion.pointer && self.unsettled)
+            .is_some_and(|plan| plan.is_moving() && !self.clock.paused || plan.motion.pointer && self.showed_click)
     }
 
-    /// From the world to the window's clip space.
-    pub fn sight(&self) -> Option<Mat4> {
-        let (eye, size) = (&self.rig.eye, self.plan.as_ref()?.screen.size());
-        Some(camera::projection(eye, size, Language::Wgsl) * camera::view(eye))
+    /// Whether some bands of a frame have yet to be drawn.
+    pub fn is_halfway(&self) -> bool {
+        self.unfinished.is_some()
+    }
+
+    /// Lets the clock catch up with real time, before a frame.
+    pub fn tick(&mut self) {
+        if !self.owes_step {
+            self.clock.tick();
+        }
+    }
+
+    /// The last finished picture.
+    pub fn picture_view(&self) -> Option<&wgpu::TextureView> {
+        self.kept_picture.as_ref().or(self.plan.as_ref().map(|plan| &plan.resources.screen.color.sampled))
+    }
+
+    /// The matrix from the world to the window's clip space.
+    pub fn view_projection(&self) -> Option<Mat4> {
+        let (eye, size) = (&self.camera.eye, self.plan.as_ref()?.resources.screen.size());
+        Some(camera::projection(eye, size, ClipDepth::ZeroToOne) * camera::view(eye))
     }
 
     /// Zeroes the time, the frame number, the targets and the buffers.
     pub fn restart(&mut self) {
         self.clock.restart();
-        let Some(plan) = &self.plan else { return };
-        let mut encoder = self.gpu.encoder();
-        for canvas in plan.targets.values() {
-            record::begin(
-                &mut encoder,
-                &PassOutput { canvases: vec![canvas.clone()], clear: Some([0.0; 4]), depth: None },
-                None,
-            );
+        (self.unfinished, self.owes_step) = (None, false);
+        if let Some(plan) = &self.plan {
+            let mut encoder = self.gpu.encoder("restart");
+            self.steps.restart(&mut encoder, plan);
+            self.gpu.queue.submit([encoder.finish()]);
         }
-        plan.buffers.values().for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
-        plan.refresh.iter().for_each(|blit| blit.record(&mut encoder));
-        self.gpu.queue.submit([encoder.finish()]);
     }
 
-    /// Records a frame into [`Plan::screen`], as of the clock. `encoder` must be submitted before the next is recorded.
-    /// With a `timer`, the scene's pass N writes the timestamps 2N and 2N + 1.
-    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, timer: Option<&wgpu::QuerySet>) {
-        let Some(plan) = &mut self.plan else { return };
+    /// Submits a frame as of the clock, or while frames are slow, the next band of one. With a `timer`, the scene's
+    /// pass N writes the timestamps 2N and 2N + 1 of a whole frame.
+    pub fn draw(&mut self, timer: Option<&QuerySet>) -> Option<Portion> {
         let _span = tracing::info_span!("record frame").entered();
-        let sight = |pass: &PassPlan| {
-            Sight::new(
-                &pass.camera.map_or(self.rig.eye, |own| camera::resolve(&own, plan.bounds, pass.size)),
-                pass.size,
-            )
-        };
-        let values = Values {
-            pose: Pose::new(&plan.snapshot, self.clock.time),
-            sights: plan.passes.iter().map(sight).collect(),
-            clock: &self.clock,
-            input: &self.input,
-            date: LazyCell::new(values::date),
-        };
-        let mut hidden = Vec::new();
-        for node in &plan.snapshot.scene.nodes {
-            hidden.push(self.hidden.contains(&node.name) || node.parent.is_some_and(|parent| hidden[parent]));
+        let mut encoder = self.gpu.encoder("frame");
+        let starts_frame = self.unfinished.is_none();
+        let mut frame = self.unfinished.take().or_else(|| self.begin(&mut encoder))?;
+        let plan = self.plan.as_ref()?;
+        let mut portion = Portion { band: None, starts_frame, ends_frame: true, is_cold: frame.is_cold };
+        if let Some(run) = frame.runs.get(frame.run).filter(|_| self.pacing.is_slow || !starts_frame) {
+            let pass = &plan.passes[run.pass];
+            let rows = self.pacing.band(run.pass, pass, frame.row);
+            portion.band = Some((run.pass, rows.len() as f32 / pass.size[1] as f32));
+            portion.is_cold &= rows.start == 0;
+            record::record(&mut encoder, pass, run, rows.clone(), None);
+            (frame.run, frame.row) = if rows.end == pass.size[1] { (frame.run + 1, 0) } else { (frame.run, rows.end) };
+            portion.ends_frame = frame.run == frame.runs.len();
+        } else {
+            record_whole(&mut encoder, plan, &frame.runs, timer);
         }
-        let is_shown = |site: Site| {
-            let parts = self.hidden_parts.get(&plan.snapshot.scene.nodes[site.node].name);
-            !hidden[site.node] && parts.zip(site.inner).is_none_or(|(parts, inner)| !parts.contains(&inner))
-        };
-        plan.arena.fill_shared(|shared, bytes| values.fill_shared(shared, bytes));
-        for (index, (pass, sight)) in plan.passes.iter().zip(&values.sights).enumerate() {
-            let mut draws: Vec<_> = pass.draws.iter().filter(|draw| draw.site.is_none_or(is_shown)).collect();
-            draws.iter().for_each(|draw| values.fill_draw(draw, plan.arena.bytes(draw.spot)));
-            if pass.order == Order::Sorted {
-                draws = blended_last(draws, &values.pose, sight.view);
+        match portion.ends_frame {
+            true => self.kept_picture = None,
+            false => self.unfinished = Some(frame),
+        }
+        self.gpu.queue.submit([encoder.finish()]);
+        Some(portion)
+    }
+
+    fn begin(&mut self, encoder: &mut CommandEncoder) -> Option<Frame> {
+        self.keep_picture(encoder);
+        let (plan, step) = (self.plan.as_ref()?, self.clock.frame);
+        let is_same_step = self.clock.paused && self.steps.can_undo(step);
+        if is_same_step {
+            self.steps.undo(encoder);
+        } else {
+            match self.clock.paused || self.pacing.is_slow {
+                true => self.steps.save(&self.gpu, encoder, plan, step),
+                false => self.steps.forget(),
             }
-            let draws =
-                draws.into_iter().map(|draw| (draw, draw.site.is_some_and(|site| values.pose.is_mirrored(site))));
-            let timed = timer.filter(|_| index < plan.snapshot.scene.passes.len());
-            pass.record(encoder, draws, timed.map(|timer| (timer, 2 * index as u32)));
+            plan.live_inputs
+                .iter()
+                .for_each(|(input, texture)| live_input::fill(&self.gpu, input, texture, &self.input));
         }
-        plan.arena.send(&self.gpu);
-        if let Some(keyboard) = &plan.keyboard {
-            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(KEYBOARD_SIZE[0]), ..Default::default() };
-            self.gpu.queue.write_texture(keyboard.as_image_copy(), self.input.keyboard(), layout, keyboard.size());
-        }
+        let values = Values::new(plan, &self.clock, &self.camera.eye, &self.input, &self.knobs);
+        let is_due = |pass| self.steps.is_due(plan, pass, &values);
+        let runs = compose(&self.gpu, plan, (&values, &self.hidden), is_due, &mut self.uniform_bytes);
         drop(values);
-        self.unsettled = self.input.end_frame();
+        self.showed_click = self.input.end_frame(!is_same_step);
+        self.owes_step = false;
+        Some(Frame { runs, run: 0, row: 0, is_cold: std::mem::take(&mut self.has_new_pipelines) })
+    }
+
+    /// Copies the finished picture aside, if the next is to be drawn in bands.
+    fn keep_picture(&mut self, encoder: &mut CommandEncoder) {
+        if let Some(plan) = self.plan.as_ref().filter(|_| self.pacing.is_slow && self.kept_picture.is_none()) {
+            let screen = plan.resources.screen.color.texture();
+            self.picture_backup.save(&self.gpu, encoder, std::slice::from_ref(screen), &[]);
+            self.kept_picture = self.picture_backup.copy_of(screen).map(|copy| whole_view("finished picture", copy));
+        }
     }
 }
 
-/// The blended draws go far to near.
-fn blended_last<'a>(draws: Vec<&'a Draw>, pose: &Pose, view: Mat4) -> Vec<&'a Draw> {
-    let (blended, mut ordered): (Vec<_>, Vec<_>) =
-        draws.into_iter().partition(|draw| draw.part.state.pipeline.blend.is_some());
-    let depth = |draw: &Draw| {
-        draw.site.map_or(0.0, |site| view.transform_point3(pose.world(site).transform_point3(draw.part.center)).z)
-    };
-    let mut blended: Vec<_> = blended.into_iter().map(|draw| (depth(draw), draw)).collect();
-    blended.sort_by(|a, b| a.0.total_cmp(&b.0));
-    ordered.extend(blended.into_iter().map(|(_, draw)| draw));
-    ordered
+fn record_whole(encoder: &mut CommandEncoder, plan: &Plan, runs: &[Run], timer: Option<&QuerySet>) {
+    let mut runs = runs.chunk_by(|a, b| a.pass == b.pass).peekable();
+    for (index, pass) in plan.passes.iter().enumerate() {
+        let (timer, first) = (timer.filter(|_| index < plan.snapshot.scene.passes.len()), 2 * index as u32);
+        let Some(runs) = runs.next_if(|runs| runs[0].pass == index) else {
+            // Reading a query that was never written can hang a driver.
+            if let Some(timer) = timer {
+                record::begin_compute(encoder, &pass.label, Some((timer, [Some(first), Some(first + 1)])));
+            }
+            continue;
+        };
+        for (position, run) in runs.iter().enumerate() {
+            let queries = [(position == 0).then_some(first), (position + 1 == runs.len()).then_some(first + 1)];
+            let timestamps = timer.filter(|_| queries != [None; 2]).map(|timer| (timer, queries));
+            record::record(encoder, pass, run, 0..pass.size[1], timestamps);
+        }
+    }
 }

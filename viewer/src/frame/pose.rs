@@ -5,7 +5,16 @@ use reglow_protocol::{Animation, AnimationChoice, Geometry, Light, Model, ModelN
 use rustc_hash::FxHashMap;
 
 use super::animation;
-use crate::plan::Site;
+
+/// Where in the scene a draw is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Site {
+    /// An index among the scene's nodes.
+    pub node: usize,
+    /// A node of that node's model.
+    pub inner: Option<usize>,
+    pub instance: Option<usize>,
+}
 
 pub struct Pose<'a>(Vec<Placed<'a>>);
 
@@ -18,9 +27,9 @@ struct Placed<'a> {
     /// Whether the animation can turn something inside out. Only the pose at time zero, which plans use, looks.
     may_mirror: bool,
     inner: Vec<Mat4>,
-    /// By node, where they are animated.
+    /// The morph weights that the animation sets, by node.
     weights: FxHashMap<usize, Vec<f32>>,
-    /// By skin.
+    /// The joint matrices of each skin.
     joints: Vec<Vec<Mat4>>,
 }
 
@@ -90,7 +99,7 @@ impl<'a> Pose<'a> {
         placed.weights.get(&inner).or(placed.model.map(|model| &model.nodes[inner].weights)).map_or(&[], Vec::as_slice)
     }
 
-    /// In seconds, of the longest animation.
+    /// The length of the longest animation, in seconds.
     pub(crate) fn duration(&self) -> f32 {
         self.0
             .iter()
@@ -98,7 +107,7 @@ impl<'a> Pose<'a> {
             .fold(0.0, |longest, animation| animation.duration.max(longest))
     }
 
-    /// With the index of each one's node.
+    /// Each model, with the index of its node.
     pub(crate) fn models(&self) -> impl Iterator<Item = (usize, &'a Model)> {
         self.0.iter().enumerate().filter_map(|(node, placed)| Some((node, placed.model?)))
     }

@@ -1,88 +1,163 @@
-//! Records a planned pass.
+//! Turns the draws of a pass into commands.
 
-use wgpu::{LoadOp, Operations, StoreOp};
+use std::ops::Range;
+
+use wgpu::{CommandEncoder, LoadOp, Operations, StoreOp};
 
 use crate::gpu::store::Pipeline;
-use crate::plan::{Call, Draw, PassOutput, PassPlan};
+use crate::plan::listing::Draw;
+use crate::plan::planned::{PassOutput, PassPlan};
+use crate::plan::prepared::{Call, Group, PreparedDraw, Region};
 
-impl Draw {
-    fn pipeline(&self, mirrored: bool) -> Option<&Pipeline> {
-        let [plain, other] = self.part.pipelines.each_ref().map(Option::as_ref);
-        other.filter(|_| mirrored).or(plain).or(other)
+/// One run of a pass in one frame. A pass has several if it is repeated, or draws to several layers.
+#[derive(Default)]
+pub struct Run {
+    /// An index among the plan's passes.
+    pub pass: usize,
+    pub layer: usize,
+    pub repetition: u32,
+    /// In the order in which they are drawn.
+    pub draws: Vec<PlacedDraw>,
+}
+
+/// A draw, with the offsets at which the frame has put its numbers.
+pub struct PlacedDraw {
+    pub draw: Draw,
+    pub mirrored: bool,
+    pub uniforms: u32,
+    pub joints: u32,
+    pub weights: u32,
+}
+
+impl PlacedDraw {
+    pub fn new(draw: Draw) -> Self {
+        Self { draw, mirrored: false, uniforms: 0, joints: 0, weights: 0 }
+    }
+
+    /// Calls `bind` with the index, the bind group and the dynamic offsets of each stage.
+    pub fn bind(&self, prepared: &PreparedDraw, mut bind: impl FnMut(u32, &wgpu::BindGroup, &[u32])) {
+        let mut offsets = [0; Group::MOST_OFFSETS];
+        for (group, index) in prepared.groups.iter().zip(0..) {
+            for (offset, region) in offsets.iter_mut().zip(&group.offsets) {
+                *offset = match region {
+                    Region::Block(start) => self.uniforms + *start as u32,
+                    Region::Joints => self.joints,
+                    Region::MorphWeights => self.weights,
+                };
+            }
+            bind(index, &group.group, &offsets[..group.offsets.len().min(Group::MOST_OFFSETS)]);
+        }
     }
 }
 
-impl PassPlan {
-    /// `draws` come with whether each is mirrored. `timer` has the index of the first of two timestamps.
-    pub(crate) fn record<'a>(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        draws: impl Iterator<Item = (&'a Draw, bool)>,
-        timer: Option<(&wgpu::QuerySet, u32)>,
-    ) {
-        let (beginning_of_pass_write_index, end_of_pass_write_index) = timer.map(|(_, at)| (at, at + 1)).unzip();
-        if let Some(output) = &self.output {
-            let timestamp_writes = timer.map(|(query_set, _)| wgpu::RenderPassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index,
-                end_of_pass_write_index,
-            });
-            self.render(&mut begin(encoder, output, timestamp_writes), draws);
-        } else {
-            let timestamp_writes = timer.map(|(query_set, _)| wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index,
-                end_of_pass_write_index,
-            });
-            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-            for (draw, _) in draws {
-                if let (Some(Pipeline::Compute(pipeline)), &Call::Dispatch([x, y, z])) =
-                    (draw.pipeline(false), &draw.part.call)
-                {
-                    pass.set_pipeline(pipeline);
-                    pass.set_bind_group(0, &draw.groups[0].0, &draw.groups[0].1);
-                    pass.dispatch_workgroups(x, y, z);
+/// The queries to write at the beginning of a pass and at its end. At least one is given.
+pub type Timestamps<'a> = (&'a wgpu::QuerySet, [Option<u32>; 2]);
+
+/// Records these `rows` of a run. The first rows come with the pass's clearing, and the last with its copies.
+pub fn record(
+    encoder: &mut CommandEncoder,
+    pass: &PassPlan,
+    run: &Run,
+    rows: Range<u32>,
+    timestamps: Option<Timestamps>,
+) {
+    let draws = run.draws.iter().filter_map(|placed| Some((placed, pass.prepared[placed.draw.kind].as_deref()?)));
+    if let Some(output) = &pass.output {
+        let (area, [first_query, last_query]) =
+            ([0, rows.start, pass.size[0], rows.end], timestamps.map_or([None; 2], |it| it.1));
+        let stamps =
+            |queries: [Option<u32>; 2]| timestamps.filter(|_| queries != [None; 2]).map(|(set, _)| (set, queries));
+        let is_split = pass.prepared.iter().flatten().any(|prepared| prepared.batches().nth(1).is_some());
+        let queries = [first_query, last_query.filter(|_| !is_split)];
+        let mut recorder =
+            Recorder::new(begin(encoder, &pass.label, output, (run.layer, rows.start == 0), stamps(queries)), area);
+        for (placed, prepared) in draws {
+            let Some(Pipeline::Render(pipeline)) = prepared.pipeline(placed.mirrored) else { continue };
+            for instances in prepared.batches() {
+                if instances.start > 0 {
+                    drop(recorder);
+                    recorder = Recorder::new(begin(encoder, &pass.label, output, (run.layer, false), None), area);
                 }
+                recorder.draw(pipeline, placed, prepared, instances);
             }
         }
-        self.after.iter().for_each(|blit| blit.record(encoder));
+        drop(recorder);
+        if let Some(timestamps) = stamps([None, last_query]).filter(|_| is_split) {
+            begin_compute(encoder, &pass.label, Some(timestamps));
+        }
+    } else {
+        let mut compute = begin_compute(encoder, &pass.label, timestamps);
+        for (placed, prepared) in draws {
+            if let Some(Pipeline::Compute(pipeline)) = prepared.pipeline(false) {
+                dispatch(&mut compute, pipeline, placed, prepared);
+            }
+        }
+    }
+    if rows.end == pass.size[1] && run.layer + 1 == pass.layers() {
+        pass.renewals.iter().for_each(|renewal| renewal.record(encoder));
+    }
+}
+
+pub fn dispatch(
+    pass: &mut wgpu::ComputePass,
+    pipeline: &wgpu::ComputePipeline,
+    placed: &PlacedDraw,
+    prepared: &PreparedDraw,
+) {
+    if let Call::Dispatch { workgroups: [x, y, z], .. } = prepared.call {
+        pass.set_pipeline(pipeline);
+        placed.bind(prepared, |index, group, offsets| pass.set_bind_group(index, group, offsets));
+        pass.dispatch_workgroups(x, y, z);
+    }
+}
+
+/// Records draws into a render pass, and sets no state twice.
+pub struct Recorder<'a> {
+    pass: wgpu::RenderPass<'a>,
+    /// The left, top, right and bottom of the pixels that may be drawn.
+    area: [u32; 4],
+    previous: Option<&'a PreparedDraw>,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(pass: wgpu::RenderPass<'a>, area: [u32; 4]) -> Self {
+        Self { pass, area, previous: None }
     }
 
-    fn render<'a>(&self, pass: &mut wgpu::RenderPass, draws: impl Iterator<Item = (&'a Draw, bool)>) {
+    pub fn draw(
+        &mut self,
+        pipeline: &wgpu::RenderPipeline,
+        placed: &PlacedDraw,
+        prepared: &'a PreparedDraw,
+        instances: Range<u32>,
+    ) {
+        let Call::Draw { buffers, indices, count, .. } = &prepared.call else { return };
+        let (pass, previous, state) = (&mut self.pass, self.previous.replace(prepared), &prepared.state);
         // wgpu drops a repeated pipeline or bind group by itself, but no other repeated state.
-        let mut previous: Option<&crate::plan::Part> = None;
-        for (draw, mirrored) in draws {
-            let part = &*draw.part;
-            let (Some(Pipeline::Render(pipeline)), Call::Draw { buffers, indices, count, instances }) =
-                (draw.pipeline(mirrored), &part.call)
-            else {
-                continue;
-            };
-            pass.set_pipeline(pipeline);
-            for ((group, offsets), index) in draw.groups.iter().zip(0..) {
-                pass.set_bind_group(index, group, offsets);
+        pass.set_pipeline(pipeline);
+        placed.bind(prepared, |index, group, offsets| pass.set_bind_group(index, group, offsets));
+        let is_other_kind = previous.is_none_or(|previous| !std::ptr::eq(previous, prepared));
+        if is_other_kind && previous.is_none_or(|previous| previous.state != *state) {
+            let ([left, top, right, bottom], [x, y, width, height]) =
+                (self.area, state.scissor.unwrap_or([0, 0, u32::MAX, u32::MAX]));
+            let [x, x_end] = [x, x.saturating_add(width)].map(|x| x.clamp(left, right));
+            let [y, y_end] = [y, y.saturating_add(height)].map(|y| y.clamp(top, bottom));
+            pass.set_scissor_rect(x, y, x_end - x, y_end - y);
+            pass.set_blend_constant(color(state.blend_constant));
+            pass.set_stencil_reference(state.stencil_reference.into());
+        }
+        let has_same_mesh = |previous: &PreparedDraw| matches!(&previous.call, Call::Draw { buffers: same, indices: too, .. } if (same, too) == (buffers, indices));
+        if is_other_kind && !previous.is_some_and(has_same_mesh) {
+            for (buffer, slot) in buffers.iter().zip(0..) {
+                pass.set_vertex_buffer(slot, buffer.slice(..));
             }
-            if previous.is_none_or(|previous| previous.state != part.state) {
-                let [x, y, width, height] = part.state.scissor.unwrap_or([0, 0, u32::MAX, u32::MAX]);
-                let (x, y) = (x.min(self.size[0]), y.min(self.size[1]));
-                pass.set_scissor_rect(x, y, width.min(self.size[0] - x), height.min(self.size[1] - y));
-                pass.set_blend_constant(color(part.state.blend_constant));
-                pass.set_stencil_reference(part.state.stencil_reference.into());
+            if let Some((buffer, format)) = indices {
+                pass.set_index_buffer(buffer.slice(..), *format);
             }
-            if !matches!(previous.map(|previous| &previous.call), Some(Call::Draw { buffers: same, indices: too, .. }) if (same, too) == (buffers, indices))
-            {
-                for (buffer, slot) in buffers.iter().zip(0..) {
-                    pass.set_vertex_buffer(slot, buffer.slice(..));
-                }
-                if let Some((buffer, format)) = indices {
-                    pass.set_index_buffer(buffer.slice(..), *format);
-                }
-            }
-            match indices {
-                Some(_) => pass.draw_indexed(0..*count, 0, 0..*instances),
-                None => pass.draw(0..*count, 0..*instances),
-            }
-            previous = Some(part);
+        }
+        match indices {
+            Some(_) => pass.draw_indexed(0..*count, 0, instances),
+            None => pass.draw(0..*count, instances),
         }
     }
 }
@@ -96,28 +171,49 @@ fn keep<T>(clear: Option<T>) -> Operations<T> {
     Operations { load: clear.map_or(LoadOp::Load, LoadOp::Clear), store: StoreOp::Store }
 }
 
+/// Begins to draw to one layer of an output. Unless it `may_clear`, this goes on with what is there.
 pub fn begin<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
+    encoder: &'a mut CommandEncoder,
+    label: &str,
     output: &PassOutput,
-    timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
+    (layer, may_clear): (usize, bool),
+    timestamps: Option<Timestamps>,
 ) -> wgpu::RenderPass<'a> {
     let colors = output.canvases.iter().map(|canvas| {
         Some(wgpu::RenderPassColorAttachment {
-            view: &canvas.multisampled.as_ref().unwrap_or(&canvas.color).attachment,
+            view: &canvas.multisampled.as_ref().unwrap_or(&canvas.color).layers[layer],
             depth_slice: None,
-            resolve_target: canvas.multisampled.as_ref().map(|_| &canvas.color.attachment),
-            ops: keep(output.clear.map(color)),
+            resolve_target: canvas.multisampled.as_ref().map(|_| &canvas.color.layers[layer]),
+            ops: keep(output.clear.filter(|_| may_clear).map(color)),
         })
     });
-    let depth = output.depth.as_ref().map(|(view, clear)| wgpu::RenderPassDepthStencilAttachment {
-        view,
-        depth_ops: Some(keep(clear.then_some(1.0))),
-        stencil_ops: view.texture().format().has_stencil_aspect().then(|| keep(clear.then_some(0))),
+    let depth = output.depth.as_ref().map(|(view, is_first)| {
+        // The layers of a target share one depth buffer.
+        let clears = may_clear && (*is_first || layer > 0);
+        wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(keep(clears.then_some(1.0))),
+            stencil_ops: view.texture().format().has_stencil_aspect().then(|| keep(clears.then_some(0))),
+        }
     });
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(label),
         color_attachments: &colors.collect::<Vec<_>>(),
         depth_stencil_attachment: depth,
-        timestamp_writes,
+        timestamp_writes: timestamps.map(|(query_set, [beginning_of_pass_write_index, end_of_pass_write_index])| {
+            wgpu::RenderPassTimestampWrites { query_set, beginning_of_pass_write_index, end_of_pass_write_index }
+        }),
         ..Default::default()
     })
+}
+
+pub fn begin_compute<'a>(
+    encoder: &'a mut CommandEncoder,
+    label: &str,
+    timestamps: Option<Timestamps>,
+) -> wgpu::ComputePass<'a> {
+    let timestamp_writes = timestamps.map(|(query_set, [beginning_of_pass_write_index, end_of_pass_write_index])| {
+        wgpu::ComputePassTimestampWrites { query_set, beginning_of_pass_write_index, end_of_pass_write_index }
+    });
+    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes })
 }

@@ -1,63 +1,132 @@
-//! The uniforms that change from frame to frame.
+//! The numbers of one frame: built-in values, what the files give each uniform, and the live values over those.
 
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 
 use glam::{DVec4, Mat4, Vec4};
-use reglow_protocol::{Builtin, Eye, Language, LightKind};
+use reglow_protocol::{
+    Builtin, ClipDepth, Conventions, EffectId, Eye, Knob, LightKind, Numbers, Part, Scene, Source, Work,
+};
 
-use crate::frame::pose::Pose;
-use crate::plan::{Draw, Feed, Shared, Value};
-use crate::{Clock, Input, camera};
+use super::camera;
+use super::clock::Clock;
+use super::input::Input;
+use super::pose::Pose;
+use super::record::Run;
+use crate::plan::field::{Field, Value};
+use crate::plan::listing::Draw;
+use crate::plan::planned::{Plan, effect_of};
+use crate::plan::prepared::{FedField, Feed, PreparedDraw};
 
 /// How one pass sees the scene.
-pub struct Sight {
+pub struct PassView {
     pub view: Mat4,
     eye: Eye,
     size: [u32; 2],
-    glsl_projection: Mat4,
-    wgsl_projection: Mat4,
-}
-
-impl Sight {
-    pub fn new(eye: &Eye, size: [u32; 2]) -> Self {
-        let [glsl_projection, wgsl_projection] =
-            [Language::Glsl, Language::Wgsl].map(|language| camera::projection(eye, size, language));
-        Self { view: camera::view(eye), eye: *eye, size, glsl_projection, wgsl_projection }
-    }
+    /// For a clip depth from −1, and for one from 0.
+    projections: [Mat4; 2],
 }
 
 pub struct Values<'a> {
+    pub scene: &'a Scene,
     pub pose: Pose<'a>,
-    /// One for each pass.
-    pub sights: Vec<Sight>,
+    /// One for each of the scene's passes.
+    pub views: Vec<PassView>,
     pub clock: &'a Clock,
-    pub input: &'a Input,
-    pub date: LazyCell<DVec4>,
+    input: &'a Input,
+    knobs: &'a BTreeMap<Knob, Numbers>,
+    date: LazyCell<DVec4>,
 }
 
 /// The year, the month from 0, the day, and the seconds since midnight.
-pub fn date() -> DVec4 {
+fn date() -> DVec4 {
     let now = jiff::Zoned::now().datetime();
     let seconds = now.time().duration_since(jiff::civil::Time::midnight()).as_secs_f64();
     DVec4::new(now.year().into(), f64::from(now.month() - 1), now.day().into(), seconds)
 }
 
-impl Values<'_> {
-    pub fn fill_draw(&self, draw: &Draw, bytes: &mut [u8]) {
-        let model = draw.site.filter(|_| !draw.part.skinned).map_or(Mat4::IDENTITY, |site| self.pose.world(site));
-        for live in &draw.part.live {
-            let value = match &live.feed {
-                Feed::Fixed(numbers) => Value::Numbers(numbers),
-                Feed::Builtin(builtin, pass) => self.builtin(*builtin, &self.sights[*pass], live.language, draw, model),
+impl<'a> Values<'a> {
+    pub fn new(
+        plan: &'a Plan,
+        clock: &'a Clock,
+        eye: &Eye,
+        input: &'a Input,
+        knobs: &'a BTreeMap<Knob, Numbers>,
+    ) -> Self {
+        let scene = &*plan.snapshot.scene;
+        let views = scene.passes.iter().zip(&plan.passes).map(|(pass, planned)| {
+            let size = planned.size;
+            let eye = match &pass.work {
+                Work::Nodes { camera: Some(own), .. } => camera::resolve(own, plan.bounds, size),
+                _ => *eye,
             };
-            live.field.write(bytes, &value);
+            let projections =
+                [ClipDepth::MinusOneToOne, ClipDepth::ZeroToOne].map(|it| camera::projection(&eye, size, it));
+            PassView { view: camera::view(&eye), eye, size, projections }
+        });
+        let pose = Pose::new(&plan.snapshot, clock.time);
+        Self { scene, pose, views: views.collect(), clock, input, knobs, date: LazyCell::new(date) }
+    }
+
+    /// A parameter's live value, or else the one in the project.
+    pub fn param(&self, name: &str) -> &[f64] {
+        let live = if self.knobs.is_empty() { None } else { self.knobs.get(&Knob::Param(name.into())) };
+        live.or(self.scene.params.get(name).map(|param| &param.value)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The live values of an effect's uniforms, by name.
+    pub fn live_values(&self, id: &EffectId) -> impl Iterator<Item = (&'a str, &'a Numbers)> {
+        let later = self.knobs.range(Knob::Uniform { effect: id.clone(), name: String::new() }..);
+        later.map_while(move |(knob, numbers)| match knob {
+            Knob::Uniform { effect, name } if effect == id => Some((name.as_str(), numbers)),
+            _ => None,
+        })
+    }
+
+    /// Writes over `bytes`, which hold the constant part of the draw's uniforms.
+    pub fn fill(&self, run: &Run, draw: &Draw, prepared: &PreparedDraw, bytes: &mut [u8]) {
+        let model = draw.site.filter(|_| !prepared.skinned).map_or(Mat4::IDENTITY, |site| self.pose.world(site));
+        let effect = |stage: usize| effect_of(self.scene, run.pass, draw, &prepared.kind.effects[stage]);
+        for FedField { field, feed, stage, conventions } in &prepared.uniforms.fed {
+            let value = match feed {
+                Feed::Constant(numbers) => Value::Numbers(numbers),
+                Feed::Param { name, skip } => Value::Numbers(self.param(name).get(*skip..).unwrap_or_default()),
+                Feed::Written { uniform, part } => {
+                    match effect(*stage).and_then(|effect| effect.bindings.uniforms.get(uniform)?.get(*part)) {
+                        Some(Part { source: Source::Value(numbers), .. }) => Value::Numbers(numbers),
+                        _ => continue,
+                    }
+                }
+                Feed::Builtin(builtin, other) => {
+                    let position = |id| self.scene.passes.iter().position(|pass| pass.id == id);
+                    let Some(pass) = other.map_or(Some(run.pass), position) else { continue };
+                    self.builtin(*builtin, (run, &self.views[pass]), *conventions, draw, model)
+                }
+            };
+            field.write(bytes, &value);
+        }
+        for (index, stage) in prepared.program.stages().enumerate().take_while(|_| !self.knobs.is_empty()) {
+            let effect = effect(index).filter(|_| stage.uniforms().next().is_some());
+            for (name, numbers) in effect.into_iter().flat_map(|effect| self.live_values(&effect.id)) {
+                if let Some(uniform) = stage.uniforms().find(|uniform| uniform.name == name) {
+                    let field = Field::new(uniform, prepared.uniforms.blocks[index], 0, uniform.count());
+                    field.write(bytes, &Value::Numbers(numbers));
+                }
+            }
         }
     }
 
-    fn builtin(&self, builtin: Builtin, sight: &Sight, language: Language, draw: &Draw, model: Mat4) -> Value<'_> {
+    fn builtin(
+        &self,
+        builtin: Builtin,
+        (run, seen): (&Run, &PassView),
+        conventions: Conventions,
+        draw: &Draw,
+        model: Mat4,
+    ) -> Value<'_> {
         use Builtin::*;
-        let (view, clock) = (sight.view, self.clock);
-        let projection = if language == Language::Glsl { sight.glsl_projection } else { sight.wgsl_projection };
+        let (view, clock) = (seen.view, self.clock);
+        let projection = seen.projections[usize::from(conventions.clip_depth == ClipDepth::ZeroToOne)];
         let inner = draw.site.and_then(|site| Some((site.node, site.inner?)));
         let number = |number| Value::Vector(DVec4::new(number, 0.0, 0.0, 0.0));
         Value::Matrix(match builtin {
@@ -75,12 +144,12 @@ impl Values<'_> {
             InverseModelView => inverse(view * model),
             InverseViewProjection => inverse(view) * inverse(projection),
             InverseModelViewProjection => inverse(view * model) * inverse(projection),
-            CameraPosition => return Value::Vector(sight.eye.position.extend(0.0).into()),
-            CameraTarget => return Value::Vector(sight.eye.target.extend(0.0).into()),
-            CameraDistance => return number(sight.eye.position.distance(sight.eye.target).into()),
-            CameraNear => return number(sight.eye.near.into()),
-            CameraFar => return number(sight.eye.far.into()),
-            Resolution => return Value::Vector(DVec4::new(sight.size[0].into(), sight.size[1].into(), 1.0, 0.0)),
+            CameraPosition => return Value::Vector(seen.eye.position.extend(0.0).into()),
+            CameraTarget => return Value::Vector(seen.eye.target.extend(0.0).into()),
+            CameraDistance => return number(seen.eye.position.distance(seen.eye.target).into()),
+            CameraNear => return number(seen.eye.near.into()),
+            CameraFar => return number(seen.eye.far.into()),
+            Resolution => return Value::Vector(DVec4::new(seen.size[0].into(), seen.size[1].into(), 1.0, 0.0)),
             Joints => return Value::Matrices(inner.map_or(&[], |(node, inner)| self.pose.joints(node, inner))),
             MorphWeights => return Value::Floats(inner.map_or(&[], |(node, inner)| self.pose.weights(node, inner))),
             Time => return number(clock.time),
@@ -88,31 +157,19 @@ impl Values<'_> {
             Frame => return number(clock.frame as f64),
             FrameRate => return number(1.0 / clock.delta.abs().max(1e-4)),
             ChannelTime => return Value::Vector(DVec4::splat(clock.time)),
-            Mouse => return Value::Vector(self.input.mouse(sight.size, language).extend(0.0).extend(0.0)),
-            MouseDrag => return Value::Vector(self.input.shadertoy_mouse(sight.size, language)),
+            Mouse => return Value::Vector(self.input.mouse(seen.size, conventions.origin).extend(0.0).extend(0.0)),
+            MouseDrag => return Value::Vector(self.input.mouse_drag(seen.size, conventions.origin)),
+            CubeFace => return number(run.layer as f64),
+            Repetition => return number(run.repetition.into()),
             Date => return Value::Vector(*self.date),
-            ChannelResolution | SampleRate | JointCount | MorphCount | VertexCount | LightCount | LinearOutput
-            | CubeFace => {
+            ChannelResolution | SampleRate | JointCount | MorphCount | VertexCount | LightCount | LinearOutput => {
                 unreachable!("{builtin:?} is known when the plan is made")
             }
         })
     }
 
-    pub fn fill_shared(&self, shared: Shared, bytes: &mut [u8]) {
-        let mut put = |content: &[u8]| {
-            let length = content.len().min(bytes.len());
-            bytes[..length].copy_from_slice(&content[..length]);
-        };
-        match shared {
-            Shared::Joints(node, inner) => put(bytemuck::cast_slice(self.pose.joints(node, inner))),
-            Shared::MorphWeights(node, inner) => put(bytemuck::cast_slice(self.pose.weights(node, inner))),
-            Shared::Lights => put(bytemuck::cast_slice(&self.lights())),
-            Shared::Zeros => {}
-        }
-    }
-
     /// As [`reglow_protocol::BufferSource::Lights`] has them.
-    fn lights(&self) -> Vec<[Vec4; 4]> {
+    pub fn lights(&self) -> Vec<[Vec4; 4]> {
         let lights = self.pose.lights().map(|(light, world)| {
             let (kind, inner, outer) = match light.kind {
                 LightKind::Directional => (0.0, 0.0, 0.0),

@@ -6,6 +6,8 @@ use std::sync::{Arc, OnceLock};
 use anyhow::Context;
 use wgpu::{Features, TextureFormat, TextureFormatFeatureFlags, TextureFormatFeatures};
 
+use super::quirks::Quirks;
+
 /// Set to 1, it leaves out every optional feature, so that a project runs as on the least capable device.
 const BASELINE: &str = "REGLOW_BASELINE_GPU";
 
@@ -24,7 +26,10 @@ const OPTIONAL: Features = Features::FLOAT32_FILTERABLE
     .union(Features::SHADER_F16)
     .union(Features::SHADER_F64)
     .union(Features::SHADER_INT64)
-    .union(Features::SUBGROUP);
+    .union(Features::SUBGROUP)
+    .union(Features::TEXTURE_COMPRESSION_BC)
+    .union(Features::TEXTURE_COMPRESSION_ETC2)
+    .union(Features::TEXTURE_COMPRESSION_ASTC);
 
 #[derive(Clone)]
 pub struct Gpu {
@@ -33,7 +38,7 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     pub features: Features,
     pub limits: Arc<wgpu::Limits>,
-    pub(crate) is_lavapipe: bool,
+    pub quirks: Quirks,
     loss: Arc<OnceLock<String>>,
 }
 
@@ -57,6 +62,7 @@ impl Gpu {
         let baseline = std::env::var_os(BASELINE).is_some_and(|value| value == "1");
         let features = if baseline { Features::empty() } else { adapter.features() & OPTIONAL };
         let descriptor = wgpu::DeviceDescriptor {
+            label: Some("reglow"),
             required_features: features,
             required_limits: adapter.limits(),
             ..Default::default()
@@ -69,8 +75,12 @@ impl Gpu {
         let loss = Arc::new(OnceLock::new());
         let lost = Arc::clone(&loss);
         device.set_device_lost_callback(move |_, message| drop(lost.set(message)));
-        let is_lavapipe = adapter.get_info().driver == "llvmpipe";
-        Ok(Self { limits: Arc::new(device.limits()), is_lavapipe, adapter, device, queue, features, loss })
+        let info = adapter.get_info();
+        let quirks = Quirks::of(&info);
+        tracing::info!(name = %info.name, backend = %info.backend, kind = ?info.device_type, "adapter");
+        tracing::info!(name = %info.driver, version = %info.driver_info, ?quirks, "driver");
+        tracing::info!(missing = ?(OPTIONAL - features), "optional features");
+        Ok(Self { limits: Arc::new(device.limits()), quirks, adapter, device, queue, features, loss })
     }
 
     /// Fails once the device is lost.
@@ -78,7 +88,7 @@ impl Gpu {
         self.loss.get().map_or(Ok(()), |message| Err(anyhow::anyhow!("the graphics device was lost: {message}")))
     }
 
-    /// Waits for all that has been submitted.
+    /// Waits for all the commands that have been submitted.
     pub fn finish(&self) -> anyhow::Result<()> {
         self.device.poll(wgpu::PollType::wait_indefinitely())?;
         self.health()
@@ -117,17 +127,36 @@ impl Gpu {
         match stencil {
             false => TextureFormat::Depth32Float,
             true if self.features.contains(Features::DEPTH32FLOAT_STENCIL8) => TextureFormat::Depth32FloatStencil8,
-            true => TextureFormat::Depth24PlusStencil8,
+            true => {
+                tracing::debug!("fallback: depth with stencil has 24 bits");
+                TextureFormat::Depth24PlusStencil8
+            }
         }
     }
 
-    pub fn encoder(&self) -> wgpu::CommandEncoder {
-        self.device.create_command_encoder(&Default::default())
+    /// What the offset of a uniform or storage binding must be a multiple of.
+    pub(crate) fn offset_alignment(&self) -> usize {
+        self.limits.min_uniform_buffer_offset_alignment.max(self.limits.min_storage_buffer_offset_alignment) as usize
     }
 
-    pub fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    /// The size of the largest buffer that dynamic offsets are to point into.
+    pub(crate) fn most_uniform_bytes(&self) -> u64 {
+        self.limits.max_buffer_size.min(1 << 30)
     }
+
+    pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
+    }
+
+    pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        self.device.create_buffer(&descriptor)
+    }
+}
+
+/// A view of the whole of a texture.
+pub fn whole_view(label: &str, texture: &wgpu::Texture) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor { label: Some(label), ..Default::default() })
 }
 
 /// The reasons in an error, without the names of wgpu's own calls.
@@ -135,5 +164,5 @@ fn cause(error: &wgpu::Error) -> String {
     let chain = std::iter::successors(error.source().and_then(Error::source), |&error| error.source());
     let reasons: Vec<String> = chain.map(ToString::to_string).collect();
     let text = if reasons.is_empty() { error.to_string() } else { reasons.join(": ") };
-    text.replace(" with '' label", "").split_whitespace().collect::<Vec<_>>().join(" ")
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

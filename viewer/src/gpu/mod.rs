@@ -1,8 +1,8 @@
 //! The device, the objects on it that outlive a reload, and reading its results back.
 
-mod device;
-mod picture;
+pub(crate) mod backup;
+pub(crate) mod device;
+pub(crate) mod picture;
+pub(crate) mod quirks;
 pub(crate) mod store;
-
-pub use device::Gpu;
-pub use picture::{Picture, read_texels, replace_file};
+pub(crate) mod waiter;

@@ -1,11 +1,10 @@
 //! Frames read back from the GPU, and written as PNG.
 
 use std::io::Write;
-use std::path::Path;
 
 use anyhow::Context;
 
-use crate::Gpu;
+use super::device::Gpu;
 
 /// The texels of a rectangle of a texture's first level, rows tightly packed. Waits for the GPU.
 pub fn read_texels(
@@ -16,9 +15,12 @@ pub fn read_texels(
 ) -> anyhow::Result<Vec<u8>> {
     let row = width * texture.format().block_copy_size(None).context("this format cannot be read back")?;
     let pitch = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-    let buffer =
-        gpu.buffer(u64::from(pitch) * u64::from(height), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
-    let mut encoder = gpu.encoder();
+    let buffer = gpu.buffer(
+        "texels to read",
+        u64::from(pitch) * u64::from(height),
+        wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+    );
+    let mut encoder = gpu.encoder("read texels");
     encoder.copy_texture_to_buffer(
         wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() },
         wgpu::TexelCopyBufferInfo {
@@ -43,7 +45,7 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// Reads a texture of [`SCREEN_FORMAT`](crate::SCREEN_FORMAT).
+    /// Reads a texture of [`SCREEN_FORMAT`](crate::plan::resources::SCREEN_FORMAT).
     pub fn read(gpu: &Gpu, texture: &wgpu::Texture) -> anyhow::Result<Self> {
         let size = [texture.width(), texture.height()];
         let texels = read_texels(gpu, texture, [0, 0], size)?;
@@ -51,31 +53,9 @@ impl Picture {
         Ok(Self { size, rgb: pixels.into_flattened() })
     }
 
-    pub fn encoder<W: Write>(out: W, [width, height]: [u32; 2]) -> png::Encoder<'static, W> {
-        let mut encoder = png::Encoder::new(out, width, height);
-        encoder.set_color(png::ColorType::Rgb);
-        encoder.set_compression(png::Compression::Fast);
-        encoder
+    pub fn write_png(&self, out: &mut dyn Write) -> anyhow::Result<()> {
+        let mut writer = reglow_output::png_encoder(out, self.size).write_header()?;
+        writer.write_image_data(&self.rgb)?;
+        Ok(writer.finish()?)
     }
-
-    pub fn save(&self, path: &Path) -> anyhow::Result<()> {
-        replace_file(path, |file| {
-            let mut writer = Self::encoder(file, self.size).write_header()?;
-            writer.write_image_data(&self.rgb)?;
-            Ok(writer.finish()?)
-        })
-    }
-}
-
-/// Writes a file beside `path` and renames it, so that no reader sees part of it.
-pub fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> anyhow::Result<()> {
-    let attempt = || {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        // Made as any other file is, so that it gets the user's usual permissions.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        write(&mut file)?;
-        file.persist(path)?;
-        anyhow::Ok(())
-    };
-    attempt().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,125 +1,102 @@
-//! Targets: their attachments, and the copies through which shaders read them.
+//! What a pass draws to, and the copies through which shaders read it.
 //!
 //! Everything is drawn top row first. A shader reads a copy when it counts rows from the bottom, when it wants mip
-//! levels or depth, and when its own pass draws to the same target. Copies are renewed after each pass that writes.
+//! levels or depth, and when its own pass writes the same target. Copies are renewed after each pass that writes.
 
-use reglow_protocol::{Output, Target, TargetSize};
-use wgpu::{TextureFormat, TextureView};
+use crate::gpu::store::{Blit, BlitFilter, Blitter, Role, Store, Surface, SurfaceSpec};
 
-use super::SCREEN_FORMAT;
-use super::draft::Draft;
-use crate::gpu::store::{Blit, BlitSample, Role, Surface, SurfaceSpec, target_format};
-
-/// The window, or a target.
-#[derive(Clone)]
+/// The window's picture, or a target.
+#[derive(Clone, PartialEq)]
 pub struct Canvas {
     pub color: Surface,
-    /// If any pass needs it.
+    /// A canvas has depth only if some pass needs it.
     pub depth: Option<Surface>,
-    pub(crate) multisampled: Option<Surface>,
-    pub(super) spec: SurfaceSpec,
+    pub multisampled: Option<Surface>,
+    /// That of `color`.
+    pub spec: SurfaceSpec,
 }
 
-pub(super) struct Mirror {
-    spec: SurfaceSpec,
-    surface: Surface,
+#[derive(Clone, PartialEq)]
+pub struct ReadCopy {
+    pub spec: SurfaceSpec,
+    pub surface: Surface,
+}
+
+/// One step in renewing a copy.
+pub enum Renewal {
+    Draw(Blit),
+    /// Copies the first level of one texture to another.
+    Transfer(wgpu::Texture, wgpu::Texture),
+}
+
+impl Renewal {
+    pub fn record(&self, encoder: &mut wgpu::CommandEncoder) {
+        match self {
+            Self::Draw(blit) => blit.record(encoder),
+            Self::Transfer(from, to) => {
+                encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size())
+            }
+        }
+    }
 }
 
 impl Canvas {
+    /// `depth` is the format of its depth buffer, if it is to have one.
+    pub fn open(
+        store: &mut Store,
+        spec: SurfaceSpec,
+        samples: u32,
+        depth: Option<wgpu::TextureFormat>,
+    ) -> Result<Self, String> {
+        let mut surface = |spec| store.surfaces.get(&store.gpu, spec);
+        let flat =
+            |role, format| SurfaceSpec { samples, ..SurfaceSpec::new(spec.owner.clone(), role, spec.size, format) };
+        Ok(Self {
+            color: surface(spec.clone())?,
+            multisampled: (samples > 1).then(|| surface(flat(Role::Multisampled, spec.format))).transpose()?,
+            depth: depth.map(|format| surface(flat(Role::Depth, format))).transpose()?,
+            spec,
+        })
+    }
+
     pub fn size(&self) -> [u32; 2] {
         self.spec.size
     }
 
-    pub(crate) fn samples(&self) -> u32 {
-        self.multisampled.as_ref().map_or(1, |surface| surface.attachment.texture().sample_count())
+    pub fn samples(&self) -> u32 {
+        self.multisampled.as_ref().map_or(1, |surface| surface.texture().sample_count())
+    }
+
+    pub fn surfaces(&self) -> impl Iterator<Item = &Surface> {
+        [&self.color].into_iter().chain(&self.multisampled).chain(&self.depth)
+    }
+
+    /// What must follow a write to this canvas: a direct one, or one through its [`Role::FlippedStorage`] copy.
+    pub fn renewals(&self, blitter: &mut Blitter, copies: &[ReadCopy], through_flipped: bool) -> Vec<Renewal> {
+        let mut renewals = Vec::new();
+        for ReadCopy { spec, surface } in copies.iter().filter(|copy| copy.spec.owner == self.spec.owner) {
+            let (source, flipped) = match spec.role {
+                Role::FlippedStorage if through_flipped => {
+                    renewals.splice(..0, copy(blitter, surface, &self.color, true));
+                    continue;
+                }
+                Role::ReadCopy { of_depth: true, flipped } => (self.depth.as_ref(), flipped),
+                Role::ReadCopy { of_depth: false, flipped } => (Some(&self.color), flipped),
+                _ => (Some(&self.color), true),
+            };
+            renewals.extend(source.into_iter().flat_map(|source| copy(blitter, source, surface, flipped)));
+            renewals.extend(blitter.mipmaps(surface.texture()).into_iter().map(Renewal::Draw));
+        }
+        renewals
     }
 }
 
-impl Draft<'_> {
-    pub(super) fn open_screen(&mut self) -> Result<Canvas, String> {
-        let (gpu, scene) = (&self.store.gpu, &self.snapshot.scene);
-        let exact = !scene.multisampled
-            && gpu.can_blend(TextureFormat::Rgba32Float)
-            && gpu.can_filter(TextureFormat::Rgba32Float);
-        let format = match (self.settings.precise, scene.output) {
-            (true, _) if exact => TextureFormat::Rgba32Float,
-            (true, _) => TextureFormat::Rgba16Float,
-            (false, Output::Raw) => SCREEN_FORMAT,
-            (false, Output::Srgb) => SCREEN_FORMAT.add_srgb_suffix(),
-        };
-        let size = self.settings.size.map(|side| side.min(gpu.limits.max_texture_dimension_2d));
-        self.open(None, size, format, if scene.multisampled { 4 } else { 1 })
+fn copy(blitter: &mut Blitter, from: &Surface, to: &Surface, flipped: bool) -> Vec<Renewal> {
+    if !flipped && !from.texture().format().has_depth_aspect() {
+        return vec![Renewal::Transfer(from.texture().clone(), to.texture().clone())];
     }
-
-    pub(super) fn open_target(&mut self, name: &str, target: &Target) -> Result<Canvas, String> {
-        let size = match target.size {
-            TargetSize::Scale(scale) => self.settings.size.map(|side| (side as f32 * scale).round() as u32),
-            TargetSize::Pixels(size) => size,
-        };
-        let format = target_format(target.format);
-        let flags = self.store.gpu.format_features(format).flags;
-        let resolves = flags.contains(wgpu::TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE);
-        if target.samples > 1 && !(resolves && flags.sample_count_supported(target.samples)) {
-            return Err(format!("this device cannot draw {} with {} samples", target.format, target.samples));
-        }
-        self.open(Some(name.into()), size.map(|side| side.max(1)), format, target.samples)
-    }
-
-    fn open(
-        &mut self,
-        owner: Option<String>,
-        size: [u32; 2],
-        format: TextureFormat,
-        samples: u32,
-    ) -> Result<Canvas, String> {
-        let spec = SurfaceSpec { owner, role: Role::Color, size, format, samples: 1, mipmaps: false };
-        let multisampled =
-            (samples > 1).then(|| self.surface(SurfaceSpec { role: Role::Multisampled, samples, ..spec.clone() }));
-        Ok(Canvas { multisampled: multisampled.transpose()?, color: self.surface(spec.clone())?, depth: None, spec })
-    }
-
-    pub(super) fn surface(&mut self, spec: SurfaceSpec) -> Result<Surface, String> {
-        self.store.surfaces.get(&self.store.gpu, spec)
-    }
-
-    /// Gives a canvas its depth buffer.
-    pub(super) fn add_depth(&mut self, canvas: &mut Canvas, stencil: bool) -> Result<(), String> {
-        let (format, samples) = (self.store.gpu.depth_format(stencil), canvas.samples());
-        canvas.depth = Some(self.surface(SurfaceSpec { role: Role::Depth, format, samples, ..canvas.spec.clone() })?);
-        Ok(())
-    }
-
-    pub(super) fn mirror(&mut self, spec: SurfaceSpec) -> Result<TextureView, String> {
-        let surface = self.surface(spec.clone())?;
-        let view = surface.sampled.clone();
-        if self.mirrors.iter().all(|mirror| mirror.spec != spec) {
-            self.mirrors.push(Mirror { spec, surface });
-        }
-        Ok(view)
-    }
-
-    /// The copies that follow a write to the target `name`: a direct one, or one through its bottom-first image.
-    pub(super) fn after_write(&mut self, name: &str, through_flipped: bool) -> Vec<Blit> {
-        let Some(canvas) = self.targets.get(name) else { return Vec::new() };
-        let blitter = &mut self.store.blitter;
-        let mut blits = Vec::new();
-        for Mirror { spec, surface } in self.mirrors.iter().filter(|mirror| mirror.spec.owner.as_deref() == Some(name))
-        {
-            let (source, flipped) = match spec.role {
-                Role::FlippedStorage if through_flipped => {
-                    blits
-                        .insert(0, blitter.blit(&surface.sampled, &canvas.color.attachment, BlitSample::Nearest, true));
-                    continue;
-                }
-                Role::Mirror { of_depth: true, flipped } => (canvas.depth.as_ref(), flipped),
-                Role::Mirror { of_depth: false, flipped } => (Some(&canvas.color), flipped),
-                _ => (Some(&canvas.color), true),
-            };
-            blits.extend(
-                source.map(|source| blitter.blit(&source.sampled, &surface.attachment, BlitSample::Nearest, flipped)),
-            );
-            blits.extend(blitter.mipmaps(surface.sampled.texture()));
-        }
-        blits
-    }
+    let layers = to.layers.iter().enumerate();
+    layers
+        .map(|(layer, to)| Renewal::Draw(blitter.blit(from.sampled_layer(layer), to, BlitFilter::Nearest, flipped)))
+        .collect()
 }

@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 use glam::Mat4;
 use reglow_protocol::{ProgramId, Refusal, Snapshot};
 
-use crate::plan::{Planner, Update};
-use crate::{Gpu, STACK_BYTES, Settings};
+use super::planner::{Planner, Update};
+use super::resources::Settings;
+use crate::gpu::device::Gpu;
+use crate::gpu::store::STACK_BYTES;
 
 /// How long a slow compile may hold back the rest of a revision.
 const PATIENCE: Duration = Duration::from_millis(100);
@@ -62,7 +64,8 @@ impl Loader {
         std::thread::Builder::new().name("loader".into()).stack_size(STACK_BYTES).spawn(move || {
             let planner = Planner::new(&gpu, move || drop(compiled.send(Message::Compiled)));
             let pause = if gpu.is_software() { SOFTWARE_PAUSE } else { PAUSE };
-            Work { planner, settings, wanted: None, sight: None, phase: Phase::Idle, pause, report }.run(&messages);
+            Work { planner, settings, wanted: None, view_projection: None, phase: Phase::Idle, pause, report }
+                .run(&messages);
         })?;
         Ok(Self(Arc::new(Stopper(sender))))
     }
@@ -80,17 +83,17 @@ impl Loader {
     }
 
     /// Tells which part of the world is in the window, so that its pipelines come first.
-    pub fn look(&self, sight: Mat4) {
-        self.send(Message::Look(sight));
+    pub fn look(&self, view_projection: Mat4) {
+        self.send(Message::Look(view_projection));
     }
 }
 
 #[derive(Clone, Copy)]
 enum Phase {
     Idle,
-    /// Until then, or until the compiles are done.
+    /// Waiting for pipelines. At this moment, whatever is ready is shown without them.
     Compiling(Instant),
-    /// Until then.
+    /// Running tuned programs. At this moment, the exact ones take their place.
     Tuning(Instant),
 }
 
@@ -98,7 +101,7 @@ struct Work<F> {
     planner: Planner,
     settings: Settings,
     wanted: Option<Snapshot>,
-    sight: Option<Mat4>,
+    view_projection: Option<Mat4>,
     phase: Phase,
     pause: Duration,
     report: F,
@@ -118,7 +121,7 @@ impl<F: FnMut(Progress)> Work<F> {
                 match message {
                     Message::Show(snapshot) => newest = Some(*snapshot),
                     Message::Configure(settings) => self.settings = settings,
-                    Message::Look(sight) => self.sight = Some(sight),
+                    Message::Look(view_projection) => self.view_projection = Some(view_projection),
                     Message::Compiled => {}
                     Message::Stop => return,
                 }
@@ -155,7 +158,7 @@ impl<F: FnMut(Progress)> Work<F> {
         let Some(wanted) = &self.wanted else { return };
         let started = Instant::now();
         let overdue = matches!(self.phase, Phase::Compiling(until) if started >= until);
-        let attempt = match self.planner.attempt(wanted, self.settings, self.sight, overdue) {
+        let attempt = match self.planner.attempt(wanted, self.settings, self.view_projection, overdue) {
             Ok(attempt) => attempt,
             Err(reason) => {
                 self.phase = Phase::Idle;

@@ -1,29 +1,46 @@
 //! Makes plan after plan, so that what the device refuses or has yet to compile keeps its last good version.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Mat4;
-use reglow_protocol::{Bounds, Item, Refusal, Snapshot};
+use reglow_protocol::{Blob, Refusal, Snapshot};
 
-use super::draft::{Drafted, Setback, draft};
+use super::build::{Built, Request, build};
+use super::cache::Cache;
+use super::carry_over::carry_over;
+use super::fallback::Version;
+use super::listing::Listing;
+use super::planned::Plan;
+use super::rehearsal::rehearse;
+use super::resources::{Resources, Settings};
 use super::tuning::Tuning;
-use super::{Canvas, Plan, Settings};
-use crate::Gpu;
-use crate::frame::bounds;
-use crate::gpu::store::{BlitSample, Store, Uploads};
+use super::variant::Extra;
+use crate::gpu::device::Gpu;
+use crate::gpu::store::{Store, Uploads};
 
-/// A plan, and the commands to submit before its first frame. Those of every update must be submitted, in order.
+/// The first size of the buffer for uniforms, and what it is given for each draw before their real sizes are known.
+const FIRST_UNIFORM_BYTES: u64 = 256 << 10;
+const USUAL_DRAW_BYTES: u64 = 256;
+
+/// How often one attempt may fall back. An earlier version can be refused in its turn, and so on in a circle.
+const MOST_FALLBACKS: usize = 8;
+
+/// A plan, and what must be done before its first frame. That of every update must be done, in order.
 pub struct Update {
     pub plan: Plan,
     pub commands: wgpu::CommandBuffer,
+    /// The content for buffers that the plan's programs read.
+    pub writes: Vec<(wgpu::Buffer, Blob)>,
     pub pipelines_compiled: u32,
+    /// As `pipelines_compiled > 0`, but counting those that no edit of the user's called for.
+    pub has_new_pipelines: bool,
     pub bytes_uploaded: u64,
 }
 
 pub struct Attempt {
     plan: Plan,
-    left_out: usize,
+    version: Version,
+    omitted: usize,
     /// Whether something in it is old, or left out, only until its pipeline is compiled.
     pub pending: bool,
     /// All that the device refuses, or does less well than asked.
@@ -31,93 +48,115 @@ pub struct Attempt {
 }
 
 /// What the next plan inherits or falls back on.
-struct Last {
-    snapshot: Snapshot,
+struct Committed {
+    version: Version,
     settings: Settings,
-    left_out: usize,
-    bounds: Option<Bounds>,
-    targets: BTreeMap<String, Canvas>,
-    buffers: BTreeMap<String, wgpu::Buffer>,
+    resources: Resources,
+    omitted: usize,
+    draws_to_window: bool,
+    writes: Vec<(wgpu::Buffer, Blob)>,
 }
 
 pub struct Planner {
     store: Store,
     tuning: Tuning,
-    last: Option<Last>,
+    cache: Cache,
+    listing: Option<Listing>,
+    uniform_bytes: u64,
+    last: Option<Committed>,
     /// The pipelines that earlier updates have accounted for.
     counted: u32,
-    /// The number of bind groups as of the last rehearsal that found nothing.
+    /// The pipelines that had been started at the last commit.
+    committed: u32,
+    /// The number of bind groups as of the last rehearsal that found nothing, unless the draws have changed since.
     rehearsed: Option<u64>,
 }
 
 impl Planner {
     /// `compiled` is called, on another thread, after each pipeline.
     pub fn new(gpu: &Gpu, compiled: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { store: Store::new(gpu, compiled), tuning: Tuning::default(), last: None, counted: 0, rehearsed: None }
+        Self {
+            store: Store::new(gpu, compiled),
+            tuning: Tuning::default(),
+            cache: Cache::default(),
+            listing: None,
+            uniform_bytes: FIRST_UNIFORM_BYTES,
+            last: None,
+            counted: 0,
+            committed: 0,
+            rehearsed: None,
+        }
     }
 
-    /// Starts the compiles that `wanted` needs, those within `sight` first, and plans it. While they last there is
-    /// no attempt, unless one `is_overdue`: that has what can be drawn meanwhile.
+    /// Starts the compiles that `wanted` needs, those that `view_projection` shows first, and plans it. While they last
+    /// there is no attempt, unless one `is_overdue`: that has what can be drawn meanwhile.
     pub fn attempt(
         &mut self,
         wanted: &Snapshot,
         settings: Settings,
-        sight: Option<Mat4>,
+        view_projection: Option<Mat4>,
         is_overdue: bool,
     ) -> Result<Option<Attempt>, String> {
         let _span = tracing::info_span!("plan").entered();
-        let programs = self.tuning.apply(&wanted.programs, &self.store.pipelines);
-        let mut snapshot = Snapshot { programs, ..wanted.clone() };
-        let mut drafted = self.draft(&snapshot, settings, sight)?;
-        let mut diagnostics = std::mem::take(&mut drafted.notices);
-        diagnostics.extend(drafted.setbacks.iter().filter_map(|setback| setback.refusal.clone()));
+        let mut version =
+            Version { snapshot: wanted.clone(), variants: self.tuning.apply(wanted, &self.store.pipelines) };
+        let mut built = self.build(&version, settings, view_projection)?;
+        let mut diagnostics = std::mem::take(&mut built.warnings);
+        diagnostics.extend(built.omissions.iter().filter_map(|omission| omission.refusal.clone()));
         diagnostics.sort();
         diagnostics.dedup();
         let mut pending = false;
-        loop {
-            pending |= drafted.setbacks.iter().any(|setback| setback.refusal.is_none());
-            let can_wait = pending && !is_overdue;
-            if can_wait || !self.last.as_ref().is_some_and(|last| last.fall_back(&mut snapshot, &drafted.setbacks)) {
+        for _ in 0..MOST_FALLBACKS {
+            pending |= built.omissions.iter().any(|omission| omission.refusal.is_none());
+            if built.omissions.is_empty() || pending && !is_overdue || !self.fall_back(&mut version, &built) {
                 break;
             }
-            drafted = self.draft(&snapshot, settings, sight)?;
+            built = self.build(&version, settings, view_projection)?;
         }
+        pending |= built.omissions.iter().any(|omission| omission.refusal.is_none());
         self.store.pipelines.start();
-        let attempt = Attempt { plan: drafted.plan, left_out: drafted.setbacks.len(), pending, diagnostics };
+        let attempt = Attempt { plan: built.plan, version, omitted: built.omissions.len(), pending, diagnostics };
         Ok((!pending || is_overdue).then_some(attempt))
     }
 
-    fn draft(&mut self, snapshot: &Snapshot, settings: Settings, sight: Option<Mat4>) -> Result<Drafted, String> {
-        let mut drafted = draft(&mut self.store, snapshot, settings, sight)?;
-        let same_scene = self.last.as_ref().is_some_and(|last| Arc::ptr_eq(&last.snapshot.scene, &snapshot.scene));
-        if !same_scene || self.rehearsed != Some(self.store.groups.created) {
-            self.rehearse(&mut drafted);
+    fn build(&mut self, version: &Version, settings: Settings, view_projection: Option<Mat4>) -> Result<Built, String> {
+        let known = self.listing.take().filter(|listing| listing.is_of(&version.snapshot));
+        self.rehearsed = self.rehearsed.filter(|_| known.is_some());
+        let listing = &*self.listing.insert(known.unwrap_or_else(|| Listing::of(&version.snapshot)));
+        let most = self.store.gpu.most_uniform_bytes();
+        let mut needed = listing.passes.iter().map(|pass| pass.draws.len() as u64 * USUAL_DRAW_BYTES).sum::<u64>();
+        let mut built = loop {
+            self.uniform_bytes = self.uniform_bytes.max(needed.next_power_of_two().min(most));
+            let request = Request { version, listing, settings, view_projection, uniform_bytes: self.uniform_bytes };
+            let built = build(&mut self.store, &mut self.cache, &request)?;
+            needed = built.uniform_bytes.min(most);
+            if needed <= self.uniform_bytes {
+                break built;
+            }
+        };
+        if self.rehearsed != Some(self.store.groups.created) {
+            built.omissions.extend(rehearse(&self.store.gpu, &mut built.plan));
+            self.rehearsed = built.omissions.is_empty().then_some(self.store.groups.created);
         }
-        Ok(drafted)
+        Ok(built)
     }
 
-    /// Records each pass without submitting it: one command that wgpu refuses would void a whole frame.
-    fn rehearse(&mut self, Drafted { plan, setbacks, .. }: &mut Drafted) {
-        let gpu = &self.store.gpu;
-        for (planned, pass) in plan.passes.iter_mut().zip(&plan.snapshot.scene.passes) {
-            let refusal = gpu.checked(|| {
-                let mut encoder = gpu.encoder();
-                planned.record(&mut encoder, planned.draws.iter().map(|draw| (draw, false)), None);
-                encoder.finish()
-            });
-            if let Err(reason) = refusal {
-                (planned.output, planned.draws) = (None, Vec::new());
-                let refusal =
-                    Some(Refusal::error(Item::Pass(pass.id), format!("`{}` cannot run here: {reason}", pass.label)));
-                let programs = plan.snapshot.scene.effects_of(pass).map(|effect| Some(effect.program.clone()));
-                setbacks.extend(programs.chain([None]).map(|program| Setback {
-                    program,
-                    refusal: refusal.clone(),
-                    ..Setback::default()
-                }));
-            }
+    /// Takes the smallest step back that may help. False if there is none.
+    fn fall_back(&self, version: &mut Version, Built { omissions, plan, .. }: &Built) -> bool {
+        let last = self.last.as_ref();
+        let mut step = None;
+        if last.is_some_and(|last| version.restore_assets(&last.version, omissions)) {
+            step = Some("the last good programs, models or images");
+        } else if version.restore_settings(last.map(|last| &last.version), omissions) {
+            step = Some("the last good settings of what the device refuses");
+        } else if let Some(last) = last {
+            // Half of a new scene is no picture worth showing, and neither is an empty window.
+            let is_waiting = omissions.iter().any(|omission| omission.refusal.is_none());
+            let is_worse =
+                is_waiting && omissions.len() > last.omitted || last.draws_to_window && !draws_to_window(plan);
+            step = (is_worse && version.restore_scene(&last.version)).then_some("the last good scene");
         }
-        self.rehearsed = setbacks.is_empty().then_some(self.store.groups.created);
+        step.inspect(|step| tracing::info!("fallback: drawing {step}")).is_some()
     }
 
     /// Whether the compiles that the last attempt waits for are done.
@@ -127,14 +166,11 @@ impl Planner {
 
     /// Whether an attempt that is still pending has anything to show. A first plan waits until it is whole, since a
     /// simulation may need every pass in its first frame.
-    pub fn is_news(&self, Attempt { plan, left_out, .. }: &Attempt) -> bool {
+    pub fn is_news(&self, Attempt { plan, omitted, .. }: &Attempt) -> bool {
         self.last.as_ref().is_some_and(|last| {
-            let same = Snapshot {
-                revision: last.snapshot.revision,
-                report: Arc::clone(&last.snapshot.report),
-                ..plan.snapshot.clone()
-            };
-            *left_out <= last.left_out && (plan.settings != last.settings || same != last.snapshot)
+            let Snapshot { revision, report, .. } = &last.version.snapshot;
+            let same = Snapshot { revision: *revision, report: Arc::clone(report), ..plan.snapshot.clone() };
+            *omitted <= last.omitted && (plan.settings != last.settings || same != last.version.snapshot)
         })
     }
 
@@ -148,85 +184,45 @@ impl Planner {
         self.tuning.stop();
     }
 
-    /// Leaves the compiles so far out of the next update's count.
+    /// Leaves the compiles so far out of the next update's count, and returns how many they were.
     pub fn forget_compiles(&mut self) -> u32 {
         let total = self.store.pipelines.started + self.store.blitter.compiled();
         total - std::mem::replace(&mut self.counted, total)
     }
 
-    pub fn commit(&mut self, Attempt { mut plan, left_out, .. }: Attempt) -> Update {
-        let same_shapes = |last: &&Last| {
-            let [old, new] = [&last.snapshot, &plan.snapshot].map(|snapshot| snapshot.models.values().map(Arc::as_ptr));
-            Arc::ptr_eq(&last.snapshot.scene, &plan.snapshot.scene) && old.eq(new)
-        };
-        plan.bounds =
-            self.last.as_ref().filter(same_shapes).map_or_else(|| bounds::of_scene(&plan.snapshot), |last| last.bounds);
+    pub fn commit(&mut self, Attempt { plan, version, omitted, .. }: Attempt) -> Update {
         let Uploads { mut encoder, bytes } = std::mem::replace(&mut self.store.uploads, Uploads::new(&self.store.gpu));
         if let Some(last) = &self.last {
-            for (new, old) in plan.targets.iter().filter_map(|(name, new)| Some((new, last.targets.get(name)?))) {
-                let surfaces = [Some(&new.color), new.multisampled.as_ref()];
-                for surface in surfaces
-                    .into_iter()
-                    .flatten()
-                    .filter(|&surface| *surface != old.color && Some(surface) != old.multisampled.as_ref())
-                {
-                    self.store
-                        .blitter
-                        .blit(&old.color.sampled, &surface.attachment, BlitSample::Nearest, false)
-                        .record(&mut encoder);
+            carry_over(&mut self.store.blitter, &mut encoder, &plan.snapshot.scene, &last.resources, &plan.resources);
+        }
+        plan.renewals.iter().for_each(|renewal| renewal.record(&mut encoder));
+        let mut all_writes = Vec::new();
+        for (id, variant) in &version.variants {
+            for (at, extra) in variant.all_extras() {
+                if let (Extra::Data(data), Ok(buffer)) = (extra, extra.buffer(&mut self.store, id, at)) {
+                    all_writes.push((buffer, data.clone()));
                 }
             }
-            for (new, old) in plan
-                .buffers
-                .iter()
-                .filter_map(|(name, new)| Some((new, last.buffers.get(name).filter(|&old| old != new)?)))
-            {
-                encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size().min(new.size()));
-            }
         }
-        plan.refresh.iter().for_each(|blit| blit.record(&mut encoder));
-        let (snapshot, targets, buffers) = (plan.snapshot.clone(), plan.targets.clone(), plan.buffers.clone());
-        self.last = Some(Last { snapshot, settings: plan.settings, left_out, bounds: plan.bounds, targets, buffers });
+        let is_new = |write: &&_| self.last.as_ref().is_none_or(|last| !last.writes.contains(write));
+        let writes = all_writes.iter().filter(is_new).cloned().collect();
+        let (settings, resources, draws_to_window) = (plan.settings, plan.resources.clone(), draws_to_window(&plan));
+        self.last = Some(Committed { version, settings, resources, omitted, draws_to_window, writes: all_writes });
         self.store.sweep();
-        Update { plan, commands: encoder.finish(), pipelines_compiled: self.forget_compiles(), bytes_uploaded: bytes }
-    }
-}
-
-impl Last {
-    /// Puts back the last good versions of what is to blame, or failing that the last scene. False if nothing changes.
-    fn fall_back(&self, snapshot: &mut Snapshot, setbacks: &[Setback]) -> bool {
-        let last = &self.snapshot;
-        let mut changed = false;
-        for setback in setbacks {
-            changed |= restore(&mut snapshot.programs, &last.programs, &setback.program);
-            changed |= restore(&mut snapshot.models, &last.models, &setback.model);
-            changed |= restore(&mut snapshot.images, &last.images, &setback.images);
+        let has_new_pipelines = std::mem::replace(&mut self.committed, self.store.pipelines.started) != self.committed;
+        let pipelines_compiled = self.forget_compiles();
+        Update {
+            plan,
+            commands: encoder.finish(),
+            writes,
+            pipelines_compiled,
+            has_new_pipelines,
+            bytes_uploaded: bytes,
         }
-        if changed || setbacks.len() <= self.left_out || Arc::ptr_eq(&snapshot.scene, &last.scene) {
-            return changed;
-        }
-        snapshot.scene = Arc::clone(&last.scene);
-        fill(&mut snapshot.programs, &last.programs);
-        fill(&mut snapshot.models, &last.models);
-        fill(&mut snapshot.images, &last.images);
-        true
     }
 }
 
-fn restore<'a, K: Ord + Clone + 'a, V>(
-    now: &mut BTreeMap<K, Arc<V>>,
-    last: &BTreeMap<K, Arc<V>>,
-    ids: impl IntoIterator<Item = &'a K>,
-) -> bool {
-    let known = ids.into_iter().filter_map(|id| last.get_key_value(id));
-    known
-        .filter(|(id, good)| now.insert((*id).clone(), Arc::clone(good)).is_none_or(|bad| !Arc::ptr_eq(&bad, good)))
-        .count()
-        > 0
-}
-
-fn fill<K: Ord + Clone, V>(now: &mut BTreeMap<K, Arc<V>>, last: &BTreeMap<K, Arc<V>>) {
-    for (id, value) in last {
-        now.entry(id.clone()).or_insert_with(|| Arc::clone(value));
-    }
+fn draws_to_window(plan: &Plan) -> bool {
+    let passes = plan.passes.iter().filter(|pass| !pass.draws.is_empty() && pass.prepared.iter().any(Option::is_some));
+    passes.filter_map(|pass| pass.output.as_ref()).any(|output| output.canvases[0].spec.owner.is_none())
 }

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use reglow_ir::{Selection, Tunable};
-use reglow_protocol::{Blob, Digest, Program, ProgramId, Resource, ResourceKind, Scalar, Source, Stage, Uniform};
+use reglow_protocol::{Blob, Digest, Program, ProgramId, Snapshot, Stage};
 use rustc_hash::FxHashSet;
 
+use super::variant::{Extra, Variant, Variants};
 use crate::gpu::store::Pipelines;
 
 /// How many promoted modules a program remembers, for an undo past a change of code.
@@ -21,7 +22,7 @@ struct Promoted {
 
 struct Entry {
     written: Arc<Program>,
-    run: Arc<Program>,
+    run: Arc<Variant>,
     /// Of each stage of `written`, if it has been needed.
     tunables: [Option<Arc<Tunable>>; 2],
     promoted: VecDeque<Promoted>,
@@ -31,18 +32,14 @@ struct Entry {
 pub struct Tuning(BTreeMap<ProgramId, Entry>);
 
 impl Tuning {
-    /// The programs to run in place of `programs`.
-    pub fn apply(
-        &mut self,
-        programs: &BTreeMap<ProgramId, Arc<Program>>,
-        pipelines: &Pipelines,
-    ) -> BTreeMap<ProgramId, Arc<Program>> {
+    /// What to run in place of each program.
+    pub fn apply(&mut self, Snapshot { programs, .. }: &Snapshot, pipelines: &Pipelines) -> Variants {
         self.0.retain(|id, _| programs.contains_key(id));
         let mut compiled = None;
         let run = programs.iter().map(|(id, program)| {
             let fresh = || Entry {
                 written: Arc::clone(program),
-                run: Arc::clone(program),
+                run: Arc::new(Variant::exact(program)),
                 tunables: [None, None],
                 promoted: VecDeque::new(),
             };
@@ -57,12 +54,12 @@ impl Tuning {
 
     pub fn is_active(&self) -> bool {
         self.0.values().any(|entry| {
-            entry.run.stages().zip(entry.written.stages()).any(|(run, written)| run.module != written.module)
+            entry.run.program.stages().zip(entry.written.stages()).any(|(run, written)| run.module != written.module)
         })
     }
 
     pub fn stop(&mut self) {
-        self.0.values_mut().for_each(|entry| entry.run = Arc::clone(&entry.written));
+        self.0.values_mut().for_each(|entry| entry.run = Arc::new(Variant::exact(&entry.written)));
     }
 }
 
@@ -70,7 +67,7 @@ impl Entry {
     fn update(&mut self, program: &Arc<Program>, compiled: &FxHashSet<Digest>) {
         let _span = tracing::info_span!("compare numbers").entered();
         let before = std::mem::replace(&mut self.written, Arc::clone(program));
-        let mut run = Program::clone(program);
+        let (mut run, mut extras) = (Program::clone(program), [Vec::new(), Vec::new()]);
         for (group, (stage, old)) in run.stages_mut().zip(before.stages()).enumerate() {
             let known = self.tunables[group].take();
             if compiled.contains(&stage.module.digest()) {
@@ -78,14 +75,14 @@ impl Entry {
             }
             let read = |stage: &Stage| stage.decode_module().ok().map(|module| Arc::new(Tunable::of(&module)));
             if let (Some(old), Some(new)) = (known.or_else(|| read(old)), read(stage)) {
-                self.promote(stage, group as u32, &old, &new);
+                extras[group].extend(self.promote(stage, group as u32, &old, &new));
                 self.tunables[group] = Some(new);
             }
         }
-        self.run = Arc::new(run);
+        self.run = Arc::new(Variant { program: Arc::new(run), extras });
     }
 
-    fn promote(&mut self, stage: &mut Stage, group: u32, old: &Tunable, new: &Arc<Tunable>) -> Option<()> {
+    fn promote(&mut self, stage: &mut Stage, group: u32, old: &Tunable, new: &Arc<Tunable>) -> Option<Extra> {
         let alike = |promoted: &&Promoted| promoted.base.shape == new.shape;
         if !self.promoted.iter().filter(alike).any(|promoted| promoted.serves(new)) {
             let edited = (old.shape == new.shape).then(|| old.differing(new)).filter(|edited| !edited.is_empty())?;
@@ -98,8 +95,7 @@ impl Entry {
         }
         let promoted = self.promoted.iter().filter(alike).find(|promoted| promoted.serves(new))?;
         stage.module = promoted.module.clone();
-        stage.resources.push(block(&new.values(&promoted.selection)));
-        Some(())
+        Some(Extra::Data(Blob::new(bytemuck::cast_slice::<_, u8>(&new.values(&promoted.selection)).to_vec())))
     }
 }
 
@@ -107,21 +103,4 @@ impl Promoted {
     fn serves(&self, other: &Tunable) -> bool {
         self.selection.contains(&self.base.differing(other))
     }
-}
-
-fn block(values: &[[f32; 4]]) -> Resource {
-    let name = String::from("reglow_literals");
-    let uniform = Uniform {
-        name: name.clone(),
-        scalar: Scalar::Float,
-        rows: 4,
-        columns: 1,
-        items: Some(values.len() as u32),
-        offset: 0,
-        column_stride: 16,
-        item_stride: 16,
-        default: Some(Source::Value(values.as_flattened().iter().copied().map(f64::from).collect())),
-        range: None,
-    };
-    Resource { name, kind: ResourceKind::Block { bytes: size_of_val(values) as u32, uniforms: vec![uniform] } }
 }

@@ -1,6 +1,6 @@
 //! What a key or a button can ask for.
 
-use super::inspect::Channel;
+use super::inspect::look::Channel;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Action {
@@ -13,9 +13,9 @@ pub enum Action {
 pub enum SceneAction {
     Pause,
     Step,
-    /// By so many seconds.
+    /// Moves the time by so many seconds.
     Skip(f64),
-    /// By this factor.
+    /// Multiplies the speed by this factor.
     Hasten(f64),
     Restart,
     FrameAll,
@@ -26,6 +26,10 @@ pub enum SceneAction {
     Probe,
     MarkInvalid,
     Split,
+    /// Goes on to the next magnification, or from the last back to none.
+    Zoom,
+    /// Multiplies the render scale by this factor.
+    Rescale(f32),
     SaveValues,
 }
 

@@ -51,14 +51,22 @@ impl Controls {
                     MouseScrollDelta::LineDelta(_, lines) => lines,
                     MouseScrollDelta::PixelDelta(pixels) => (pixels.y / NOTCH_PIXELS) as f32,
                 };
-                session.move_camera(|eye, camera| orbit::zoom(eye, camera, NOTCH_ZOOM.powf(notches)));
+                self.zoom(NOTCH_ZOOM.powf(notches), session);
             }
             WindowEvent::PinchGesture { delta, .. } if !is_taken && delta.is_finite() => {
-                session.move_camera(|eye, camera| orbit::zoom(eye, camera, (-delta as f32).exp()));
+                self.zoom((-delta as f32).exp(), session);
             }
             _ => {}
         }
         None
+    }
+
+    /// Comes nearer by a factor: with the camera, or while the picture is magnified or Ctrl is held, in the picture.
+    fn zoom(&self, nearer: f32, session: &mut Session) {
+        match session.look.zoom.is_some() || self.modifiers.control_key() || self.modifiers.super_key() {
+            true => session.zoom_to(|factor| factor / nearer.powi(3)),
+            false => session.move_camera(|eye, camera| orbit::zoom(eye, camera, nearer)),
+        }
     }
 
     fn key(&self, event: &KeyEvent, session: &mut Session) -> Option<Action> {
@@ -74,10 +82,15 @@ impl Controls {
     fn point(&mut self, to: DVec2, is_taken: bool, session: &mut Session) {
         let from = self.pointer.replace(to).unwrap_or(to);
         let size = DVec2::from(session.size().map(f64::from));
-        if self.drag.is_some() || !is_taken {
+        session.pointer = Some(to.as_vec2());
+        if let Some(zoom) = &mut session.look.zoom {
+            zoom.corner += self.drag.map_or(Vec2::ZERO, |_| (to - from).as_vec2());
+            return;
+        }
+        // A paused picture must hold still while the pointer looks at it, so there only a drag reaches the shaders.
+        if self.drag.is_some() || !is_taken && !session.live.player.clock.paused {
             session.live.player.input.move_pointer(to / size);
-            // Drawing a paused scene again would step its feedback, so there only a drag does.
-            session.is_dirty |= session.reads_pointer() && !session.live.player.clock.paused;
+            session.is_dirty |= session.reads_pointer();
         }
         let by = ((to - from) / size.y).as_vec2();
         match self.drag.filter(|_| by != Vec2::ZERO) {
@@ -90,7 +103,12 @@ impl Controls {
     }
 
     fn set_drag(&mut self, drag: Option<MouseButton>, session: &mut Session) {
-        if [std::mem::replace(&mut self.drag, drag), drag].contains(&Some(MouseButton::Left)) {
+        if [std::mem::replace(&mut self.drag, drag), drag].contains(&Some(MouseButton::Left))
+            && (drag.is_none() || session.look.zoom.is_none())
+        {
+            if let Some(pointer) = self.pointer.filter(|_| drag.is_some()) {
+                session.live.player.input.move_pointer(pointer / DVec2::from(session.size().map(f64::from)));
+            }
             session.live.player.input.set_button(drag.is_some());
             session.is_dirty |= session.reads_pointer();
         }

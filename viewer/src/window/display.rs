@@ -10,8 +10,10 @@ use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{Fullscreen, Window, WindowLevel};
 
-use super::{Options, focus};
-use crate::{Gpu, SCREEN_FORMAT};
+use super::focus;
+use super::options::Options;
+use crate::gpu::device::Gpu;
+use crate::plan::resources::SCREEN_FORMAT;
 
 /// The time between frames on a monitor that does not tell its own.
 const USUAL_PERIOD: Duration = Duration::from_micros(16_667);

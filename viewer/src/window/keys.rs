@@ -8,7 +8,7 @@ use super::action::Action::{self, Overlay, Scene, Window};
 use super::action::OverlayAction::*;
 use super::action::SceneAction::*;
 use super::action::WindowAction::*;
-use super::inspect::Channel::{Alpha, Blue, Color, Green, Red};
+use super::inspect::look::Channel::{Alpha, Blue, Color, Green, Red};
 
 /// What `?` shows: sections of keys and their meanings.
 pub const HELP: [(&str, &[(&str, &str)]); 4] = [
@@ -21,6 +21,7 @@ pub const HELP: [(&str, &[(&str, &str)]); 4] = [
             ("S", "Screenshot"),
             ("T", "Always on top"),
             ("F11", "Full screen"),
+            ("[ ]", "Render scale"),
         ],
     ),
     (
@@ -50,6 +51,7 @@ pub const HELP: [(&str, &[(&str, &str)]); 4] = [
             ("V", "Targets and textures"),
             ("1…4 0", "R, G, B, A; colour"),
             ("I", "Value under the pointer"),
+            ("Z", "Zoom to pixels"),
             ("N", "NaN and infinity"),
             ("D", "Before the last edit"),
         ],
@@ -94,6 +96,9 @@ fn plain(code: u8) -> Option<Action> {
         b'0'..=b'4' => Scene(Channel([Color, Red, Green, Blue, Alpha][usize::from(code - b'0')])),
         b'I' => Scene(Probe),
         b'N' => Scene(MarkInvalid),
+        b'Z' => Scene(Zoom),
+        219 => Scene(Rescale(0.5)),
+        221 => Scene(Rescale(2.0)),
         b'D' => Scene(Split),
         _ => return None,
     })

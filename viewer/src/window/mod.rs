@@ -6,41 +6,25 @@ mod display;
 mod focus;
 mod inspect;
 mod keys;
+mod options;
 mod orbit;
 mod screenshot;
 mod session;
 mod ui;
 mod viewer;
+mod waker;
 
 use anyhow::Context;
 use reglow_protocol::Presented;
-use reglow_protocol::net::Address;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
+use crate::headless::CannotStart;
+pub use options::{Options, title};
 use viewer::Viewer;
-
-pub struct Options {
-    pub address: Address,
-    pub title: String,
-    /// In physical pixels.
-    pub size: Option<[u32; 2]>,
-    pub ui: bool,
-    pub on_top: bool,
-    pub full_screen: bool,
-}
-
-/// Marks an error that came before the window could draw, which starting again would not mend.
-#[derive(Debug)]
-pub struct CannotStart;
-
-impl std::fmt::Display for CannotStart {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("the viewer cannot start")
-    }
-}
+use waker::Waker;
 
 const NO_DISPLAY: &str = "there is no display. `reglow watch --output live.png` and `reglow render` need none";
 
@@ -52,21 +36,6 @@ pub fn run(options: Options, presented: impl FnMut(Presented)) -> anyhow::Result
     app.result
 }
 
-/// The title of a window that shows this file or folder.
-pub fn title(name: &std::ffi::OsStr) -> String {
-    format!("{} - Reglow", name.display())
-}
-
-/// Makes the event loop look for what other threads have left it.
-#[derive(Clone)]
-struct Waker(EventLoopProxy<()>);
-
-impl Waker {
-    fn wake(&self) {
-        let _ = self.0.send_event(());
-    }
-}
-
 struct App<F> {
     options: Options,
     presented: F,
@@ -76,12 +45,10 @@ struct App<F> {
 }
 
 impl<F: FnMut(Presented)> App<F> {
-    fn step(&mut self, events: &ActiveEventLoop, work: impl FnOnce(&mut Viewer) -> anyhow::Result<Option<Presented>>) {
+    fn step(&mut self, events: &ActiveEventLoop, work: impl FnOnce(&mut Viewer) -> anyhow::Result<()>) {
         let Some(viewer) = self.viewer.as_mut().filter(|_| !events.exiting()) else { return };
-        match work(viewer) {
-            Ok(presented) => presented.into_iter().for_each(&mut self.presented),
-            Err(error) => self.result = Err(error),
-        }
+        self.result = work(viewer);
+        viewer.presented.drain(..).for_each(&mut self.presented);
         if viewer.is_closed || self.result.is_err() {
             events.exit();
         }
@@ -110,6 +77,7 @@ impl<F: FnMut(Presented)> ApplicationHandler for App<F> {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        self.step(events, Viewer::draw_band);
         let until = self.viewer.as_mut().and_then(Viewer::schedule);
         events.set_control_flow(until.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }

@@ -5,7 +5,8 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use glam::{Vec2, Vec3};
 use reglow_protocol::{Bounds, Camera, Eye, Lens, Snapshot};
 
-use crate::{Pose, camera};
+use crate::frame::camera;
+use crate::frame::pose::Pose;
 
 /// Just short of the poles, where left and right lose their meaning.
 const STEEPEST: f32 = FRAC_PI_2 - 0.01;

@@ -2,15 +2,26 @@
 
 use std::time::Instant;
 
-use reglow_protocol::net::Address;
-use reglow_protocol::{Camera, Eye, Presented, Request};
+use glam::{UVec2, Vec2};
+use reglow_protocol::{Camera, Eye, LiveInput, Request};
 
 use super::action::SceneAction;
-use super::inspect::{Earlier, Look, Subject, Timer};
-use super::{Waker, orbit};
-use crate::{Gpu, Live, Plan, Pose, Settings};
+use super::inspect::earlier::Earlier;
+use super::inspect::look::{Look, Placement, Subject, Zoom};
+use super::inspect::timer::Timer;
+use super::options::Options;
+use super::orbit;
+use super::waker::Waker;
+use crate::frame::pose::Pose;
+use crate::gpu::device::Gpu;
+use crate::live::{Live, News};
+use crate::plan::planned::Plan;
+use crate::plan::resources::Settings;
 
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 1.0 / 64.0..=64.0;
+
+/// The sizes that the keys and the panel offer for the scene, as shares of the window's.
+pub const SCALES: [f32; 4] = [1.0, 0.5, 0.25, 0.125];
 
 pub struct Session {
     pub live: Live,
@@ -23,20 +34,32 @@ pub struct Session {
     pub ridden: Option<(usize, Eye)>,
     /// The last thing worth telling, and when it happened.
     pub remark: Option<(String, Instant)>,
+    /// Where the pointer last was, in the window's pixels.
+    pub pointer: Option<Vec2>,
+    /// The scene's size, as a share of the window's.
+    pub scale: f32,
+    window: [u32; 2],
     settings: Settings,
 }
 
+fn scaled(window: [u32; 2], scale: f32) -> [u32; 2] {
+    window.map(|side| ((side as f32 * scale).round() as u32).max(1))
+}
+
 impl Session {
-    pub fn start(gpu: &Gpu, address: Address, size: [u32; 2], waker: Waker) -> std::io::Result<Self> {
-        let settings = Settings { size, precise: false };
+    pub fn start(gpu: &Gpu, options: &Options, window: [u32; 2], waker: Waker) -> std::io::Result<Self> {
+        let settings = Settings { size: scaled(window, options.scale), precise: false };
         Ok(Self {
             earlier: Earlier::new(waker.clone()),
-            live: Live::start(gpu, address, settings, move || waker.wake())?,
+            live: Live::start(gpu, options.address.clone(), settings, move || waker.wake())?,
             look: Look::default(),
             timer: Timer::default(),
             is_dirty: false,
             ridden: None,
             remark: None,
+            pointer: None,
+            scale: options.scale,
+            window,
             settings,
         })
     }
@@ -45,13 +68,13 @@ impl Session {
         self.live.player.plan.as_ref()
     }
 
-    /// The window's, in pixels.
+    /// The window's size, in pixels.
     pub fn size(&self) -> [u32; 2] {
-        self.settings.size
+        self.window
     }
 
     pub fn reads_keys(&self) -> bool {
-        self.plan().is_some_and(|plan| plan.keyboard.is_some())
+        self.plan().is_some_and(|plan| plan.live_inputs.contains_key(&LiveInput::Keyboard))
     }
 
     pub fn reads_pointer(&self) -> bool {
@@ -62,19 +85,45 @@ impl Session {
         self.is_dirty || self.live.player.is_moving()
     }
 
+    /// Whether frames are so slow that each is drawn in bands, apart from the window's own frames.
+    pub fn is_in_bands(&self) -> bool {
+        self.live.player.pacing.is_slow || self.live.player.is_halfway()
+    }
+
+    /// Where in the window the texture that is looked at lies.
+    pub fn placement(&self) -> Option<Placement> {
+        Some(self.look.subject.shown(&self.live.player)?.place(self.window, self.look.zoom))
+    }
+
+    /// Magnifies about the pointer, by so many pixels a texel. At the size that it has anyway, the zoom ends.
+    pub fn zoom_to(&mut self, factor: impl FnOnce(f32) -> f32) {
+        let (Some(shown), Some(placement)) = (self.look.subject.shown(&self.live.player), self.placement()) else {
+            return;
+        };
+        let anchor = self.pointer.unwrap_or(UVec2::from(self.window).as_vec2() / 2.0);
+        let zoom = Zoom::about(anchor, &placement, factor(placement.texel_size.x));
+        self.look.zoom = (zoom.factor > shown.place(self.window, None).texel_size.x).then_some(zoom);
+    }
+
+    pub fn set_scale(&mut self, scale: f32) {
+        self.scale = scale;
+        self.resize(self.window);
+    }
+
     pub fn say(&mut self, text: impl Into<String>) {
         self.remark = Some((text.into(), Instant::now()));
     }
 
-    /// True if there is a new plan, so that a frame is due.
-    pub fn receive(&mut self) -> anyhow::Result<bool> {
-        let is_new = self.live.receive()?;
-        self.is_dirty |= is_new;
-        Ok(self.earlier.receive() | is_new)
+    pub fn receive(&mut self) -> anyhow::Result<News> {
+        let mut news = self.live.receive()?;
+        news.is_picture_new |= self.earlier.receive();
+        self.is_dirty |= news.is_picture_new;
+        Ok(news)
     }
 
-    pub fn resize(&mut self, size: [u32; 2]) {
-        self.configure(Settings { size, ..self.settings });
+    pub fn resize(&mut self, window: [u32; 2]) {
+        self.window = window;
+        self.configure(Settings { size: scaled(window, self.scale), ..self.settings });
     }
 
     fn configure(&mut self, settings: Settings) {
@@ -86,7 +135,7 @@ impl Session {
     pub fn move_camera(&mut self, change: impl FnOnce(&mut Eye, &Camera)) {
         let player = &mut self.live.player;
         if let Some(plan) = &player.plan {
-            change(&mut player.rig.eye, &plan.snapshot.scene.camera);
+            change(&mut player.camera.eye, &plan.snapshot.scene.camera);
             self.is_dirty = true;
         }
     }
@@ -96,10 +145,9 @@ impl Session {
         self.is_dirty = true;
     }
 
-    /// Starts or stops measuring the passes. That takes a frame, which would step a paused simulation.
+    /// Starts or stops measuring the passes, which takes a frame.
     pub fn set_timing(&mut self, is_wanted: bool) {
-        let is_start = !std::mem::replace(&mut self.timer.is_wanted, is_wanted) && is_wanted;
-        self.is_dirty |= is_start && self.plan().is_some_and(|plan| !plan.motion.every_frame);
+        self.is_dirty |= !std::mem::replace(&mut self.timer.is_wanted, is_wanted) && is_wanted;
     }
 
     pub fn cameras(&self) -> Vec<(String, Eye)> {
@@ -121,7 +169,12 @@ impl Session {
         let Some(plan) = &player.plan else { return };
         let time = player.clock.time;
         match action {
-            SceneAction::Pause => player.clock.set_paused(!player.clock.paused),
+            SceneAction::Pause => {
+                // The step on the screen was drawn with no way back, so the scene stops at the next one.
+                player.clock.tick();
+                player.clock.set_paused(!player.clock.paused);
+                self.is_dirty = true;
+            }
             SceneAction::Step => {
                 player.clock.set_paused(true);
                 player.clock.step();
@@ -140,12 +193,12 @@ impl Session {
             }
             SceneAction::FrameAll => {
                 if let Some(bounds) = Pose::new(&plan.snapshot, time).bounds() {
-                    orbit::frame(&mut player.rig.eye, bounds, self.settings.size);
+                    orbit::frame(&mut player.camera.eye, bounds, self.settings.size);
                     self.is_dirty = true;
                 }
             }
             SceneAction::ProjectCamera => {
-                player.rig.reset(plan);
+                player.camera.reset(plan);
                 (self.ridden, self.is_dirty) = (None, true);
             }
             SceneAction::NextCamera => match self.ride(self.ridden.map_or(0, |(index, _)| index + 1)) {
@@ -156,48 +209,54 @@ impl Session {
                 }
             },
             SceneAction::NextSubject => {
-                let mut later = Subject::all(plan).skip_while(|subject| *subject != look.subject);
+                let mut later = Subject::all(player).skip_while(|subject| *subject != look.subject);
                 look.subject = later.nth(1).unwrap_or_default();
             }
             SceneAction::Channel(channel) => look.channel = channel,
             SceneAction::Probe => look.probes ^= true,
             SceneAction::MarkInvalid => look.marks_invalid ^= true,
             SceneAction::Split => look.split = look.split.xor(Some(0.5)),
+            SceneAction::Zoom => {
+                self.zoom_to(|factor| if factor < 32.0 { (factor * 4.0).max(8.0).round() } else { 0.0 })
+            }
+            SceneAction::Rescale(factor) => {
+                self.set_scale((self.scale * factor).clamp(SCALES[SCALES.len() - 1], SCALES[0]));
+                self.say(format!("Render scale {}%", self.scale * 100.0));
+            }
             SceneAction::SaveValues => self.live.send(&Request::SaveKnobs),
         }
     }
 
-    /// Records the scene's next frame, unless it would equal the last.
-    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        let is_due = self.wants_frame();
-        if is_due {
-            self.live.player.clock.tick();
+    /// Submits the scene's next frame or band, unless it would equal the last.
+    pub fn draw(&mut self) {
+        if self.live.player.is_halfway() {
+            return self.live.draw(None);
+        }
+        if self.wants_frame() {
+            self.live.player.tick();
             // Any other hand on the camera ends the ride.
-            self.ridden = self.ridden.filter(|(_, eye)| *eye == self.live.player.rig.eye);
+            self.ridden = self.ridden.filter(|(_, eye)| *eye == self.live.player.camera.eye);
             if let Some((index, _)) = self.ridden {
                 self.ride(index);
             }
+            self.earlier.draw(&self.live.player);
+            let queries = self.timer.begin(&self.live.player);
+            self.live.draw(queries.as_ref());
+            self.is_dirty = false;
         }
-        let player = &mut self.live.player;
-        self.earlier.draw(encoder, player, is_due);
-        if is_due {
-            let queries = self.timer.begin(player);
-            player.draw(encoder, queries.as_ref());
-        }
-        self.is_dirty = false;
     }
 
-    /// Does all that can wait until the frame is on its way. Tells of the revision that it was the first to show.
-    pub fn frame_done(&mut self) -> anyhow::Result<Option<Presented>> {
-        let presented = self.live.frame_done()?;
-        self.timer.collect(&self.live.player.gpu)?;
-        if self.plan().is_some_and(|plan| self.look.subject.source(plan).is_none()) {
+    /// Does all that can wait until the window's frame is on its way.
+    pub fn frame_done(&mut self) -> anyhow::Result<()> {
+        self.live.player.gpu.health()?;
+        self.timer.collect(&self.live.player)?;
+        if self.plan().is_some() && self.look.subject.shown(&self.live.player).is_none() {
             self.look.subject = Subject::Picture;
         }
         // Changing it compiles every pipeline that draws to the window, so a glance at a target does not.
         let precise = self.look.needs_floats() && (self.settings.precise || self.look.subject == Subject::Picture);
         self.configure(Settings { precise, ..self.settings });
         self.earlier.follow(&self.live, self.look.split.map(|_| self.settings))?;
-        Ok(presented)
+        Ok(())
     }
 }

@@ -10,14 +10,18 @@ use winit::event_loop::ActiveEventLoop;
 use super::action::{Action, WindowAction};
 use super::controls::Controls;
 use super::display::Display;
-use super::inspect::Compositor;
+use super::inspect::compositor::Compositor;
+use super::options::{Options, title};
+use super::screenshot;
 use super::session::Session;
 use super::ui::Overlay;
-use super::{Options, Waker, screenshot};
+use super::waker::Waker;
 
 pub struct Viewer {
     pub session: Session,
     pub is_closed: bool,
+    /// The revisions that have been shown since this was last emptied.
+    pub presented: Vec<Presented>,
     /// `None` with `--no-ui`.
     overlay: Option<Overlay>,
     compositor: Compositor,
@@ -31,7 +35,11 @@ pub struct Viewer {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Occasion {
-    NewPlan,
+    /// An edit or a live value has changed the picture, which is shown without waiting for the monitor.
+    NewPicture,
+    /// The last band of a slow frame has been submitted.
+    LastBand,
+    /// The window system has asked for a frame.
     Turn,
 }
 
@@ -39,8 +47,9 @@ impl Viewer {
     pub fn open(events: &ActiveEventLoop, options: &Options, waker: Waker) -> anyhow::Result<Self> {
         let display = Display::open(events, options)?;
         Ok(Self {
-            session: Session::start(&display.gpu, options.address.clone(), display.size(), waker)?,
+            session: Session::start(&display.gpu, options, display.size(), waker)?,
             is_closed: false,
+            presented: Vec::new(),
             overlay: options.ui.then(Overlay::new),
             compositor: Compositor::new(&display.gpu),
             controls: Controls::default(),
@@ -51,15 +60,36 @@ impl Viewer {
     }
 
     /// Takes in what the daemon and the loaders have sent.
-    pub fn receive(&mut self) -> anyhow::Result<Option<Presented>> {
-        if self.session.receive()? {
-            return self.frame(Occasion::NewPlan);
+    pub fn receive(&mut self) -> anyhow::Result<()> {
+        let news = self.session.receive()?;
+        if let Some(overlay) = &mut self.overlay {
+            news.presented.iter().for_each(|presented| overlay.note(*presented, &mut self.session));
+            if news.is_from_daemon && !news.is_picture_new || !news.presented.is_empty() {
+                overlay.expect_news();
+            }
         }
-        self.overlay.iter_mut().for_each(Overlay::expect_news);
-        Ok(None)
+        self.presented.extend(news.presented);
+        match news.is_picture_new && !self.session.is_in_bands() {
+            true => self.frame(Occasion::NewPicture),
+            false => Ok(()),
+        }
     }
 
-    pub fn handle(&mut self, event: WindowEvent) -> anyhow::Result<Option<Presented>> {
+    /// While frames are slow, submits the next band once the GPU has finished the last.
+    pub fn draw_band(&mut self) -> anyhow::Result<()> {
+        let session = &mut self.session;
+        let is_seen = self.display.next_frame().is_some();
+        let is_wanted = session.live.player.is_halfway() || session.is_dirty || is_seen && session.wants_frame();
+        if session.is_in_bands() && is_wanted && session.live.is_idle() {
+            session.draw();
+            if !session.live.player.is_halfway() {
+                return self.frame(Occasion::LastBand);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn handle(&mut self, event: WindowEvent) -> anyhow::Result<()> {
         match event {
             WindowEvent::RedrawRequested => {
                 self.display.is_minimized = false;
@@ -77,10 +107,12 @@ impl Viewer {
             _ => {}
         }
         let is_taken = self.overlay.as_mut().is_some_and(|overlay| overlay.take(&self.display.window, &event));
+        let zoom = self.session.look.zoom;
         if let Some(action) = self.controls.handle(&event, is_taken, &mut self.session) {
             self.act(action);
         }
-        Ok(None)
+        self.is_behind |= zoom != self.session.look.zoom;
+        Ok(())
     }
 
     fn act(&mut self, action: Action) {
@@ -109,11 +141,12 @@ impl Viewer {
     /// Asks for a frame if one is due. Otherwise returns when one will be, if ever.
     pub fn schedule(&mut self) -> Option<Instant> {
         if let Some(name) = self.dropped.first().and_then(|path| path.file_name()) {
-            self.display.window.set_title(&super::title(name));
+            self.display.window.set_title(&title(name));
             self.session.live.send(&Request::Open(std::mem::take(&mut self.dropped)));
         }
         let now = Instant::now();
-        let wanted = if self.is_behind || self.session.wants_frame() { now } else { self.overlay.as_ref()?.due()? };
+        let is_moving = self.session.wants_frame() && !self.session.is_in_bands();
+        let wanted = if self.is_behind || is_moving { now } else { self.overlay.as_ref()?.due()? };
         let due = wanted.max(self.display.next_frame()?);
         if due <= now {
             self.display.window.request_redraw();
@@ -121,37 +154,37 @@ impl Viewer {
         (due > now).then_some(due)
     }
 
-    fn frame(&mut self, occasion: Occasion) -> anyhow::Result<Option<Presented>> {
+    fn frame(&mut self, occasion: Occasion) -> anyhow::Result<()> {
         let _span = tracing::info_span!("frame").entered();
-        let is_new = occasion == Occasion::NewPlan;
-        let frame = if !is_new || self.display.is_ready() { self.display.acquire()? } else { None };
+        let is_turn = occasion == Occasion::Turn;
+        let frame = if is_turn || self.display.is_ready() { self.display.acquire()? } else { None };
         self.is_behind = frame.is_none();
-        // A new plan is drawn even unseen: the daemon waits to hear that its shaders have run.
-        if frame.is_none() && !is_new {
-            return Ok(None);
+        // A new picture is drawn even unseen: the daemon waits to hear that its shaders have run.
+        if frame.is_none() && is_turn {
+            return Ok(());
         }
         let actions = match self.overlay.as_mut().filter(|_| frame.is_some()) {
-            Some(overlay) => overlay.update(&self.display, &mut self.session, is_new),
+            Some(overlay) => overlay.update(&self.display, &mut self.session, occasion == Occasion::NewPicture),
             None => Vec::new(),
         };
         actions.into_iter().for_each(|action| self.act(action));
-        let mut encoder = self.display.gpu.encoder();
-        self.session.draw(&mut encoder);
-        if let Some(frame) = &frame {
+        if !self.session.is_in_bands() {
+            self.session.draw();
+        }
+        if let Some(frame) = frame {
+            let mut encoder = self.display.gpu.encoder("window");
             self.compositor.show(&mut encoder, &self.session, &frame.texture);
             self.overlay.iter_mut().for_each(|overlay| overlay.paint(&self.display.gpu, &mut encoder, &frame.texture));
-        }
-        self.display.gpu.queue.submit([encoder.finish()]);
-        if let Some(frame) = frame {
+            self.display.gpu.queue.submit([encoder.finish()]);
             self.display.present(frame);
         }
-        let presented = self.session.frame_done()?;
+        self.session.frame_done()?;
         if let Some(overlay) = &mut self.overlay {
-            overlay.frame_done(&mut self.session, &mut self.compositor, presented)?;
+            overlay.frame_done(&mut self.session, &mut self.compositor)?;
         }
-        if !is_new {
+        if is_turn {
             self.display.survey();
         }
-        Ok(presented)
+        Ok(())
     }
 }

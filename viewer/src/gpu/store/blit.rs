@@ -1,14 +1,16 @@
 //! Copies that flip, scale or change the format, and the mip levels made with them.
 
 use rustc_hash::FxHashMap;
-use wgpu::{TextureFormat, TextureView};
+use wgpu::{TextureFormat, TextureView, TextureViewDimension};
 
-use crate::Gpu;
+use crate::gpu::device::Gpu;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Sample {
+pub enum BlitFilter {
     Nearest,
     Bilinear,
+    /// From a volume, to a slice of its next mip level.
+    Trilinear,
 }
 
 pub struct Blitter {
@@ -16,8 +18,8 @@ pub struct Blitter {
     pipelines: FxHashMap<Key, wgpu::RenderPipeline>,
 }
 
-/// The sampling, whether the source is multisampled, and the destination's format and samples.
-type Key = (Sample, bool, TextureFormat, u32);
+/// The filter, whether the source is multisampled, and the destination's format and samples.
+type Key = (BlitFilter, bool, TextureFormat, u32);
 
 /// One copy, ready to be recorded any number of times.
 #[derive(Clone)]
@@ -25,6 +27,8 @@ pub struct Blit {
     pipeline: wgpu::RenderPipeline,
     group: wgpu::BindGroup,
     destination: TextureView,
+    /// The slice to draw, if the destination is a volume.
+    slice: Option<u32>,
     flip: bool,
 }
 
@@ -38,36 +42,47 @@ impl Blitter {
         self.pipelines.len() as u32
     }
 
-    pub fn blit(&mut self, source: &TextureView, destination: &TextureView, sample: Sample, flip: bool) -> Blit {
+    pub fn blit(&mut self, source: &TextureView, destination: &TextureView, filter: BlitFilter, flip: bool) -> Blit {
         let key = (
-            sample,
+            filter,
             source.texture().sample_count() > 1,
             destination.texture().format(),
             destination.texture().sample_count(),
         );
         let pipeline = self.pipelines.entry(key).or_insert_with(|| pipeline(&self.device, key)).clone();
         let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
+            label: Some("copy"),
             layout: &pipeline.get_bind_group_layout(0),
             entries: &[wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(source) }],
         });
-        Blit { pipeline, group, destination: destination.clone(), flip }
+        Blit { pipeline, group, destination: destination.clone(), slice: None, flip }
     }
 
     /// The copies that make every level of every layer from the first level.
     pub fn mipmaps(&mut self, texture: &wgpu::Texture) -> Vec<Blit> {
+        if texture.dimension() == wgpu::TextureDimension::D3 {
+            let level = |level| {
+                let [source, destination] = [level - 1, level].map(|level| level_view(texture, 0, level));
+                let blit = self.blit(&source, &destination, BlitFilter::Trilinear, false);
+                let slices = 0..(texture.depth_or_array_layers() >> level).max(1);
+                slices.map(move |slice| Blit { slice: Some(slice), ..blit.clone() })
+            };
+            return (1..texture.mip_level_count()).flat_map(level).collect();
+        }
         let layers = 0..texture.depth_or_array_layers();
         let levels = layers.flat_map(|layer| (1..texture.mip_level_count()).map(move |level| (layer, level)));
         let view = |layer, level| level_view(texture, layer, level);
         levels
-            .map(|(layer, level)| self.blit(&view(layer, level - 1), &view(layer, level), Sample::Bilinear, false))
+            .map(|(layer, level)| self.blit(&view(layer, level - 1), &view(layer, level), BlitFilter::Bilinear, false))
             .collect()
     }
 }
 
 pub fn level_view(texture: &wgpu::Texture, layer: u32, level: u32) -> TextureView {
+    let is_volume = texture.dimension() == wgpu::TextureDimension::D3;
     texture.create_view(&wgpu::TextureViewDescriptor {
-        dimension: Some(wgpu::TextureViewDimension::D2),
+        label: Some(&format!("layer {layer}, level {level}")),
+        dimension: Some(if is_volume { TextureViewDimension::D3 } else { TextureViewDimension::D2 }),
         base_mip_level: level,
         mip_level_count: Some(1),
         base_array_layer: layer,
@@ -80,61 +95,74 @@ impl Blit {
     pub fn record(&self, encoder: &mut wgpu::CommandEncoder) {
         let view = &self.destination;
         let is_depth = view.texture().format().has_depth_aspect();
-        let color =
-            wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
+        let color = wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: self.slice,
+            resolve_target: None,
+            ops: Default::default(),
+        };
         let depth =
             wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(Default::default()), stencil_ops: None };
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("copy"),
             color_attachments: &[Some(color)][..usize::from(!is_depth)],
             depth_stencil_attachment: is_depth.then_some(depth),
             ..Default::default()
         });
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.group, &[]);
-        pass.draw(0..3, u32::from(self.flip)..u32::from(self.flip) + 1);
+        let instance = self.slice.unwrap_or(self.flip.into());
+        pass.draw(0..3, instance..instance + 1);
     }
 }
 
-fn pipeline(device: &wgpu::Device, (sample, multisampled, format, count): Key) -> wgpu::RenderPipeline {
-    let entry_point = match sample {
-        _ if format.has_depth_aspect() => "depth",
-        Sample::Nearest => "nearest",
-        Sample::Bilinear => "bilinear",
+fn pipeline(device: &wgpu::Device, (filter, multisampled, format, count): Key) -> wgpu::RenderPipeline {
+    let flat = |entry_point| (include_str!("blit.wgsl"), entry_point, TextureViewDimension::D2);
+    let (wgsl, entry_point, view_dimension) = match filter {
+        _ if format.has_depth_aspect() => flat("depth"),
+        BlitFilter::Nearest => flat("nearest"),
+        BlitFilter::Bilinear => flat("bilinear"),
+        BlitFilter::Trilinear => (include_str!("blit_volume.wgsl"), "halve", TextureViewDimension::D3),
     };
-    let shader = Copier { wgsl: include_str!("blit.wgsl"), entry_point, multisampled, has_uniforms: false };
-    shader.pipeline(device, format, count)
+    CopyShader { wgsl, entry_point, view_dimension, multisampled, has_uniforms: false }.pipeline(device, format, count)
 }
 
-/// A shader that loads the texels of binding 0, whose type is `Source`.
-pub struct Copier {
+/// A shader that loads the texels of binding 0, whose type it calls `Source`.
+pub struct CopyShader {
     pub wgsl: &'static str,
-    /// Of the fragment stage.
+    /// The name of the fragment stage, which also labels the pipeline.
     pub entry_point: &'static str,
+    pub view_dimension: TextureViewDimension,
     pub multisampled: bool,
-    /// At binding 1.
+    /// Whether it has a uniform buffer at binding 1.
     pub has_uniforms: bool,
 }
 
-impl Copier {
+impl CopyShader {
     pub fn pipeline(self, device: &wgpu::Device, format: TextureFormat, count: u32) -> wgpu::RenderPipeline {
-        let Self { wgsl, entry_point, multisampled, has_uniforms } = self;
-        let source = if multisampled { "texture_multisampled_2d" } else { "texture_2d" };
+        let Self { wgsl, entry_point, view_dimension, multisampled, has_uniforms } = self;
+        let label = Some(entry_point);
+        let source = match view_dimension {
+            TextureViewDimension::D3 => "texture_3d",
+            _ if multisampled => "texture_multisampled_2d",
+            _ => "texture_2d",
+        };
         let source = wgpu::ShaderSource::Wgsl(format!("alias Source = {source}<f32>;\n{wgsl}").into());
-        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
         let entry = |binding, ty| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
         let (sample_type, ty) =
             (wgpu::TextureSampleType::Float { filterable: false }, wgpu::BufferBindingType::Uniform);
-        let view_dimension = wgpu::TextureViewDimension::D2;
         let entries = &[
             entry(0, wgpu::BindingType::Texture { sample_type, view_dimension, multisampled }),
             entry(1, wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }),
         ][..=usize::from(has_uniforms)];
-        let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
-        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&group)], ..Default::default() };
+        let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+        let layout =
+            wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&group)], ..Default::default() };
         let is_depth = format.has_depth_aspect();
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: None,
+            label,
             layout: Some(&device.create_pipeline_layout(&layout)),
             vertex: wgpu::VertexState {
                 module,

@@ -3,17 +3,21 @@
 use reglow_protocol::{Filter, Sampling};
 use wgpu::{BindGroupLayoutEntry, BindingResource};
 
-use super::{Pool, state};
-use crate::Gpu;
+use super::pool::{Leases, Pool};
+use super::state;
+use crate::gpu::device::Gpu;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Bound {
-    Buffer { buffer: wgpu::Buffer, offset: u64, size: u64 },
+    /// So many bytes of a buffer, from its start or from a dynamic offset.
+    Buffer {
+        buffer: wgpu::Buffer,
+        size: u64,
+    },
     Texture(wgpu::TextureView),
     Sampler(wgpu::Sampler),
 }
 
-#[derive(Default)]
 pub struct Groups {
     layouts: Pool<Vec<BindGroupLayoutEntry>, wgpu::BindGroupLayout>,
     groups: Pool<(wgpu::BindGroupLayout, Vec<Bound>), wgpu::BindGroup>,
@@ -23,8 +27,12 @@ pub struct Groups {
 }
 
 impl Groups {
+    pub fn new(leases: &Leases) -> Self {
+        Self { layouts: Pool::new(leases), groups: Pool::new(leases), samplers: Pool::new(leases), created: 0 }
+    }
+
     pub fn layout(&mut self, gpu: &Gpu, entries: &[BindGroupLayoutEntry]) -> Result<wgpu::BindGroupLayout, String> {
-        let descriptor = wgpu::BindGroupLayoutDescriptor { label: None, entries };
+        let descriptor = wgpu::BindGroupLayoutDescriptor { label: Some("stage"), entries };
         self.layouts
             .try_get(entries.to_vec(), |_| gpu.checked(|| gpu.device.create_bind_group_layout(&descriptor)))
             .cloned()
@@ -33,6 +41,7 @@ impl Groups {
     pub fn group(
         &mut self,
         gpu: &Gpu,
+        label: &str,
         layout: &wgpu::BindGroupLayout,
         bound: Vec<Bound>,
     ) -> Result<wgpu::BindGroup, String> {
@@ -40,9 +49,9 @@ impl Groups {
             self.created += 1;
             let entries = bound.iter().zip(0..).map(|(bound, binding)| {
                 let resource = match bound {
-                    Bound::Buffer { buffer, offset, size } => BindingResource::Buffer(wgpu::BufferBinding {
+                    Bound::Buffer { buffer, size } => BindingResource::Buffer(wgpu::BufferBinding {
                         buffer,
-                        offset: *offset,
+                        offset: 0,
                         size: wgpu::BufferSize::new(*size),
                     }),
                     Bound::Texture(view) => BindingResource::TextureView(view),
@@ -50,17 +59,19 @@ impl Groups {
                 };
                 wgpu::BindGroupEntry { binding, resource }
             });
-            let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries.collect::<Vec<_>>() };
+            let descriptor =
+                wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries.collect::<Vec<_>>() };
             gpu.checked(|| gpu.device.create_bind_group(&descriptor))
         });
         group.cloned()
     }
 
-    /// It compares if `sampling` has a comparison.
+    /// The sampler compares if `sampling` has a comparison.
     pub fn sampler(&mut self, gpu: &Gpu, sampling: Sampling) -> wgpu::Sampler {
         let sampler = self.samplers.get(sampling, |_| {
             let [u, v] = sampling.wrap.map(state::address_mode);
             gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                label: Some(&format!("{sampling:?}")),
                 address_mode_u: u,
                 address_mode_v: v,
                 address_mode_w: u,

@@ -5,10 +5,11 @@ use reglow_protocol::{Blob, Digest, Primitive, Semantic};
 use wgpu::BufferUsages;
 use wgpu::util::DeviceExt;
 
-use super::{Pool, Uploads};
-use crate::Gpu;
+use super::pool::{Leases, Pool};
+use super::uploads::Uploads;
+use crate::gpu::device::Gpu;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Key {
     Stored(Digest),
     /// From these normals and tangents.
@@ -21,10 +22,13 @@ enum Key {
     },
 }
 
-#[derive(Default)]
 pub struct Meshes(Pool<Key, wgpu::Buffer>);
 
 impl Meshes {
+    pub fn new(leases: &Leases) -> Self {
+        Self(Pool::new(leases))
+    }
+
     fn get<B: AsRef<[u8]>>(
         &mut self,
         gpu: &Gpu,
@@ -47,9 +51,9 @@ impl Meshes {
                 uploads.bytes += contents.len() as u64;
             }
             let usage = BufferUsages::VERTEX | BufferUsages::INDEX | BufferUsages::STORAGE;
-            gpu.checked(|| {
-                gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
-            })
+            let label = format!("mesh data {key:?}");
+            let descriptor = wgpu::util::BufferInitDescriptor { label: Some(&label), contents, usage };
+            gpu.checked(|| gpu.device.create_buffer_init(&descriptor))
         });
         buffer.cloned()
     }

@@ -4,37 +4,31 @@
 mod blit;
 mod groups;
 mod meshes;
+mod patches;
+pub mod pipeline;
 mod pipelines;
 mod pool;
 mod state;
 mod surfaces;
 mod texels;
 mod textures;
+mod uploads;
 
-pub use blit::{Blit, Blitter, Copier, Sample as BlitSample};
+pub use blit::{Blit, BlitFilter, Blitter, CopyShader};
 pub use groups::{Bound, Groups};
 pub use meshes::Meshes;
-pub use pipelines::{Attachments, Pipeline, PipelineKey, Pipelines, Raster, VertexFeed};
-pub use pool::Pool;
+pub use pipeline::{Attachments, Pipeline, PipelineKey, Raster, VertexFeed};
+pub use pipelines::{Pipelines, STACK_BYTES};
+pub use pool::Lease;
+use pool::{Leases, Pool};
 pub use state::{target_format, view_dimension};
-pub use surfaces::{Role, Surface, SurfaceSpec, Surfaces};
+pub use surfaces::{Layers, Role, Surface, SurfaceSpec, Surfaces};
 pub use texels::Reading;
 pub use textures::{Content, TextureKey, Textures};
+pub use uploads::Uploads;
+use wgpu::BufferUsages;
 
-use crate::Gpu;
-
-/// Commands that change objects in use. They are submitted with the swap to a new plan, so no frame sees half of them.
-pub struct Uploads {
-    pub encoder: wgpu::CommandEncoder,
-    /// Of meshes and textures.
-    pub bytes: u64,
-}
-
-impl Uploads {
-    pub fn new(gpu: &Gpu) -> Self {
-        Self { encoder: gpu.encoder(), bytes: 0 }
-    }
-}
+use super::device::Gpu;
 
 pub struct Store {
     pub gpu: Gpu,
@@ -42,42 +36,56 @@ pub struct Store {
     pub blitter: Blitter,
     pub pipelines: Pipelines,
     pub textures: Textures,
-    /// The one-texel images that stand in for absent ones.
-    pub solids: Pool<[u8; 4], std::sync::Arc<reglow_protocol::Image>>,
     pub meshes: Meshes,
     pub surfaces: Surfaces,
     pub groups: Groups,
-    /// The project's buffers, by name and size.
-    pub buffers: Pool<(String, u64), wgpu::Buffer>,
-    /// The chunks of a plan's arena, by index and size.
-    pub chunks: Pool<(usize, u64), wgpu::Buffer>,
+    /// Every buffer but those of meshes, by its label and size.
+    buffers: Pool<(String, u64), wgpu::Buffer>,
+    pub leases: Leases,
 }
 
 impl Store {
     /// `compiled` is called, on another thread, after each pipeline.
     pub fn new(gpu: &Gpu, compiled: impl Fn() + Send + Sync + 'static) -> Self {
+        let leases = Leases::default();
         Self {
             gpu: gpu.clone(),
             uploads: Uploads::new(gpu),
             blitter: Blitter::new(gpu),
-            pipelines: Pipelines::new(gpu, compiled),
-            textures: Textures::default(),
-            solids: Pool::default(),
-            meshes: Meshes::default(),
-            surfaces: Surfaces::default(),
-            groups: Groups::default(),
-            buffers: Pool::default(),
-            chunks: Pool::default(),
+            pipelines: Pipelines::new(gpu, &leases, compiled),
+            textures: Textures::new(&leases),
+            meshes: Meshes::new(&leases),
+            surfaces: Surfaces::new(&leases),
+            groups: Groups::new(&leases),
+            buffers: Pool::new(&leases),
+            leases,
         }
     }
 
+    /// The buffer of this label and size. It starts as zeros, and keeps its content for as long as plans ask for it.
+    pub fn buffer(&mut self, label: String, bytes: u64) -> Result<wgpu::Buffer, String> {
+        let (gpu, size) = (&self.gpu, bytes.max(4).next_multiple_of(4));
+        let usage = BufferUsages::UNIFORM | BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        self.buffers.try_get((label, size), |(label, _)| gpu.checked(|| gpu.buffer(label, size, usage))).cloned()
+    }
+
+    /// As [`Self::buffer`], for one that a shader is to see whole.
+    pub fn storage_buffer(&mut self, label: String, bytes: u64) -> Result<wgpu::Buffer, String> {
+        let limit = self.gpu.limits.max_storage_buffer_binding_size.min(self.gpu.limits.max_buffer_size);
+        if bytes > limit {
+            return Err(format!("a buffer of {bytes} bytes is past this device's limit of {limit}"));
+        }
+        self.buffer(label, bytes)
+    }
+
+    /// Drops what the latest plan does not use.
     pub fn sweep(&mut self) {
+        self.leases.take();
         self.pipelines.sweep();
         self.textures.sweep();
         self.meshes.sweep();
         self.surfaces.sweep();
         self.groups.sweep();
         self.buffers.sweep();
-        self.chunks.sweep();
     }
 }

@@ -1,10 +1,12 @@
 //! The textures that passes draw to, and the copies through which they are read.
 
+use std::sync::Arc;
+
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
-use super::Pool;
 use super::blit::level_view;
-use crate::Gpu;
+use super::pool::{Leases, Pool};
+use crate::gpu::device::Gpu;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -12,38 +14,68 @@ pub enum Role {
     Multisampled,
     Depth,
     /// A copy for shaders to read.
-    Mirror {
+    ReadCopy {
         of_depth: bool,
         flipped: bool,
     },
-    /// The bottom-first copy that GLSL writes as an image.
+    /// A copy that is stored bottom row first, for a shader that counts rows so and uses the target as storage.
     FlippedStorage,
-    /// Stands in for what the project does not set.
-    Spare,
+    /// A texture that belongs to no target: a live input, or a stand-in for one that the project does not set.
+    Standalone,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Layers {
+    Flat,
+    Cube,
+    Array(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SurfaceSpec {
-    /// The target, or `None` for the window.
+    /// The target's name, or `None` for the window.
     pub owner: Option<String>,
     pub role: Role,
     pub size: [u32; 2],
     pub format: TextureFormat,
     pub samples: u32,
     pub mipmaps: bool,
+    pub layers: Layers,
+}
+
+impl SurfaceSpec {
+    /// A flat surface with one sample a pixel and no mip levels.
+    pub fn new(owner: Option<String>, role: Role, size: [u32; 2], format: TextureFormat) -> Self {
+        Self { owner, role, size, format, samples: 1, mipmaps: false, layers: Layers::Flat }
+    }
 }
 
 #[derive(Clone, PartialEq)]
 pub struct Surface {
-    /// For shaders. An sRGB surface is read as it is stored, and one with stencil as its depth.
+    /// The view for shaders. An sRGB surface is read as it is stored, and one with stencil as its depth.
     pub sampled: TextureView,
-    pub attachment: TextureView,
+    /// The view to draw to, for each layer or face.
+    pub layers: Arc<[TextureView]>,
 }
 
-#[derive(Default)]
+impl Surface {
+    pub fn texture(&self) -> &wgpu::Texture {
+        self.sampled.texture()
+    }
+
+    /// One layer as a flat texture for shaders.
+    pub fn sampled_layer(&self, layer: usize) -> &TextureView {
+        if self.texture().format().has_depth_aspect() { &self.sampled } else { &self.layers[layer] }
+    }
+}
+
 pub struct Surfaces(Pool<SurfaceSpec, Surface>);
 
 impl Surfaces {
+    pub fn new(leases: &Leases) -> Self {
+        Self(Pool::new(leases))
+    }
+
     pub fn get(&mut self, gpu: &Gpu, spec: SurfaceSpec) -> Result<Surface, String> {
         self.0.try_get(spec, |spec| create(gpu, spec)).cloned()
     }
@@ -58,22 +90,31 @@ fn create(gpu: &Gpu, spec: &SurfaceSpec) -> Result<Surface, String> {
     if width.max(height) > limit {
         return Err(format!("{width}×{height} pixels is past this device's limit of {limit} a side"));
     }
-    let mut usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
-    if spec.samples == 1 && !spec.format.has_depth_aspect() {
-        usage |= TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-    }
-    // Whether or not a shader writes it yet, so that the texture and its content stay when one begins to.
+    let mut usage = TextureUsages::RENDER_ATTACHMENT
+        | TextureUsages::TEXTURE_BINDING
+        | TextureUsages::COPY_SRC
+        | TextureUsages::COPY_DST;
+    // A target is made fit for storage before any shader writes it, so that it keeps its content when one begins to.
     if spec.owner.is_some()
-        && matches!(spec.role, Role::Color | Role::FlippedStorage | Role::Spare)
+        && matches!(spec.role, Role::Color | Role::FlippedStorage | Role::Standalone)
         && spec.samples == 1
     {
         usage |= gpu.format_features(spec.format).allowed_usages & TextureUsages::STORAGE_BINDING;
     }
-    let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+    let (layers, dimension) = match spec.layers {
+        Layers::Flat => (1, wgpu::TextureViewDimension::D2),
+        Layers::Cube => (6, wgpu::TextureViewDimension::Cube),
+        Layers::Array(count) => (count, wgpu::TextureViewDimension::D2Array),
+    };
+    let size = wgpu::Extent3d { width, height, depth_or_array_layers: layers };
+    if layers > gpu.limits.max_texture_array_layers {
+        return Err(format!("{layers} layers is past this device's limit of {}", gpu.limits.max_texture_array_layers));
+    }
     let stored = spec.format.remove_srgb_suffix();
+    let label = format!("{} ({:?})", spec.owner.as_deref().unwrap_or("window"), spec.role);
     gpu.checked(|| {
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-            label: spec.owner.as_deref(),
+            label: Some(&label),
             size,
             mip_level_count: if spec.mipmaps { size.max_mips(wgpu::TextureDimension::D2) } else { 1 },
             sample_count: spec.samples,
@@ -82,10 +123,13 @@ fn create(gpu: &Gpu, spec: &SurfaceSpec) -> Result<Surface, String> {
             usage,
             view_formats: &[stored][..usize::from(stored != spec.format)],
         });
+        let whole =
+            wgpu::TextureViewDescriptor { label: Some(&label), dimension: Some(dimension), ..Default::default() };
         let sampled = match stored.has_stencil_aspect() {
-            true => wgpu::TextureViewDescriptor { aspect: wgpu::TextureAspect::DepthOnly, ..Default::default() },
-            false => wgpu::TextureViewDescriptor { format: Some(stored), ..Default::default() },
+            true => wgpu::TextureViewDescriptor { aspect: wgpu::TextureAspect::DepthOnly, ..whole },
+            false => wgpu::TextureViewDescriptor { format: Some(stored), ..whole },
         };
-        Surface { sampled: texture.create_view(&sampled), attachment: level_view(&texture, 0, 0) }
+        let layers = (0..texture.depth_or_array_layers()).map(|layer| level_view(&texture, layer, 0)).collect();
+        Surface { sampled: texture.create_view(&sampled), layers }
     })
 }

@@ -1,10 +1,10 @@
 //! From an image's own texels to those that the GPU holds.
 
 use half::f16;
-use reglow_protocol::{Channels, Image, Sample, Scalar};
+use reglow_protocol::{BlockFormat, Channels, Image, Sample, Scalar};
 use wgpu::{Features, TextureFormat, TextureUsages};
 
-use crate::Gpu;
+use crate::gpu::device::Gpu;
 
 /// How a shader wants to see an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +23,8 @@ pub struct Conversion {
     picks: [Option<usize>; 4],
     /// The GPU decodes sRGB from eight bits only.
     linearise: bool,
+    /// Blocks go to the GPU as they are.
+    blocks: Option<BlockFormat>,
     pub format: TextureFormat,
 }
 
@@ -34,12 +36,16 @@ pub fn best_sample(gpu: &Gpu, sample: Sample, reading: Reading) -> Sample {
         gpu.features.contains(Features::TEXTURE_FORMAT_16BIT_NORM)
             && (!reading.mipmaps || drawable(TextureFormat::Rgba16Unorm))
     };
-    match sample {
+    let best = match sample {
         Sample::U16 if integers || normalised() => Sample::U16,
         Sample::U16 | Sample::F32 if gpu.can_filter(TextureFormat::Rgba32Float) => Sample::F32,
         Sample::U16 | Sample::F32 => Sample::F16,
         other => other,
+    };
+    if best != sample {
+        tracing::info!(?sample, ?best, "fallback: the device cannot filter an image's own samples");
     }
+    best
 }
 
 impl Conversion {
@@ -63,19 +69,21 @@ impl Conversion {
             to: (channels, sample),
             picks: image.channels.seen_as(reading.format),
             linearise: reading.srgb && !hardware_srgb && matches!(image.sample, Sample::U8 | Sample::U16),
-            format: formats[channels as usize / 2],
+            blocks: image.blocks,
+            format: image.blocks.map_or(formats[channels as usize / 2], |blocks| block_format(blocks, reading.srgb)),
         }
     }
 
     pub fn texel_bytes(&self) -> usize {
-        self.to.0 as usize * self.to.1.bytes()
+        self.blocks.map_or(self.to.0 as usize * self.to.1.bytes(), BlockFormat::bytes)
     }
 
     /// Whole texels in the GPU's format. `scratch` holds them unless they are that already.
     pub fn apply<'a>(&self, texels: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
         let ((from, sample), to) = (self.from, self.to.0 as usize);
         let same_sample = sample == self.to.1 && !self.linearise;
-        if same_sample && from as usize == to && (0..to).all(|channel| self.picks[channel] == Some(channel)) {
+        let same_channels = from as usize == to && (0..to).all(|channel| self.picks[channel] == Some(channel));
+        if same_sample && same_channels || self.blocks.is_some() {
             return texels;
         }
         scratch.resize(texels.len() / (from as usize * sample.bytes()) * self.texel_bytes(), 0);
@@ -132,6 +140,22 @@ impl Conversion {
             }
         }
     }
+}
+
+fn block_format(blocks: BlockFormat, srgb: bool) -> TextureFormat {
+    let format = match blocks {
+        BlockFormat::Bc1 => TextureFormat::Bc1RgbaUnorm,
+        BlockFormat::Bc2 => TextureFormat::Bc2RgbaUnorm,
+        BlockFormat::Bc3 => TextureFormat::Bc3RgbaUnorm,
+        BlockFormat::Bc4 => TextureFormat::Bc4RUnorm,
+        BlockFormat::Bc5 => TextureFormat::Bc5RgUnorm,
+        BlockFormat::Bc6h => TextureFormat::Bc6hRgbUfloat,
+        BlockFormat::Bc7 => TextureFormat::Bc7RgbaUnorm,
+        BlockFormat::Etc2Rgb => TextureFormat::Etc2Rgb8Unorm,
+        BlockFormat::Etc2Rgba => TextureFormat::Etc2Rgba8Unorm,
+        BlockFormat::Astc4x4 => TextureFormat::Astc { block: wgpu::AstcBlock::B4x4, channel: wgpu::AstcChannel::Unorm },
+    };
+    if srgb { format.add_srgb_suffix() } else { format }
 }
 
 fn read(sample: Sample, bytes: &[u8]) -> f32 {

@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, mpsc};
 
-use reglow_protocol::{Program, ProgramId, Snapshot};
+use reglow_protocol::{Program, ProgramId};
 
-use crate::window::Waker;
-use crate::{Live, Loader, Plan, Player, Progress, Settings};
+use crate::frame::player::Player;
+use crate::live::Live;
+use crate::plan::loader::{Loader, Progress};
+use crate::plan::resources::Settings;
+use crate::window::waker::Waker;
 
 type Programs = BTreeMap<ProgramId, Arc<Program>>;
 
@@ -23,8 +26,8 @@ struct Twin {
     loader: Loader,
     progress: mpsc::Receiver<Progress>,
     player: Player,
-    given: Option<(Snapshot, Settings)>,
-    is_dirty: bool,
+    /// The revision and the settings that the loader was last given.
+    given: Option<(u64, Settings)>,
 }
 
 impl Earlier {
@@ -36,8 +39,9 @@ impl Earlier {
         !self.replaced.is_empty()
     }
 
-    pub fn plan(&self) -> Option<&Plan> {
-        self.twin.as_ref()?.player.plan.as_ref()
+    /// The player of the earlier scene, once that has a plan.
+    pub fn player(&self) -> Option<&Player> {
+        Some(&self.twin.as_ref()?.player).filter(|player| player.plan.is_some())
     }
 
     /// Notes which programs have changed. With `settings`, it keeps the earlier scene ready to be drawn.
@@ -45,7 +49,7 @@ impl Earlier {
         let Some(latest) = &live.latest else { return Ok(()) };
         if !self.current.values().map(Arc::as_ptr).eq(latest.programs.values().map(Arc::as_ptr)) {
             let mut old = std::mem::replace(&mut self.current, latest.programs.clone());
-            old.retain(|id, old| latest.programs.get(id).is_some_and(|new| !Arc::ptr_eq(old, new) && old != new));
+            old.retain(|id, old| latest.programs.get(id).is_some_and(|new| !old.has_same_code(new)));
             if !old.is_empty() {
                 self.replaced = old;
             }
@@ -61,11 +65,9 @@ impl Earlier {
         };
         let mut snapshot = latest.clone();
         snapshot.programs.extend(self.replaced.clone());
-        let identity = |snapshot: &Snapshot| (snapshot.revision, Arc::as_ptr(&snapshot.knobs));
-        if twin.given.as_ref().is_none_or(|(old, with)| (identity(old), *with) != (identity(&snapshot), settings)) {
+        if twin.given.replace((snapshot.revision, settings)) != twin.given {
             twin.loader.configure(settings);
-            twin.loader.show(snapshot.clone());
-            twin.given = Some((snapshot, settings));
+            twin.loader.show(snapshot);
         }
         Ok(())
     }
@@ -73,28 +75,27 @@ impl Earlier {
     /// True if there is a new plan.
     pub fn receive(&mut self) -> bool {
         let Some(twin) = &mut self.twin else { return false };
+        let mut is_new = false;
         for progress in twin.progress.try_iter() {
             if let Progress::Planned { update, .. } = progress {
                 twin.player.adopt(*update);
-                twin.is_dirty = true;
+                is_new = true;
             }
         }
-        twin.is_dirty
+        is_new
     }
 
     pub fn restart(&mut self) {
         self.twin.iter_mut().for_each(|twin| twin.player.restart());
     }
 
-    /// Records a frame with the time, camera and input of `present`, if that `is_due` to draw one or the plan is new.
-    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, present: &Player, is_due: bool) {
-        let Some(Twin { player, is_dirty, .. }) = &mut self.twin else { return };
-        if std::mem::take(is_dirty) || is_due {
-            (player.clock, player.rig.eye) = (present.clock.clone(), present.rig.eye);
-            (player.input, player.hidden) = (present.input.clone(), present.hidden.clone());
-            player.hidden_parts.clone_from(&present.hidden_parts);
-            player.draw(encoder, None);
-        }
+    /// Submits a frame with the time, camera, input and values of `present`.
+    pub fn draw(&mut self, present: &Player) {
+        let Some(Twin { player, .. }) = &mut self.twin else { return };
+        (player.clock, player.camera.eye) = (present.clock.clone(), present.camera.eye);
+        (player.input, player.hidden) = (present.input.clone(), present.hidden.clone());
+        player.knobs = Arc::clone(&present.knobs);
+        player.draw(None);
     }
 }
 
@@ -102,6 +103,6 @@ impl Twin {
     fn start(live: &Live, settings: Settings, waker: Waker) -> std::io::Result<Self> {
         let (gpu, (sender, progress)) = (&live.player.gpu, mpsc::channel());
         let loader = Loader::start(gpu, settings, move |progress| _ = sender.send(progress).map(|()| waker.wake()))?;
-        Ok(Self { loader, progress, player: Player::new(gpu), given: None, is_dirty: false })
+        Ok(Self { loader, progress, player: Player::new(gpu), given: None })
     }
 }

@@ -6,7 +6,7 @@ use egui::{DragValue, Slider, SliderClamping, TextStyle, Ui};
 use reglow_protocol::Scalar;
 
 use super::color;
-use super::knobs::Setting;
+use super::settings::Setting;
 use super::style::ROW;
 use super::widgets::share;
 

@@ -8,17 +8,20 @@ use strum::IntoEnumIterator;
 use super::style::ROW;
 use super::widgets::{cell, choice, row};
 use crate::window::action::{Action, SceneAction};
-use crate::window::inspect::{Channel, Subject, Timer};
-use crate::window::session::Session;
+use crate::window::inspect::look::{Channel, Subject};
+use crate::window::inspect::timer::Timer;
+use crate::window::session::{SCALES, Session};
 
 const TIME_WIDTH: f32 = 66.0;
 
 pub fn show(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
-    let (Some(plan), look) = (&session.live.player.plan, &mut session.look) else { return };
+    let mut scale = Percent(session.scale);
+    let (player, look) = (&session.live.player, &mut session.look);
+    let Some(plan) = &player.plan else { return };
     ScrollArea::vertical().max_height(ui.available_height()).min_scrolled_height(ROW).show(ui, |ui| {
         let subjects = ComboBox::from_id_salt("subject").selected_text(look.subject.to_string());
         subjects.width(ui.available_width()).truncate().show_ui(ui, |ui| {
-            for subject in Subject::all(plan) {
+            for subject in Subject::all(player) {
                 let name = subject.to_string();
                 ui.selectable_value(&mut look.subject, subject, name);
             }
@@ -30,7 +33,15 @@ pub fn show(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
         if ui.checkbox(&mut look.split.is_some(), "Split against the last edit").clicked() {
             actions.push(Action::Scene(SceneAction::Split));
         }
+        if ui.checkbox(&mut look.zoom.is_some(), "Zoom to pixels").clicked() && look.zoom.take().is_none() {
+            actions.push(Action::Scene(SceneAction::Zoom));
+        }
         ui.separator();
+        ui.weak("Render scale");
+        choice(ui, &mut scale, SCALES.map(Percent).into_iter());
+        if let Some(taken) = player.pacing.frame_time {
+            time(ui, RichText::new("Frame time").weak(), taken, 0.0);
+        }
         let (passes, times) = (&plan.snapshot.scene.passes, &session.timer.times);
         if !Timer::is_supported(&session.live.player.gpu) {
             ui.weak("This device cannot time its passes.");
@@ -44,6 +55,16 @@ pub fn show(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
             }
         }
     });
+    session.set_scale(scale.0);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Percent(f32);
+
+impl std::fmt::Display for Percent {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}%", self.0 * 100.0)
+    }
 }
 
 /// A name and its milliseconds, over a bar that fills `share` of the row.

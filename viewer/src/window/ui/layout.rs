@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 use egui::{Align2, Ui};
 
 use super::panel::Panel;
-use super::signs::{self, Signs};
+use super::status::{self, Status};
 use super::style::{self, GAP};
 use super::time::Transport;
-use super::widgets::{Icon, float, icon};
-use super::{help, marks, problems};
+use super::widgets::{Icon, float, icon, is_recent};
+use super::{help, markers, problems};
 use crate::window::action::{Action, OverlayAction};
-use crate::window::inspect::Texel;
+use crate::window::inspect::compositor::Texel;
 use crate::window::session::Session;
 
 /// How long the panel's button stays after the pointer has stopped.
@@ -19,7 +19,7 @@ const LINGER: Duration = Duration::from_millis(1500);
 
 #[derive(Default)]
 pub struct Layout {
-    pub signs: Signs,
+    pub status: Status,
     /// The one under the pointer, while that is asked for.
     pub texel: Option<Texel>,
     /// When the pointer last moved in the window.
@@ -48,18 +48,18 @@ impl Layout {
 
     /// Whether anything is up that would flicker if a frame left it out.
     pub fn has_lasting_parts(&self, session: &Session) -> bool {
-        self.shows_panel || self.shows_help || self.shows_problems && !self.had_errors || signs::are_lasting(session)
+        self.shows_panel || self.shows_help || self.shows_problems && !self.had_errors || status::are_lasting(session)
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
         let report = session.live.latest.as_ref().map(|latest| latest.report.clone()).unwrap_or_default();
-        let has_errors = signs::errors(session) > 0;
+        let has_errors = status::errors(session) > 0;
         if std::mem::replace(&mut self.had_errors, has_errors) != has_errors || report.diagnostics.is_empty() {
             self.shows_problems = has_errors;
         }
         let mut room = ui.ctx().content_rect().shrink(GAP);
-        marks::split(ui, session);
-        marks::border(ui, session);
+        markers::split(ui, session);
+        markers::border(ui, session);
         if self.shows_panel {
             room.max.y = self.transport.show(ui, room, session, actions).min.y - GAP;
             room.max.x = self.panel.show(ui, room, session, actions).min.x - GAP;
@@ -71,22 +71,15 @@ impl Layout {
             });
         }
         session.set_timing(self.shows_panel && self.panel.shows_times());
-        room.min.y = self.signs.show(ui, room, session, self.shows_panel, actions).max.y + GAP;
+        room.min.y = self.status.show(ui, room, session, self.shows_panel, actions).max.y + GAP;
         if self.shows_problems {
             problems::show(ui, room, &report.diagnostics);
         }
         if let Some(texel) = &self.texel {
-            marks::texel(ui, texel);
+            markers::texel(ui, texel);
         }
         if self.shows_help {
             help::show(ui, session.reads_keys());
         }
     }
-}
-
-/// Whether `moment` is less than `span` ago. If so, there will be a frame when it no longer is.
-pub fn is_recent(ui: &Ui, moment: Option<Instant>, span: Duration) -> bool {
-    let left = moment.and_then(|moment| span.checked_sub(moment.elapsed()));
-    // egui takes the length of a frame off the delay.
-    left.inspect(|left| ui.ctx().request_repaint_after(*left + Duration::from_millis(20))).is_some()
 }

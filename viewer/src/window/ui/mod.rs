@@ -5,13 +5,13 @@ mod color;
 mod fields;
 mod help;
 mod inspector;
-mod knobs;
 mod layout;
-mod marks;
+mod markers;
 mod painter;
 mod panel;
 mod problems;
-mod signs;
+mod settings;
+mod status;
 mod style;
 mod time;
 mod tree;
@@ -27,9 +27,9 @@ use winit::window::Window;
 
 use super::action::{Action, OverlayAction};
 use super::display::Display;
-use super::inspect::Compositor;
+use super::inspect::compositor::Compositor;
 use super::session::Session;
-use crate::Gpu;
+use crate::gpu::device::Gpu;
 use layout::Layout;
 use painter::Painter;
 
@@ -110,17 +110,13 @@ impl Overlay {
         self.painter.iter_mut().for_each(|painter| painter.paint(gpu, encoder, window));
     }
 
+    /// Tells of a revision that has been shown.
+    pub fn note(&mut self, presented: Presented, session: &mut Session) {
+        self.layout.status.note(presented, session);
+    }
+
     /// Takes note of what only a finished frame can tell.
-    pub fn frame_done(
-        &mut self,
-        session: &mut Session,
-        compositor: &mut Compositor,
-        presented: Option<Presented>,
-    ) -> anyhow::Result<()> {
-        if let Some(presented) = presented {
-            self.layout.signs.note(presented, session);
-            self.expect_news();
-        }
+    pub fn frame_done(&mut self, session: &mut Session, compositor: &mut Compositor) -> anyhow::Result<()> {
         let pointer = self.pointer.filter(|_| session.look.probes);
         let texel = pointer.map(|pointer| compositor.probe(session, pointer)).transpose()?.flatten();
         if std::mem::replace(&mut self.layout.texel, texel) != texel || std::mem::take(&mut session.timer.is_news) {

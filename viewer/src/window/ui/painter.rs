@@ -10,9 +10,9 @@ use winit::keyboard::NamedKey;
 use winit::window::Window;
 
 use super::style;
-use crate::Gpu;
+use crate::gpu::device::Gpu;
 use crate::window::display::Display;
-use crate::window::inspect::begin;
+use crate::window::inspect::compositor::begin;
 
 /// The points that the layout needs. In a smaller window on a dense screen it shrinks, down to one pixel a point.
 const LEAST_ROOM: Vec2 = Vec2::new(420.0, 315.0);

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use egui::{Checkbox, RichText, Ui};
-use reglow_protocol::{Geometry, ModelNode, Node, Snapshot};
+use reglow_protocol::{Geometry, ModelNode, Node, NodeId, Snapshot};
 
 use super::style::{FAINT, INDENT, ROW, TEXT};
 use super::widgets::{self, cell, fold, row, rows, toggle};
-use crate::Player;
+use crate::frame::player::Player;
 use crate::window::session::Session;
 
 /// With more rows than this there is a filter.
@@ -20,13 +20,13 @@ const DEEPEST_INDENT: usize = 8;
 pub struct Tree {
     filter: String,
     /// By node, those of it and its parts that the user has folded or unfolded.
-    toggled: HashMap<String, HashSet<Option<usize>>>,
+    toggled: HashMap<NodeId, HashSet<Option<usize>>>,
 }
 
 /// A node of the scene, or a part of it: a node of its model.
 #[derive(Clone, Copy)]
 struct Entry<'a> {
-    node: &'a str,
+    node: &'a Node,
     parts: &'a [ModelNode],
     part: Option<usize>,
     depth: usize,
@@ -39,20 +39,20 @@ struct Entry<'a> {
 impl Entry<'_> {
     fn name(&self) -> Cow<'_, str> {
         match self.part.map(|part| (part, self.parts[part].name.as_str())) {
-            None => self.node.into(),
+            None => self.node.name.as_str().into(),
             Some((part, "")) => format!("node {part}").into(),
             Some((_, name)) => name.into(),
         }
     }
 
     fn is_hidden(&self, player: &Player) -> bool {
-        let is_hidden = |part| player.hidden_parts.get(self.node).is_some_and(|parts| parts.contains(&part));
-        self.part.map_or_else(|| player.hidden.contains(self.node), is_hidden)
+        let is_hidden = |part| player.hidden.parts.get(&self.node.id).is_some_and(|parts| parts.contains(&part));
+        self.part.map_or_else(|| player.hidden.nodes.contains(&self.node.id), is_hidden)
     }
 
     fn toggle_hidden(&self, player: &mut Player) {
-        let Some(first) = self.part else { return toggle(&mut player.hidden, self.node.into()) };
-        let (was_hidden, hidden) = (self.is_hidden(player), player.hidden_parts.entry(self.node.into()).or_default());
+        let Some(first) = self.part else { return toggle(&mut player.hidden.nodes, self.node.id) };
+        let (was_hidden, hidden) = (self.is_hidden(player), player.hidden.parts.entry(self.node.id).or_default());
         let descendants = self.parts[first + 1..].iter().take_while(|part| part.parent >= Some(first)).count();
         for part in first..=first + descendants {
             _ = if was_hidden { hidden.remove(&part) } else { hidden.insert(part) };
@@ -91,20 +91,13 @@ impl Tree {
         let nodes = &snapshot.scene.nodes;
         let (mut entries, mut places) = (Vec::<Entry>::new(), Vec::new());
         for (index, node) in nodes.iter().enumerate() {
-            let is_toggled = |part| self.toggled.get(&node.name).is_some_and(|toggled| toggled.contains(&part));
+            let is_toggled = |part| self.toggled.get(&node.id).is_some_and(|toggled| toggled.contains(&part));
             let has_children = nodes.get(index + 1).is_some_and(|next| next.parent == Some(index));
             let (parts, place) = (parts(snapshot, node), entries.len());
             let is_open =
                 (has_children || !parts.is_empty()).then(|| (has_children || nodes.len() == 1) != is_toggled(None));
-            let root = Entry {
-                node: &node.name,
-                parts,
-                part: None,
-                depth: 0,
-                is_open,
-                is_folded_away: false,
-                is_under_hidden: false,
-            };
+            let root =
+                Entry { node, parts, part: None, depth: 0, is_open, is_folded_away: false, is_under_hidden: false };
             entries.push(node.parent.map_or(root, |parent| root.under(&entries[places[parent]], player)));
             places.push(place);
             for (index, part) in parts.iter().enumerate().take_while(|_| is_open == Some(true)) {
@@ -121,7 +114,7 @@ impl Tree {
         ui.spacing_mut().item_spacing.x = 0.0;
         ui.add_space(INDENT * entry.depth.min(DEEPEST_INDENT) as f32 - 6.0);
         match entry.is_open.map(|is_open| fold(ui, is_open).clicked()) {
-            Some(true) => toggle(self.toggled.entry(entry.node.into()).or_default(), entry.part),
+            Some(true) => toggle(self.toggled.entry(entry.node.id).or_default(), entry.part),
             Some(false) => {}
             None => ui.add_space(ROW),
         }

@@ -6,11 +6,11 @@ use egui::{Button, RichText, Ui};
 use reglow_protocol::{Knob, Numbers, Output, Request, Snapshot};
 
 use super::fields;
-use super::knobs::{Group, Setting};
+use super::settings::{Group, Setting};
 use super::style::{ACCENT, INDENT, ROW, TEXT};
 use super::widgets::{self, cell, counted, fold, row, rows, share};
+use crate::live::{Connection, Live};
 use crate::window::action::{Action, SceneAction};
-use crate::{Connection, Live};
 
 /// With more groups than this, all but the first start folded, and there is a filter.
 const FEW: usize = 10;
@@ -59,11 +59,11 @@ impl Values {
             row(ui, |ui| {
                 let size = [share(ui, 2), ROW];
                 let save = Button::selectable(true, format!("Save {}", counted(snapshot.knobs.len(), "value")));
-                if ui.add_sized(size, save).on_hover_text("Write them into the project's files").clicked() {
+                if ui.add_sized(size, save).on_hover_text("Write each where its old value is written").clicked() {
                     actions.push(Action::Scene(SceneAction::SaveValues));
                 }
                 if ui.add_sized(size, Button::new("Reset")).on_hover_text("Return to the files' values").clicked() {
-                    snapshot.knobs.keys().for_each(|knob| live.send(&Request::Set(knob.clone(), None)));
+                    live.send(&Request::SetAll(snapshot.knobs.keys().cloned().collect(), None));
                     self.sent = None;
                 }
             });

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::hash::Hash;
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use egui::{
     Align, Align2, Area, Color32, Id, Label, Layout, Pos2, Rect, Response, ScrollArea, Sense, Shape, Stroke, Ui,
@@ -127,4 +128,11 @@ pub fn toggle<T: Eq + Hash>(set: &mut HashSet<T>, item: T) {
     if !set.remove(&item) {
         set.insert(item);
     }
+}
+
+/// Whether `moment` is less than `span` ago. If so, there will be a frame when it no longer is.
+pub fn is_recent(ui: &Ui, moment: Option<Instant>, span: Duration) -> bool {
+    let left = moment.and_then(|moment| span.checked_sub(moment.elapsed()));
+    // egui takes the length of a frame off the delay.
+    left.inspect(|left| ui.ctx().request_repaint_after(*left + Duration::from_millis(20))).is_some()
 }

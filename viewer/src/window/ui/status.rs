@@ -1,16 +1,15 @@
-//! The truth at a glance, in the top left corner: whether the picture is current, and what has just happened.
+//! The status lines in the top left corner: whether the picture is current, and what has just happened.
 
 use std::time::Duration;
 
 use egui::{Align2, Color32, Label, Margin, Rect, Response, Sense, Ui, vec2};
 use reglow_protocol::{FileName, Presented};
 
-use super::layout::is_recent;
 use super::style::{self, ACCENT, ERROR, FAINT, GOOD, NOTE, WARNING};
-use super::widgets::{counted, float};
-use crate::Connection;
+use super::widgets::{counted, float, is_recent};
+use crate::live::Connection;
 use crate::window::action::{Action, OverlayAction};
-use crate::window::inspect::{Channel, Look, Subject};
+use crate::window::inspect::look::{Channel, Look, Subject};
 use crate::window::session::Session;
 
 /// How long a remark stays.
@@ -20,12 +19,12 @@ const REMARK: Duration = Duration::from_millis(2500);
 const PROMPT: Duration = Duration::from_millis(70);
 
 #[derive(Default)]
-pub struct Signs {
+pub struct Status {
     /// The last revision that was shown whole.
     revision: Option<u64>,
 }
 
-impl Signs {
+impl Status {
     pub fn note(&mut self, presented: Presented, session: &mut Session) {
         let changed = session.plan().map_or(&[][..], |plan| &plan.snapshot.report.changed);
         let status = (!changed.is_empty()).then(|| format!("{} · {:.1} ms", listed(changed), presented.latency_ms));
@@ -46,7 +45,7 @@ impl Signs {
         let warnings = latest.report.diagnostics.len() - errors;
         let waited = latest.report.noticed.and_then(|noticed| noticed.elapsed().ok());
         let is_loading = self.revision != Some(latest.revision) && waited.is_none_or(|waited| waited > PROMPT);
-        float(ui, "signs", room, Align2::LEFT_TOP, |ui| {
+        float(ui, "status", room, Align2::LEFT_TOP, |ui| {
             match &session.live.connection {
                 Connection::Connected if is_loading => drop(pill(ui, FAINT, "Loading…")),
                 Connection::Connected => {}
@@ -69,6 +68,9 @@ impl Signs {
             }
             if session.live.player.clock.paused && !in_full {
                 pill(ui, FAINT, &format!("Paused · {:.2} s", session.live.player.clock.time));
+            }
+            if let Some(text) = slowness(session) {
+                pill(ui, FAINT, &text);
             }
             if !session.look.is_plain()
                 && pill(ui, ACCENT, &described(session)).on_hover_text("Back to the picture").clicked()
@@ -94,6 +96,19 @@ pub fn are_lasting(session: &Session) -> bool {
         || session.live.latest.as_ref().is_some_and(|latest| !latest.report.unsaved.is_empty())
         || session.live.player.clock.paused
         || !session.look.is_plain()
+        || slowness(session).is_some()
+}
+
+/// The frame time and the render scale, if frames are slow or the scale is lowered.
+fn slowness(session: &Session) -> Option<String> {
+    let pacing = &session.live.player.pacing;
+    let time = pacing.frame_time.filter(|_| pacing.is_slow).map(|time| format!("{} ms a frame", time.as_millis()));
+    let scale = (session.scale != 1.0).then(|| format!("Render scale {}%", session.scale * 100.0));
+    match (scale, time) {
+        (Some(scale), Some(time)) => Some(format!("{scale} · {time}")),
+        (None, Some(time)) => Some(format!("{time} · [ lowers the render scale")),
+        (scale, None) => scale,
+    }
 }
 
 fn listed(files: &[FileName]) -> String {
@@ -107,11 +122,13 @@ fn listed(files: &[FileName]) -> String {
 fn described(session: &Session) -> String {
     let look = &session.look;
     let (subject, channel) = (look.subject.to_string(), format!("channel {}", look.channel));
+    let zoom = format!("zoom {:.0}×", look.zoom.map_or(1.0, |zoom| zoom.factor));
     let parts = [
         (look.subject != Subject::Picture, subject.as_str()),
         (look.channel != Channel::Color, &channel),
         (look.fits_range, "range fitted"),
         (look.marks_invalid, "NaN magenta, infinity cyan"),
+        (look.zoom.is_some(), &zoom),
         (look.probes, "pixel values"),
         (look.split.is_some(), if session.earlier.exists() { "split" } else { "split at the next shader edit" }),
     ];

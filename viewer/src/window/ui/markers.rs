@@ -2,23 +2,23 @@
 
 use egui::{Align2, Area, Color32, CursorIcon, Id, Order, RichText, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
 
-use super::signs;
+use super::status;
 use super::style::{self, ERROR, FAINT, GAP, GOOD, NOTE, TEXT, WARNING};
-use crate::Connection;
-use crate::window::inspect::Texel;
+use crate::live::Connection;
+use crate::window::inspect::compositor::Texel;
 use crate::window::session::Session;
 
 pub fn border(ui: &Ui, session: &Session) {
     let color = match session.live.connection {
         Connection::Lost | Connection::Incompatible(_) => WARNING,
-        _ if signs::errors(session) > 0 => ERROR,
+        _ if status::errors(session) > 0 => ERROR,
         _ => return,
     };
     ui.painter().rect_stroke(ui.ctx().content_rect(), 0, Stroke::new(2.0, color), StrokeKind::Inside);
 }
 
 pub fn split(ui: &Ui, session: &mut Session) {
-    let Some(split) = session.look.split.as_mut().filter(|_| session.earlier.plan().is_some()) else { return };
+    let Some(split) = session.look.split.as_mut().filter(|_| session.earlier.player().is_some()) else { return };
     let window = ui.ctx().content_rect();
     let area = Area::new(Id::unique("split")).order(Order::Background).fade_in(false).constrain(false);
     area.fixed_pos(pos2(*split * window.width() - GAP, 0.0)).show(ui.ctx(), |ui| {

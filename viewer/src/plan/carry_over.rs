@@ -1,0 +1,61 @@
+//! A target or buffer whose size or format has changed takes over the content of the one that it replaces.
+
+use reglow_protocol::{Resize, Scene};
+use wgpu::CommandEncoder;
+
+use super::canvas::Canvas;
+use super::resources::Resources;
+use crate::gpu::store::{BlitFilter, Blitter, Surface};
+
+pub fn carry_over(
+    blitter: &mut Blitter,
+    encoder: &mut CommandEncoder,
+    scene: &Scene,
+    old: &Resources,
+    new: &Resources,
+) {
+    for (name, canvas) in &new.targets {
+        if let Some(old) = old.targets.get(name) {
+            carry_canvas(blitter, encoder, old, canvas, scene.targets[name].resize);
+        }
+    }
+    for (name, buffer) in new.buffers.iter().filter(|(name, _)| scene.buffers[*name].bytes_per_pixel == 0) {
+        if let Some(old) = old.buffers.get(name).filter(|&old| old != buffer) {
+            encoder.copy_buffer_to_buffer(old, 0, buffer, 0, old.size().min(buffer.size()));
+        }
+    }
+}
+
+fn carry_canvas(blitter: &mut Blitter, encoder: &mut CommandEncoder, old: &Canvas, new: &Canvas, resize: Resize) {
+    if new.color != old.color {
+        match resize {
+            Resize::KeepTexels if new.spec.format == old.spec.format => {
+                copy_from_bottom_left(encoder, &old.color, &new.color)
+            }
+            _ => stretch(blitter, encoder, &old.color, &new.color),
+        }
+    }
+    if let Some(samples) = new.multisampled.as_ref().filter(|_| new.multisampled != old.multisampled) {
+        stretch(blitter, encoder, &new.color, samples);
+    }
+}
+
+fn stretch(blitter: &mut Blitter, encoder: &mut CommandEncoder, from: &Surface, to: &Surface) {
+    for (from, to) in from.layers.iter().zip(to.layers.iter()) {
+        blitter.blit(from, to, BlitFilter::Nearest, false).record(encoder);
+    }
+}
+
+fn copy_from_bottom_left(encoder: &mut CommandEncoder, from: &Surface, to: &Surface) {
+    let [old, new] = [from, to].map(|surface| surface.texture().size());
+    let common = wgpu::Extent3d {
+        width: old.width.min(new.width),
+        height: old.height.min(new.height),
+        depth_or_array_layers: old.depth_or_array_layers.min(new.depth_or_array_layers),
+    };
+    let [source, destination] = [from, to].map(|surface| wgpu::TexelCopyTextureInfo {
+        origin: wgpu::Origin3d { x: 0, y: surface.texture().height() - common.height, z: 0 },
+        ..surface.texture().as_image_copy()
+    });
+    encoder.copy_texture_to_texture(source, destination, common);
+}

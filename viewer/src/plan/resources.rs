@@ -1,0 +1,147 @@
+//! The textures and buffers that a scene's passes share.
+
+use std::collections::BTreeMap;
+
+use reglow_protocol::{Item, Output, Pass, Refusal, Scene, Snapshot, Target, TargetSize, Work};
+use wgpu::{TextureFormat, TextureFormatFeatureFlags};
+
+use super::canvas::Canvas;
+use super::listing::Listing;
+use crate::gpu::store::{Layers, Role, Store, SurfaceSpec, target_format};
+
+/// What the window shows is drawn in this format, which every desktop can present.
+pub const SCREEN_FORMAT: TextureFormat = TextureFormat::Bgra8Unorm;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// The picture's size in pixels. Neither side is zero.
+    pub size: [u32; 2],
+    /// Draws the picture in floats, as the shaders wrote it and without sRGB encoding.
+    pub precise: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Resources {
+    pub screen: Canvas,
+    /// The targets and buffers that the device can make.
+    pub targets: BTreeMap<String, Canvas>,
+    pub buffers: BTreeMap<String, wgpu::Buffer>,
+    /// Every draw's uniforms, joints and morph weights, which each frame writes anew.
+    pub uniforms: wgpu::Buffer,
+}
+
+impl Resources {
+    /// Adds to `refusals` for each target or buffer that it leaves out. Fails only if there can be no picture at all.
+    pub fn open(
+        store: &mut Store,
+        (snapshot, listing): (&Snapshot, &Listing),
+        settings: Settings,
+        uniform_bytes: u64,
+        refusals: &mut Vec<Refusal>,
+    ) -> Result<Self, String> {
+        let (scene, gpu) = (&*snapshot.scene, store.gpu.clone());
+        let depth = |name: Option<&String>| depth_needs(scene, listing, name).map(|stencil| gpu.depth_format(stencil));
+        let mut resources = Self {
+            screen: open_screen(store, scene, settings, depth(None))?,
+            targets: BTreeMap::new(),
+            buffers: BTreeMap::new(),
+            uniforms: store.buffer("uniforms".into(), uniform_bytes)?,
+        };
+        for (name, target) in &scene.targets {
+            match open_target(store, name, target, target_size(target, settings.size), depth(Some(name))) {
+                Ok(canvas) => drop(resources.targets.insert(name.clone(), canvas)),
+                Err(reason) => {
+                    let message = format!("the target `{name}` cannot be made: {reason}");
+                    refusals.push(Refusal::error(Item::Target(name.clone()), message));
+                }
+            }
+        }
+        let [width, height] = settings.size.map(u64::from);
+        for (name, buffer) in &scene.buffers {
+            let label = match buffer.bytes_per_pixel {
+                0 => format!("buffer {name}"),
+                _ => format!("buffer {name} for {width}×{height} pixels"),
+            };
+            match store.storage_buffer(label, buffer.bytes + u64::from(buffer.bytes_per_pixel) * width * height) {
+                Ok(opened) => drop(resources.buffers.insert(name.clone(), opened)),
+                Err(reason) => refusals.push(Refusal::error(Item::Buffer(name.clone()), reason)),
+            }
+        }
+        Ok(resources)
+    }
+}
+
+fn open_screen(
+    store: &mut Store,
+    scene: &Scene,
+    settings: Settings,
+    depth: Option<TextureFormat>,
+) -> Result<Canvas, String> {
+    let (gpu, exact) = (&store.gpu, TextureFormat::Rgba32Float);
+    let format = match (settings.precise, scene.output) {
+        (true, _) if !scene.multisampled && gpu.can_blend(exact) && gpu.can_filter(exact) => exact,
+        (true, _) => {
+            tracing::debug!("fallback: the picture is inspected in 16-bit floats");
+            TextureFormat::Rgba16Float
+        }
+        (false, Output::Raw) => SCREEN_FORMAT,
+        (false, Output::Srgb) => SCREEN_FORMAT.add_srgb_suffix(),
+    };
+    let size = settings.size.map(|side| side.min(gpu.limits.max_texture_dimension_2d));
+    Canvas::open(
+        store,
+        SurfaceSpec::new(None, Role::Color, size, format),
+        if scene.multisampled { 4 } else { 1 },
+        depth,
+    )
+}
+
+fn open_target(
+    store: &mut Store,
+    name: &str,
+    target: &Target,
+    size: [u32; 2],
+    depth: Option<TextureFormat>,
+) -> Result<Canvas, String> {
+    let format = target_format(target.format);
+    let layers = match target.layers {
+        _ if target.is_cube => Layers::Cube,
+        0 => Layers::Flat,
+        count => Layers::Array(count),
+    };
+    let flags = store.gpu.format_features(format).flags;
+    let resolves = flags.contains(TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE) && layers == Layers::Flat;
+    if target.samples > 1 && !(resolves && flags.sample_count_supported(target.samples)) {
+        return Err(format!("this device cannot draw {} with {} samples", target.format, target.samples));
+    }
+    let size = if target.is_cube { [size[0].min(size[1]); 2] } else { size };
+    let spec = SurfaceSpec { layers, ..SurfaceSpec::new(Some(name.into()), Role::Color, size, format) };
+    Canvas::open(store, spec, target.samples, depth)
+}
+
+fn target_size(target: &Target, window: [u32; 2]) -> [u32; 2] {
+    let size = match &target.size {
+        TargetSize::Scale(scale) => window.map(|side| (side as f32 * scale).round() as u32),
+        TargetSize::Pixels(size) => *size,
+    };
+    size.map(|side| side.max(1))
+}
+
+/// `None` if no pass needs depth with this target, or else with the window. Otherwise, whether one needs stencil too.
+fn depth_needs(scene: &Scene, listing: &Listing, target: Option<&String>) -> Option<bool> {
+    let passes = scene.passes.iter().zip(&listing.passes);
+    let mut passes = passes.filter(|(pass, _)| pass.targets.first() == target && needs_depth(pass)).peekable();
+    passes.peek()?;
+    let mut states = passes.flat_map(|(_, listed)| &listed.kinds).filter_map(|listed| listed.kind.effect().state);
+    Some(states.any(|state| state.pipeline.stencil.is_some()))
+}
+
+pub fn needs_depth(pass: &Pass) -> bool {
+    match &pass.work {
+        Work::Nodes { .. } => true,
+        Work::FullScreen(effect) => {
+            effect.state.is_some_and(|state| state.pipeline.depth_test.is_some() || state.pipeline.stencil.is_some())
+        }
+        Work::Compute { .. } => false,
+    }
+}
