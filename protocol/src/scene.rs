@@ -61,6 +61,8 @@ pub struct Effect {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum AnimationChoice {
     None,
+    /// The first, and with it each further one that moves nothing which those before it move.
+    Together,
     /// If the model has that many.
     Index(usize),
     Name(String),

@@ -1,7 +1,26 @@
-//! The value of an animation channel at a time.
+//! Which animations play, and the value of a channel at a time.
 
 use glam::Quat;
-use reglow_protocol::{Channel, Interpolation, Property};
+use reglow_protocol::{Animation, AnimationChoice, Channel, Interpolation, Property};
+use rustc_hash::FxHashSet;
+
+pub fn chosen<'a>(animations: &'a [Animation], choice: &AnimationChoice) -> Vec<&'a Animation> {
+    match choice {
+        AnimationChoice::None => Vec::new(),
+        AnimationChoice::Index(index) => Vec::from_iter(animations.get(*index)),
+        AnimationChoice::Name(name) => Vec::from_iter(animations.iter().find(|animation| animation.name == *name)),
+        AnimationChoice::Together => {
+            let mut moved = FxHashSet::default();
+            let is_free = |animation: &&Animation| {
+                let targets = || animation.channels.iter().map(|it| (it.node, std::mem::discriminant(&it.property)));
+                let is_free = !targets().any(|target| moved.contains(&target));
+                moved.extend(targets().take_while(|_| is_free));
+                is_free
+            };
+            animations.iter().filter(is_free).collect()
+        }
+    }
+}
 
 pub fn sample(channel: &Channel, time: f32) -> Vec<f32> {
     let Channel { times, values, interpolation, .. } = channel;

@@ -1,7 +1,7 @@
 //! Where everything in a scene is at one time.
 
 use glam::{Mat4, Vec3};
-use reglow_protocol::{Animation, AnimationChoice, Geometry, Light, Model, ModelNode, Property, Snapshot};
+use reglow_protocol::{AnimationChoice, Geometry, Light, Model, ModelNode, Property, Snapshot};
 use rustc_hash::FxHashMap;
 
 use super::animation;
@@ -23,7 +23,8 @@ pub struct Pose<'a>(Vec<Placed<'a>>);
 struct Placed<'a> {
     world: Mat4,
     model: Option<&'a Model>,
-    animation: Option<&'a Animation>,
+    /// The length of what plays, in seconds.
+    duration: f32,
     /// Whether the animation can turn something inside out. Only the pose at time zero, which plans use, looks.
     may_mirror: bool,
     inner: Vec<Mat4>,
@@ -101,10 +102,7 @@ impl<'a> Pose<'a> {
 
     /// The length of the longest animation, in seconds.
     pub(crate) fn duration(&self) -> f32 {
-        self.0
-            .iter()
-            .filter_map(|placed| placed.animation)
-            .fold(0.0, |longest, animation| animation.duration.max(longest))
+        self.0.iter().map(|placed| placed.duration).fold(0.0, f32::max)
     }
 
     /// Each model, with the index of its node.
@@ -116,26 +114,22 @@ impl<'a> Pose<'a> {
 impl<'a> Placed<'a> {
     fn pose(&mut self, model: &'a Model, choice: &AnimationChoice, time: f64) {
         self.model = Some(model);
-        self.animation = match choice {
-            AnimationChoice::None => None,
-            AnimationChoice::Index(index) => model.animations.get(*index),
-            AnimationChoice::Name(name) => model.animations.iter().find(|animation| animation.name == *name),
-        };
+        let playing = animation::chosen(&model.animations, choice);
+        // They share one timeline, as they did in the program that exported them.
+        self.duration = playing.iter().map(|animation| animation.duration).fold(0.0, f32::max);
+        let time = time.rem_euclid(f64::from(self.duration).max(f64::MIN_POSITIVE)) as f32;
         let mut moved = FxHashMap::default();
-        if let Some(animation) = self.animation {
-            let time = time.rem_euclid(f64::from(animation.duration).max(f64::MIN_POSITIVE)) as f32;
-            for channel in &animation.channels {
-                let value = animation::sample(channel, time);
-                let transform = moved.entry(channel.node).or_insert(model.nodes[channel.node].transform);
-                match channel.property {
-                    Property::Translation => transform.translation = Vec3::from_slice(&value),
-                    Property::Rotation => transform.rotation = animation::rotation(&value),
-                    Property::Scale => {
-                        transform.scale = Vec3::from_slice(&value);
-                        self.may_mirror |= time == 0.0 && channel.values.iter().any(|&value| value < 0.0);
-                    }
-                    Property::Weights => drop(self.weights.insert(channel.node, value)),
+        for channel in playing.iter().flat_map(|animation| &animation.channels) {
+            let value = animation::sample(channel, time);
+            let transform = moved.entry(channel.node).or_insert(model.nodes[channel.node].transform);
+            match channel.property {
+                Property::Translation => transform.translation = Vec3::from_slice(&value),
+                Property::Rotation => transform.rotation = animation::rotation(&value),
+                Property::Scale => {
+                    transform.scale = Vec3::from_slice(&value);
+                    self.may_mirror |= time == 0.0 && channel.values.iter().any(|&value| value < 0.0);
                 }
+                Property::Weights => drop(self.weights.insert(channel.node, value)),
             }
         }
         for (index, node) in model.nodes.iter().enumerate() {
