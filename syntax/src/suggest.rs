@@ -19,7 +19,16 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     scored.min_by_key(|&(edits, _)| edits).map(|(_, other)| other)
 }
 
-/// The hint that offers the [`nearest`] name. The language server turns hints of this form into quick fixes.
+/// The hint that offers the [`nearest`] name.
 pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    nearest(name, known).map(|nearest| format!("did you mean `{nearest}`?"))
+    nearest(name, known).map(offer)
+}
+
+pub(crate) fn offer(name: &str) -> String {
+    format!("did you mean `{name}`?")
+}
+
+/// The name that a message offers, for a quick fix.
+pub fn offered_name(message: &str) -> Option<&str> {
+    Some(message.split_once("did you mean `")?.1.split_once("`?")?.0)
 }

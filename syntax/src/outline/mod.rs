@@ -1,6 +1,7 @@
 //! What a text declares, and what its names refer to.
 
 mod directives;
+mod expressions;
 mod glsl;
 mod items;
 mod parser;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::expressions::Call;
 pub use self::items::{Declaration, DeclarationKind, Import, Target, Use};
 use self::parser::Parser;
 use crate::{Language, Lexer, Token};
@@ -21,6 +23,8 @@ use crate::{Language, Lexer, Token};
 pub struct Outline {
     source: Arc<str>,
     pub language: Language,
+    /// The bytes of each token.
+    words: Vec<Range<usize>>,
     /// Those of the code in the order of the text, and then those of the directives.
     pub declarations: Vec<Declaration>,
     /// Every name that declares nothing, keywords too, in the order of the text.
@@ -49,7 +53,8 @@ impl Outline {
         for (index, declaration) in declarations.iter().enumerate().filter(|(_, it)| it.scope.is_none()) {
             by_name.entry(source[declaration.name.clone()].into()).or_default().push(index);
         }
-        Self { source, language, declarations, uses, includes, imports, unclosed, by_name }
+        let words = tokens.iter().map(Token::range).collect();
+        Self { source, language, words, declarations, uses, includes, imports, unclosed, by_name }
     }
 
     pub fn source(&self) -> &Arc<str> {
@@ -64,15 +69,20 @@ impl Outline {
         Lexer::within(&self.source, range.clone(), self.language)
     }
 
+    /// `declaration` must be one of this outline's.
+    pub fn index_of(&self, declaration: &Declaration) -> usize {
+        self.declarations.element_offset(declaration).expect("the declaration is of this outline")
+    }
+
     pub fn parent(&self, declaration: &Declaration) -> Option<&Declaration> {
         Some(&self.declarations[declaration.parent?])
     }
 
     /// The members of a struct or block, or the parameters and locals of a function.
     pub fn children<'a>(&'a self, parent: &'a Declaration) -> impl Iterator<Item = &'a Declaration> {
-        let index = self.declarations.element_offset(parent);
-        let after = self.declarations.iter().skip(index.map_or(usize::MAX, |index| index + 1));
-        after.take_while(|next| parent.whole.contains(&next.name.start)).filter(move |next| next.parent == index)
+        let index = self.index_of(parent);
+        let inside = self.declarations[index + 1..].iter().take_while(|next| parent.whole.contains(&next.name.start));
+        inside.filter(move |next| next.parent == Some(index))
     }
 
     /// Whether all the code can name it. That holds for the members of a GLSL block without an instance name, too.

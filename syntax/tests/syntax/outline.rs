@@ -1,5 +1,5 @@
 use reglow_syntax::Language::{Glsl, Wgsl};
-use reglow_syntax::{Declaration, Language, Outline, Target};
+use reglow_syntax::{Declaration, Language, Outline, Resolver, Target};
 
 const GLSL: &str = "#include <lib/a.glsl>\n#define TWICE(x) (x * k)\nprecision highp float;\n\
     layout(std140) uniform Camera { mat4 view; } camera;\nuniform Open { float k; };\n\
@@ -92,7 +92,12 @@ fn any_text_has_an_outline_within_it() {
             text.extend(pieces.iter().copied().skip(rng.usize(..pieces.len())).take(rng.usize(..9)));
             text += rng.choice(["", "", "", "é", "{", "}", "/*", "\"", "\\", "#", "\r", "\u{a0}"]).unwrap();
         }
-        let outline = Outline::new(text.as_str(), language);
+        let resolver = Resolver::of(Outline::new(text.as_str(), language));
+        let outline = resolver.outline(0);
+        for it in &outline.uses {
+            resolver.resolve(0, &it.name).into_iter().for_each(|symbol| drop(resolver.type_of(symbol)));
+            resolver.mismatch(0, &it.name);
+        }
         for it in &outline.declarations {
             let ranges = [&it.name, &it.qualifiers, &it.ty, &it.array, &it.whole];
             let is_inside = |range: &std::ops::Range<usize>| text.get(range.clone()).is_some();
