@@ -41,7 +41,7 @@ pub use compiler::{Compiler, Flattened};
 pub use glsl::serve_if_worker;
 pub use language::{FileType, Holds};
 pub use library::{BuiltinEffect, builtin_file, builtin_text, is_builtin, library_paths};
-pub use preprocess::{Expanded, Version, language};
+pub use preprocess::{Expanded, Module, Packages, Version, include_candidates, language};
 pub use spec::{Compiled, PerStage, ProgramSpec, Usage};
 pub use stack::spawn;
 pub use translate::{Target, translate};

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use reglow_ir::ASSERTION;
 use reglow_syntax::{Language, Lexer, Token};
 
 use super::assertions::Assertion;
@@ -9,8 +10,6 @@ use super::limits::TOO_LONG;
 use super::macros::would_merge;
 use super::run::{Run, Step};
 use super::scan::{CONTINUATION, Scanned};
-
-const ASSERTION: &str = "reglow_assert";
 
 impl Run<'_> {
     pub(super) fn code(&mut self, scanned: &Scanned, range: Range<usize>) -> Step {

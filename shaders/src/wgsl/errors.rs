@@ -10,16 +10,22 @@ use naga::proc::ResolveContext;
 use naga::valid::{CallError, EntryPointError, ExpressionError, FunctionError, GlobalVariableError, ValidationError};
 use naga::{AddressSpace, Block, Expression, Function, Handle, Module, Span, Statement, Type, WithSpan};
 use reglow_protocol::Diagnostic;
+use reglow_syntax::{Language, MISSING_BRACE, Outline};
 
 use crate::Expanded;
-use crate::tokens::{Tokens, suggestion};
 
-pub(super) fn unparsed(source: &Expanded, error: &ParseError) -> Diagnostic {
-    let mut labels = error.labels().filter_map(|(span, label)| Some((span.to_range()?, label)));
+/// `original` turns a span of the text that naga read into one of `source`.
+pub(super) fn unparsed(source: &Expanded, error: &ParseError, original: impl Fn(Span) -> Span) -> Diagnostic {
+    let mut labels = error.labels().filter_map(|(span, label)| Some((original(span).to_range()?, label)));
     let (message, mut notes) = (error.message(), Vec::from_iter(error.notes()));
     let (range, label) = labels.next().unwrap_or_default();
+    let outline = || Outline::new(source.text.as_str(), Language::Wgsl);
+    let may_lack_brace = message.starts_with("expected");
+    if let Some(error) = may_lack_brace.then(|| missing_brace(source, &outline(), range.start)).flatten() {
+        return error;
+    }
     let advice = match (label, source.text.get(range.clone())) {
-        ("unknown identifier", Some(name)) => suggestion(name, Tokens::new(&source.text).map(|(_, word)| word)),
+        ("unknown identifier", Some(name)) => outline().advice_for_unknown(name, range.start),
         _ => (!message.contains(label)).then(|| label.into()),
     };
     notes.splice(..0, advice.as_deref());
@@ -30,6 +36,11 @@ pub(super) fn unparsed(source: &Expanded, error: &ParseError) -> Diagnostic {
         hint: (!notes.is_empty()).then(|| notes.join("; ").replace("types; (", "types (").replace(":;", ":")),
         ..diagnostic
     }
+}
+
+fn missing_brace(source: &Expanded, outline: &Outline, error_at: usize) -> Option<Diagnostic> {
+    let (brace, next) = outline.missing_brace(error_at)?;
+    Some(source.error(next, MISSING_BRACE).with_trace("this `{` is still open", source.place(brace)))
 }
 
 pub(super) fn invalid(source: &Expanded, module: &Module, error: &WithSpan<ValidationError>) -> Diagnostic {
@@ -59,10 +70,8 @@ pub(super) fn invalid(source: &Expanded, module: &Module, error: &WithSpan<Valid
     let within = |outer: &Range<usize>, inner: &Range<usize>| outer.start <= inner.start && inner.end <= outer.end;
     let narrowest = spans.reduce(|outer, inner| if within(&outer, &inner) { inner } else { outer });
     let named = || {
-        let name = function?.name.as_deref()?;
-        let tokens = Tokens::new(&source.text);
-        let (_, (start, _)) = tokens.clone().zip(tokens.skip(1)).find(|(a, b)| a.1 == "fn" && b.1 == name)?;
-        Some(start..start + name.len())
+        let outline = Outline::new(source.text.as_str(), Language::Wgsl);
+        Some(outline.global(function?.name.as_deref()?)?.name.clone())
     };
     let diagnostic = source.error(narrowest.or_else(named).unwrap_or_default(), message);
     match error.as_inner() {

@@ -1,8 +1,10 @@
-//! WGSL, through naga.
+//! The front end for WGSL: naga parses and checks it, and `returns` and `swizzles` add what naga does not accept.
 
 mod errors;
 mod front_end;
 mod limits;
+mod returns;
+mod swizzles;
 mod uniforms;
 mod variables;
 
@@ -13,6 +15,7 @@ use reglow_protocol::{Diagnostic, Language, Uniform};
 use reglow_syntax::Outline;
 
 pub(crate) use self::front_end::Wgsl;
+use self::swizzles::Rewritten;
 use crate::entry::{Entry, Fault, Prepared};
 use crate::{Expanded, Unit};
 
@@ -34,7 +37,7 @@ pub(crate) fn validate(module: &Module) -> Result<ModuleInfo, Box<WithSpan<Valid
 pub(crate) fn compile(source: &Expanded) -> Result<Vec<Entry>, Diagnostic> {
     let _span = tracing::info_span!("wgsl", file = %source.file()).entered();
     let mut module = parse(source)?;
-    // The user's own may clash or be missing, and are replaced later in any case.
+    // The user's own bindings may clash or be missing, and are replaced later in any case.
     for (binding, (_, global)) in (0..).zip(module.global_variables.iter_mut()) {
         if matches!(global.space, AddressSpace::Uniform | AddressSpace::Storage { .. } | AddressSpace::Handle) {
             global.binding = Some(ResourceBinding { group: 0, binding });
@@ -68,7 +71,17 @@ pub(crate) fn compile(source: &Expanded) -> Result<Vec<Entry>, Diagnostic> {
 
 fn parse(source: &Expanded) -> Result<Module, Diagnostic> {
     limits::check(source)?;
-    naga::front::wgsl::parse_str(&source.text).map_err(|error| errors::unparsed(source, &error))
+    let rewritten = Rewritten::new(&source.text);
+    let original = |span| rewritten.as_ref().map_or(span, |rewritten| rewritten.original(span));
+    let parsed = naga::front::wgsl::parse_str(rewritten.as_ref().map_or(&source.text, |rewritten| &rewritten.text));
+    let mut module = parsed.map_err(|error| errors::unparsed(source, &error, original))?;
+    if let Some(rewritten) = &rewritten {
+        swizzles::restore_spans(&mut module, rewritten);
+        let added = swizzles::add_stores(&mut module, &rewritten.statements);
+        added.map_err(|(range, message)| source.error(range, message))?;
+    }
+    swizzles::functions(&mut module).for_each(returns::mend);
+    Ok(module)
 }
 
 fn override_fault(error: PipelineConstantError) -> Fault {

@@ -6,13 +6,17 @@ use fastrand::Rng;
 use reglow_protocol::{Diagnostic, FileName, MemoryFiles};
 use reglow_shaders::{Compiler, ProgramSpec};
 
-const SEEDS: [&str; 3] = [
-    "// é\n#include \"b\"\n#include <c>\n#if defined(A) && F(N, 2) > 1 << 0\noverride N: i32 = 1;\n#elif 0\n#error x\n#else\n\
+const SEEDS: [&str; 5] = [
+    "import lib::{d::{g as h}}; // é\n#include \"b\"\n#include <c>\n#if defined(A) && F(N, 2) > 1 << 0\noverride N: i32 = 1;\n#elif 0\n#error x\n#else\n\
      #endif\n@fragment fn fs(@location(0) uv: vec2f) -> @location(0) vec4f { return g(uv) * F(u.k, 2.0) * f32(N); }\n",
     "\u{feff}#ifndef A\r\n#define A\r\n#define F(x, y) \\\r\n ((x) * y)\r\n#define J(a, b) a ## b\r\n#include \"./c\"\r\n\
      struct U { k: f32, /* 0..1 */ m: mat2x2f } var<uniform> u: U;\r\n#endif /* A */",
     "#pragma once\nconst T = array(0.5, 1.0);\nvar<private> s = J(vec, 2f)(1);\nfn g(p: vec2f) -> vec4f {\n var x = p;\n\
-     for (var i = 0; i < 2; i++) { if x.x > T[i] { x *= u.m; } else { continue; } }\n return vec4f(pow(x, s), s);\n}",
+     for (var i = 0; i < 2; i++) { if x.x > T[i] { x *= u.m; } else { continue; } }\n x.yx *= h();\n\
+     // @assert x.x > 0\n return vec4f(pow(x, s), s);\n}",
+    "enable f16;\nconst_assert true;\nstruct U { @if(N) k: f32, @else j: f32 } var<uniform> u: U;\n\
+     fn g() -> f32 { @if(!A) return u.k; @elif(N) { return super::a::T[0]; } }",
+    "[package]\nroot = \".\"\n[dependencies]\nlib = { path = \".\" }\n",
 ];
 
 #[rustfmt::skip]
@@ -20,6 +24,7 @@ const PIECES: &[&str] = &[
     "\n#if ", "\n#ifdef A", "\n#elif ", "\n#else", "\n#endif", "\n#define ", "\n#undef ", "\n#include ", "\n#version 300 es",
     "\n#warning ", "\n#extension ", "\"b\"", "<c>", "\"", "<", "/*", "*/", "//", "\\\n", "\\\r\n", "\\", "\r", "\n", "#", "##", "(", ")", ",",
     "{", "}", ";", "=", ":", "F(", "F", "J(", "N", "A", "defined", "override ", "VERTEX", "é", "🎨", "\u{1}", "\0", "\u{85}",
+    "::", "import ", "package::", "super::", " as ", "@if(", "@else ", "@", "// @assert ", ".yx = ",
     "\u{2028}", "9223372036854775807", "0x", "-", "/0", "%", "<<", " ", "\t",
 ];
 
@@ -51,13 +56,14 @@ fn run(compiler: &Compiler, seed: u64) -> bool {
     let mut rng = Rng::with_seed(seed);
     let mut texts = SEEDS.map(|text| text.as_bytes().to_vec());
     for _ in 0..rng.usize(1..6) {
-        let file = rng.usize(..3);
+        let file = rng.usize(..SEEDS.len());
         mutate(&mut rng, &mut texts[file]);
     }
     if rng.bool() {
         texts[0].extend(format!("fn unused() -> f32 {{ return g(s).x{}; }}", " + u.k".repeat(200)).bytes());
     }
-    let files: MemoryFiles = ["a.wgsl", "b", "c", "a.glsl"].into_iter().zip(texts.iter().cycle()).collect();
+    let files: MemoryFiles =
+        ["a.wgsl", "b", "c", "d.wesl", "wesl.toml", "a.glsl"].into_iter().zip(texts.iter().cycle()).collect();
     let spec = ProgramSpec {
         shader: Some(FileName::new("a.wgsl")),
         defines: [("N".into(), "3".into())].into(),

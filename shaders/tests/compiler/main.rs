@@ -12,3 +12,5 @@ mod preprocess;
 mod reflect;
 mod stability;
 mod unused;
+mod wesl;
+mod wgsl;

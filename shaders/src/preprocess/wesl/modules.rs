@@ -116,7 +116,7 @@ impl<'a> Linker<'a> {
                     .error(import.name.clone(), format!("`{first}` is both imported and declared"))
                     .into());
             }
-            (Some(own), None) => return Ok(outline.declarations.element_offset(own).map(|index| (from, index))),
+            (Some(own), None) => return Ok(Some((from, outline.index_of(own)))),
             (None, Some(import)) => [&import.path[..], &written[1..]].concat(),
             (None, None) if written.len() == 1 => return Ok(None),
             (None, None) => written.to_vec(),
@@ -129,7 +129,7 @@ impl<'a> Linker<'a> {
         let index = self.load(packages, module, from, path[path.len().saturating_sub(2)].clone())?;
 
         let (outline, file) = (&self.modules[index].outline, self.modules[index].source.file());
-        match outline.global(&name).and_then(|found| outline.declarations.element_offset(found)) {
+        match outline.global(&name).map(|found| outline.index_of(found)) {
             Some(declaration) => Ok(Some((index, declaration))),
             None => {
                 let hint = did_you_mean(&name, outline.globals().map(|it| outline.text(&it.name)));

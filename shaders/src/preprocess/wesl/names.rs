@@ -17,7 +17,7 @@ pub(super) fn edits(linker: &Linker) -> Vec<Vec<Edit>> {
     let declared = |(module, index): Item| (&modules[module].outline, &modules[module].outline.declarations[index]);
     let own_name = |item: Item| declared(item).0.text(&declared(item).1.name);
     let root = &modules[0].outline;
-    let own_items = root.globals().filter_map(|it| Some((0, root.declarations.element_offset(it)?)));
+    let own_items = root.globals().map(|it| (0, root.index_of(it)));
     let referenced = modules.iter().flat_map(|module| &module.references).map(|&(_, item)| item);
     // The shader's own declarations come first, and so keep their names before any other.
     let items = BTreeSet::from_iter(own_items.chain(referenced));
