@@ -1,4 +1,4 @@
-//! From chosen stages to a program.
+//! Links the chosen stages, adds the built-in ones that are missing, and describes the result as a program.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -11,12 +11,13 @@ use reglow_protocol::{
 
 use crate::entry::Fault;
 use crate::library::builtin_file;
-use crate::link::{Feed, Interface, Plan, supplied_name};
+use crate::link::{Interface, VertexSource, Wiring, supplied_name};
 use crate::preprocess::{Job, Places};
 use crate::reflect::{bind, default_source, slider_range};
 use crate::select::{Chosen, Stages, entry, select};
 use crate::{Compiled, Compiler, ProgramSpec, Usage};
 
+/// One compile of a program.
 pub(crate) struct Assembly<'a> {
     pub compiler: &'a Compiler,
     pub files: &'a dyn Files,
@@ -69,26 +70,30 @@ impl Assembly<'_> {
             Some(fragment) => fragment,
             None => &self.builtin("white", ShaderStage::Fragment, Vec::new())?,
         };
-        let (vertex, feed) = match vertex {
-            Some(vertex) => (vertex, Feed::Own(vertex.front_end().varyings())),
+        let (vertex, vertex_source) = match vertex {
+            Some(vertex) => (vertex, VertexSource::Own(vertex.front_end().varyings())),
             None if usage == Usage::FullScreen => {
                 let is_bottom_up = fragment.front_end().conventions().origin == Origin::BottomLeft;
                 let defines = Vec::from_iter(is_bottom_up.then(|| "GLSL_FRAGMENT".into()));
-                (&self.builtin("screen", ShaderStage::Vertex, defines)?, Feed::Screen)
+                (&self.builtin("screen", ShaderStage::Vertex, defines)?, VertexSource::Screen)
             }
             None => {
                 let read = fragment.prepared().ports.inputs.iter().filter(|port| port.is_read);
-                let names =
-                    read.filter_map(|port| supplied_name(fragment.prepared(), fragment.front_end(), port, Feed::Mesh));
+                let names = read.filter_map(|port| {
+                    supplied_name(fragment.prepared(), fragment.front_end(), port, VertexSource::Mesh)
+                });
                 let defines = names.map(|name| format!("READS_{name}")).collect();
-                (&self.builtin("mesh", ShaderStage::Vertex, defines)?, Feed::Mesh)
+                (&self.builtin("mesh", ShaderStage::Vertex, defines)?, VertexSource::Mesh)
             }
         };
 
-        let plan =
-            Plan::new((vertex.prepared(), feed), (fragment.prepared(), fragment.front_end()), &self.spec.attributes);
+        let wiring = Wiring::new(
+            (vertex.prepared(), vertex_source),
+            (fragment.prepared(), fragment.front_end()),
+            &self.spec.attributes,
+        );
         let locate = |faults: Vec<Fault>| self.diagnostics.extend(faults.iter().map(|it| fragment.loaded.locate(it)));
-        let Plan { vertex: outer, fragment: inner, inputs, outputs } = plan.map_err(locate).ok()?;
+        let Wiring { vertex: outer, fragment: inner, inputs, outputs } = wiring.map_err(locate).ok()?;
         for input in inputs.iter().filter(|input| input.semantic.is_none()) {
             let message = format!("no mesh has an attribute called `{}`, so it is zero", input.name);
             let warning =
@@ -131,7 +136,7 @@ impl Assembly<'_> {
         entry(&loaded, stage, None).map_err(|error| self.diagnostics.push(error)).ok()?
     }
 
-    /// Also notes where its resources, and `inputs`, are declared.
+    /// Binds and describes one stage. It also notes where the stage's resources and its `inputs` are declared.
     fn stage(&mut self, chosen: &Chosen, interface: Option<&Interface>, inputs: &[&str]) -> Option<Stage> {
         let prepared = chosen.prepared();
         let key = Digest::of(&(chosen.digest(), interface));

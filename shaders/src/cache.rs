@@ -1,4 +1,4 @@
-//! Results kept within a budget of bytes.
+//! Caches that stay within a budget of bytes.
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -50,7 +50,7 @@ impl<K: Hash + Eq, V> Cache<K, V> {
     }
 }
 
-/// Enough for a file's variants and a run of undos, and few enough that memory soon levels off.
+/// This many versions serve a file's variants and a run of undos, and memory still levels off soon.
 const VERSIONS: usize = 32;
 
 /// The last few results for each file.

@@ -35,12 +35,12 @@ pub struct Flattened {
     pub source: String,
     /// The program's stages that it holds, with the names of their functions.
     pub entries: Vec<(ShaderStage, String)>,
-    /// Empty for GLSL, which goes by names.
+    /// The groups and bindings that the source states. GLSL has none, since it binds by name.
     pub bindings: Vec<WrittenBinding>,
 }
 
 impl Compiler {
-    /// There is a value only if there is no error.
+    /// Compiles and links a program. The outcome has a value only if it has no error.
     pub fn compile(&self, files: &dyn Files, spec: &ProgramSpec) -> Outcome<Compiled> {
         guarded(main_file(spec), |diagnostics| {
             Assembly { compiler: self, files, spec, diagnostics, declarations: BTreeMap::new() }.run()

@@ -15,7 +15,7 @@ pub(crate) use crate::limits::MAX_DEPTH;
 /// An error that is yet to be given its place.
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {
-    /// What it is about, or nothing for the file as a whole.
+    /// The declaration that it is about. An empty name stands for the file as a whole.
     pub name: String,
     pub message: String,
 }
@@ -69,7 +69,7 @@ impl Prepared {
         })
     }
 
-    /// About what it takes in memory.
+    /// An estimate of the memory that it takes, for a cache.
     pub fn bytes(&self) -> usize {
         let Module { functions, entry_points, global_expressions, .. } = &self.module;
         let all = functions.iter().map(|(_, function)| function).chain(entry_points.iter().map(|it| &it.function));

@@ -30,7 +30,7 @@ impl Chosen {
         front_end(self.file())
     }
 
-    /// The same for two entry points only if they compile alike.
+    /// Two entry points have the same digest only if they compile alike.
     pub fn digest(&self) -> Digest {
         Digest::of(&(self.loaded.code.parsed.digest, self.index))
     }
@@ -43,7 +43,7 @@ impl Chosen {
 /// The user's own stages.
 pub(crate) enum Stages {
     Compute(Chosen),
-    /// At least one is there.
+    /// The user has written at least one of the two.
     Render {
         vertex: Option<Chosen>,
         fragment: Option<Chosen>,

@@ -13,7 +13,7 @@ pub enum Usage {
     /// Compute if the files hold only that, a mesh if their vertex stage reads attributes, and otherwise full screen.
     #[default]
     Any,
-    /// Or compute, if the files hold only that.
+    /// A full-screen pass, or compute if the files hold only that.
     FullScreen,
     Mesh,
     /// Vertices without attributes, which need a vertex stage of the user's own.
@@ -57,7 +57,7 @@ pub struct ProgramSpec {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Compiled {
     pub program: Program,
-    /// Never [`Usage::Any`].
+    /// What the program turned out to be for, which is never [`Usage::Any`].
     pub usage: Usage,
     /// Whether the vertex stage is the user's.
     pub own_vertex: bool,

@@ -1,4 +1,4 @@
-//! Room for naga to recurse in.
+//! Runs compiles on a stack that is deep enough for naga's recursion, and turns their panics into errors.
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -8,7 +8,7 @@ use std::thread::{self, Builder, JoinHandle};
 
 use reglow_protocol::{Diagnostic, FileName, Outcome, Place, panic_text};
 
-/// Enough at every limit. Only the pages that a compile touches take memory.
+/// This is enough for a shader at every limit. Only the pages that a compile touches take memory.
 const STACK_BYTES: usize = 32 << 20;
 
 thread_local! {

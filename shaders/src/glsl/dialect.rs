@@ -2,8 +2,8 @@
 
 use naga::ShaderStage;
 
-use super::words::{globals, mentions, words};
 use crate::Version;
+use reglow_syntax::{Language, mentions};
 
 /// A version of the language, as glslang is asked to read it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,7 +42,7 @@ impl Dialect {
             None => vec![Self::desktop(120), Self::desktop(UNSTATED), lenient],
         };
         if let Some(Version { number: number @ 310.., es, .. }) = version
-            && VULKAN_WORDS.iter().any(|word| mentions(text, word))
+            && VULKAN_WORDS.iter().any(|word| mentions(text, Language::Glsl, word))
         {
             dialects.push(Self { number, es, vulkan: true });
         }
@@ -111,17 +111,3 @@ const DESKTOP_EXTENSIONS: [&str; 14] = [
     "GL_ARB_texture_rectangle",
     "GL_ARB_uniform_buffer_object",
 ];
-
-/// The stage that preprocessed text is written for, or `None` if it is a library.
-pub fn stage(text: &str) -> Option<ShaderStage> {
-    let any = |names: &[&str]| names.iter().any(|name| mentions(text, name));
-    if !globals(&words(text).collect::<Vec<_>>()).any(|name| name == "main") {
-        None
-    } else if any(&["local_size_x", "local_size_y", "local_size_z", "gl_GlobalInvocationID"]) {
-        Some(ShaderStage::Compute)
-    } else if any(&["gl_Position"]) {
-        Some(ShaderStage::Vertex)
-    } else {
-        Some(ShaderStage::Fragment)
-    }
-}

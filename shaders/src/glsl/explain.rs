@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::log::{Error, NO_FUNCTION, UNDECLARED};
 use super::lower::Unsupported;
-use super::source::{Shader, Source};
-use super::words::Word;
-use crate::tokens::suggestion;
+use super::source::{GlslangInput, Shader};
+use reglow_syntax::{Token, did_you_mean};
 
 /// A diagnostic about bytes of the preprocessed text.
 #[derive(Debug, Serialize, Deserialize)]
@@ -37,8 +36,8 @@ const OFTEN_MISSPELT: &str = "abs atan clamp cos cross distance dot exp float fl
     gl_FragColor gl_FragCoord gl_Position";
 
 impl Message {
-    pub fn error(word: Option<&Word>, text: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, range: word.map(Word::range), text: text.into(), hint: None, note: None }
+    pub fn error(word: Option<&Token>, text: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, range: word.map(Token::range), text: text.into(), hint: None, note: None }
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
@@ -47,7 +46,7 @@ impl Message {
 }
 
 impl Shader<'_> {
-    pub fn find(&self, name: &str) -> Option<&Word<'_>> {
+    pub fn find(&self, name: &str) -> Option<&Token<'_>> {
         self.words.iter().find(|word| word.text == name)
     }
 
@@ -59,7 +58,7 @@ impl Shader<'_> {
         errors.iter().map(|error| self.explain_one(error)).collect()
     }
 
-    pub fn unsupported(&self, fault: Unsupported, source: &Source) -> Message {
+    pub fn unsupported(&self, fault: Unsupported, source: &GlslangInput) -> Message {
         let on_line = fault.line.map(|line| source.original(line as usize, 1));
         let on_line = on_line.and_then(|start| self.words.iter().find(|word| word.start >= start));
         let word = on_line.or_else(|| self.find(&fault.word?));
@@ -139,12 +138,12 @@ impl Shader<'_> {
         message
     }
 
-    fn unknown_type(&self, ty: &Word) -> Message {
+    fn unknown_type(&self, ty: &Token) -> Message {
         self.suggest(Message::error(Some(ty), format!("cannot find the type `{}`", ty.text)), ty.text)
     }
 
     /// The word before the parenthesis that this one closes.
-    fn callee(&self, close: usize) -> Option<&Word<'_>> {
+    fn callee(&self, close: usize) -> Option<&Token<'_>> {
         let mut depth = 0;
         let open = self.words.get(..=close)?.iter().rposition(|word| {
             depth += i32::from(word.text == ")") - i32::from(word.text == "(");
@@ -154,8 +153,8 @@ impl Shader<'_> {
     }
 
     /// Where the user declares a function.
-    fn declaration(&self, name: &str) -> Option<&Word<'_>> {
-        let declares = |three: &&[Word]| {
+    fn declaration(&self, name: &str) -> Option<&Token<'_>> {
+        let declares = |three: &&[Token]| {
             three[0].is_name()
                 && !matches!(three[0].text, "return" | "else")
                 && three[1].text == name
@@ -168,8 +167,8 @@ impl Shader<'_> {
         if OFTEN_MISSPELT.split(' ').any(|known| known == name) {
             return message;
         }
-        let own = self.words.iter().map(|word| word.text);
-        Message { hint: suggestion(name, own.chain(OFTEN_MISSPELT.split(' '))), ..message }
+        let own = self.words.iter().filter(|word| word.is_name()).map(|word| word.text);
+        Message { hint: did_you_mean(name, own.chain(OFTEN_MISSPELT.split(' '))), ..message }
     }
 
     /// Reads `syntax error, unexpected FLOAT, expecting COMMA or SEMICOLON`.
@@ -181,9 +180,9 @@ impl Shader<'_> {
             return Message::error(self.words.last(), "the file ends too early").hint("a `}` or a `;` may be missing");
         };
         let before = self.words[..error.word].iter().rfind(|word| word.directive.is_none());
-        let missing_end = |before: &Word| self.text[before.start..found.start].contains('\n');
+        let missing_end = |before: &Token| self.text[before.start..found.start].contains('\n');
         // Whatever stands before the type of a declaration is a qualifier, and no type's name is one.
-        let is_first = |ty: &Word| {
+        let is_first = |ty: &Token| {
             let qualifiers =
                 ["uniform", "in", "out", "inout", "const", "varying", "attribute", "highp", "mediump", "lowp"];
             self.words[..self.word_at(ty.start)].last().is_none_or(|word| {

@@ -2,6 +2,7 @@
 
 use naga::ShaderStage;
 use reglow_protocol::{Conventions, Diagnostic, Language, Outcome};
+use reglow_syntax::entry_stages;
 
 use crate::entry::{Entry, Prepared};
 use crate::front_end::{FrontEnd, Varyings};
@@ -19,7 +20,7 @@ impl FrontEnd for Glsl {
     }
 
     fn stage_rule(&self) -> Option<fn(&str) -> ShaderStage> {
-        Some(|text| super::stage(text).unwrap_or(ShaderStage::Fragment))
+        Some(|text| entry_stages(text, Language::Glsl).pop().unwrap_or(ShaderStage::Fragment))
     }
 
     fn compile(&self, source: &Expanded, stage: Option<ShaderStage>) -> Outcome<Vec<Entry>> {
@@ -30,7 +31,7 @@ impl FrontEnd for Glsl {
     }
 
     fn library_ending(&self, text: &str) -> Option<&'static str> {
-        super::stage(text).is_none().then_some("void main() {}\n")
+        entry_stages(text, Language::Glsl).is_empty().then_some("void main() {}\n")
     }
 
     /// OpenGL binds by name.

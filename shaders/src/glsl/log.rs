@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::source::{Shader, Source, own_names};
-use super::words::{mentions, words};
+use super::source::{GlslangInput, Shader, own_names};
+use reglow_syntax::{Language, Lexer, mentions};
 
-/// Enough to mend in one go, and few enough to read.
+/// A longer list of errors would not be read.
 const MAX_ERRORS: usize = 16;
 
 pub const UNDECLARED: &str = "undeclared identifier";
@@ -21,7 +21,7 @@ pub struct Error {
 }
 
 /// The errors in a log that do not follow from one before them. There is at least one.
-pub fn errors(log: &str, shader: &Shader, source: &Source) -> Vec<Error> {
+pub fn errors(log: &str, shader: &Shader, source: &GlslangInput) -> Vec<Error> {
     let mut errors: Vec<Error> = Vec::new();
     let entries = log.split("ERROR: ").skip(1).map(|entry| own_names(entry.split("WARNING: ").next().unwrap_or(entry)));
     for entry in entries.filter(|entry| !entry.contains("compilation terminated")).take(8 * MAX_ERRORS) {
@@ -48,7 +48,7 @@ pub fn errors(log: &str, shader: &Shader, source: &Source) -> Vec<Error> {
 }
 
 /// Reads `0:LINE:COLUMN: 'TOKEN' : REASON`.
-fn located(entry: &str, shader: &Shader, source: &Source) -> Option<Error> {
+fn located(entry: &str, shader: &Shader, source: &GlslangInput) -> Option<Error> {
     let (position, rest) = entry.split_once(": '")?;
     let (token, reason) = rest.split_once("' : ")?;
     let mut numbers = position.rsplit(':').map(str::parse);
@@ -66,7 +66,11 @@ fn located(entry: &str, shader: &Shader, source: &Source) -> Option<Error> {
 fn linking(entry: &str, shader: &Shader) -> Error {
     let (reason, rest) = entry.split_once('\n').unwrap_or((entry, ""));
     let reason = reason.split_once(" stage: ").map_or(reason, |(_, reason)| reason).trim_end_matches([':', ' ']);
-    let token = words(rest).next().map(|word| word.text).filter(|name| mentions(shader.text, name)).unwrap_or_default();
+    let token = Lexer::new(rest, Language::Glsl)
+        .next()
+        .map(|word| word.text)
+        .filter(|name| mentions(shader.text, Language::Glsl, name))
+        .unwrap_or_default();
     let word = shader.words.iter().position(|word| word.text == token).unwrap_or(shader.words.len());
     Error { word, token: token.into(), reason: reason.into() }
 }
@@ -79,7 +83,7 @@ impl Shader<'_> {
 
     /// The words between the braces or semicolons around a word.
     pub fn statement(&self, word: usize) -> Range<usize> {
-        let is_end = |word: &super::words::Word| matches!(word.text, ";" | "{" | "}");
+        let is_end = |word: &reglow_syntax::Token| matches!(word.text, ";" | "{" | "}");
         let (before, after) = self.words.split_at(word.min(self.words.len()));
         let start = before.iter().rposition(is_end).map_or(0, |end| end + 1);
         start..after.iter().position(is_end).map_or(self.words.len(), |end| word + end + 1)

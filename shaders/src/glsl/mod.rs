@@ -11,7 +11,6 @@ mod source;
 #[cfg(test)]
 mod tests;
 mod unset;
-mod words;
 mod worker;
 
 use std::any::Any;
@@ -20,7 +19,7 @@ use naga::ShaderStage;
 use reglow_protocol::{Diagnostic, Outcome, Place, Severity, panic_text};
 use serde::{Deserialize, Serialize};
 
-pub use self::dialect::{predefined, stage};
+pub use self::dialect::predefined;
 use self::explain::Message;
 pub(crate) use self::front_end::Glsl;
 use self::source::Shader;

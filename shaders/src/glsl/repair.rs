@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 use super::dialect::Dialect;
 use super::glslang;
 use super::log::{self, Error, NO_FUNCTION, UNDECLARED};
-use super::source::{Reading, SUFFIX, Shader, Source};
-use super::words::Word;
+use super::source::{GlslangInput, Reading, SUFFIX, Shader};
 use crate::INFERRED_SAMPLER;
+use reglow_syntax::Token;
 
 /// Keywords that earlier versions leave free, and that people do use as names.
 const LATER_KEYWORDS: [&str; 27] = [
@@ -66,7 +66,7 @@ const UNFOLDED: [&str; 14] = [
     "ldexp",
 ];
 
-pub type Compiled = (Vec<u32>, Source);
+pub type Compiled = (Vec<u32>, GlslangInput);
 
 /// On failure, gives the errors of the dialect that got the furthest.
 pub fn compile(shader: &Shader) -> Result<Compiled, Vec<Error>> {
@@ -148,7 +148,7 @@ fn repair<'a>(shader: &Shader<'a>, reading: &Reading<'a>, error: &Error) -> Opti
             Some(at).filter(|at| LATER_KEYWORDS.contains(&at.text))?
         };
     // Its first declaration is renamed too, so that a name that the user did declare twice stays an error.
-    let declares = |pair: &&[Word]| pair[1].text == name.text && pair[0].is_name() && pair[0].text != "return";
+    let declares = |pair: &&[Token]| pair[1].text == name.text && pair[0].is_name() && pair[0].text != "return";
     let from = shader.words.windows(2).find(declares).map_or(name.start, |pair| pair[1].start.min(name.start));
     reading.replacements.entry(name.text).or_insert((from, format!("{}{SUFFIX}", name.text)));
     Some(reading)
@@ -177,7 +177,7 @@ fn cube_candidates<'a>(shader: &Shader<'a>, error: &Error) -> Vec<Vec<&'a str>> 
 }
 
 /// Those that follow a function, or another semicolon, outside any function.
-fn stray_semicolons(words: &[Word]) -> impl Iterator<Item = usize> {
+fn stray_semicolons(words: &[Token]) -> impl Iterator<Item = usize> {
     let (mut depth, mut before, mut in_function) = (0, ";", false);
     words.iter().enumerate().filter(|(_, word)| word.directive.is_none()).filter_map(move |(index, word)| {
         match word.text {

@@ -6,10 +6,10 @@ use naga::ShaderStage;
 
 use super::dialect::{Dialect, predefined};
 use super::unset::unset;
-use super::words::{Word, words};
 use crate::{INFERRED_SAMPLER, Version};
+use reglow_syntax::{Language, Lexer, Token};
 
-/// Added to a name of the user's that the dialect has taken.
+/// This is appended to a name of the user's that the dialect keeps for itself.
 pub const SUFFIX: &str = "_reglow";
 
 /// Undoes the renaming in a name or a message.
@@ -19,19 +19,19 @@ pub fn own_names(text: &str) -> String {
 
 /// A preprocessed shader.
 pub struct Shader<'a> {
-    /// Without its epilogue, so that an error at the end of the user's code is explained as one.
+    /// The text has no epilogue, so that an error at the end of the user's code is explained as one.
     pub text: &'a str,
     pub epilogue: &'a str,
     /// See [`Wrapper::entry_error`](crate::Wrapper::entry_error).
     pub entry_error: Option<&'a str>,
-    pub words: Vec<Word<'a>>,
+    pub words: Vec<Token<'a>>,
     pub version: Option<Version>,
     /// The version to try first if it states none.
     pub assumed: Option<Version>,
     pub stage: ShaderStage,
 }
 
-/// One way to read a shader.
+/// A dialect, with the changes to the text that make glslang accept it in that dialect.
 #[derive(Clone, Default, PartialEq)]
 pub struct Reading<'a> {
     pub dialect: Dialect,
@@ -43,7 +43,8 @@ pub struct Reading<'a> {
     pub cubes: BTreeSet<&'a str>,
 }
 
-pub struct Source {
+/// A shader as one reading rewrites it.
+pub struct GlslangInput {
     pub text: String,
     /// Offsets in `text` from which it is a copy, each with that of the original.
     copies: Vec<(usize, usize)>,
@@ -51,7 +52,15 @@ pub struct Source {
 
 impl<'a> Shader<'a> {
     pub fn new(text: &'a str, version: Option<Version>, stage: ShaderStage) -> Self {
-        Self { text, epilogue: "", entry_error: None, words: words(text).collect(), version, assumed: None, stage }
+        Self {
+            text,
+            epilogue: "",
+            entry_error: None,
+            words: Lexer::new(text, Language::Glsl).collect(),
+            version,
+            assumed: None,
+            stage,
+        }
     }
 
     /// The index of the word at an offset, or else of the one before.
@@ -59,7 +68,7 @@ impl<'a> Shader<'a> {
         self.words.partition_point(|word| word.start <= offset).saturating_sub(1)
     }
 
-    pub fn source(&self, reading: &Reading) -> Source {
+    pub fn source(&self, reading: &Reading) -> GlslangInput {
         let mut text = reading.dialect.directive();
         if !reading.dialect.es && self.stage == ShaderStage::Vertex {
             text += "#define ftransform() (gl_ModelViewProjectionMatrix * gl_Vertex)\n";
@@ -107,7 +116,7 @@ impl<'a> Shader<'a> {
             copies.push((text.len(), copied));
         }
         text.extend([&self.text[copied..], "\n", self.epilogue]);
-        Source { text, copies }
+        GlslangInput { text, copies }
     }
 
     /// Whether a brace closes a `switch` whose last case does nothing, which glslang takes for no statement at all.
@@ -115,9 +124,8 @@ impl<'a> Shader<'a> {
         let mut before = &self.words[..brace];
         loop {
             before = match before {
-                [rest @ .., Word { text: ";", .. }] | [rest @ .., Word { text: "{", .. }, Word { text: "}", .. }] => {
-                    rest
-                }
+                [rest @ .., Token { text: ";", .. }]
+                | [rest @ .., Token { text: "{", .. }, Token { text: "}", .. }] => rest,
                 _ => return before.last().is_some_and(|word| word.text == ":"),
             }
         }
@@ -137,7 +145,7 @@ impl<'a> Shader<'a> {
     }
 }
 
-impl Source {
+impl GlslangInput {
     /// The offset in the original of a line and a column, both from 1. It is past the end for what was added there.
     pub fn original(&self, line: usize, column: usize) -> usize {
         let mut lines = self.text.split_inclusive('\n');

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::words::Word;
+use reglow_syntax::Token;
 
 fn is_numeric(name: &str) -> bool {
     let sized = |prefix| name.strip_prefix(prefix).is_some_and(|size| matches!(size, "2" | "3" | "4"));
@@ -14,7 +14,7 @@ fn is_numeric(name: &str) -> bool {
 }
 
 /// The index of each such name, with its type.
-pub fn unset<'a>(words: &[Word<'a>]) -> BTreeMap<usize, &'a str> {
+pub fn unset<'a>(words: &[Token<'a>]) -> BTreeMap<usize, &'a str> {
     let (mut found, mut aliases) = (BTreeMap::new(), BTreeSet::new());
     // For each open brace, whether it holds statements, and not members.
     let mut braces = Vec::new();
@@ -49,11 +49,11 @@ pub fn unset<'a>(words: &[Word<'a>]) -> BTreeMap<usize, &'a str> {
 }
 
 /// The names that stand alone between the commas that follow a type.
-fn bare_names(words: &[Word], ty: usize) -> impl Iterator<Item = usize> {
+fn bare_names(words: &[Token], ty: usize) -> impl Iterator<Item = usize> {
     let mut depth = 0;
     let in_statement =
-        move |word: &&Word| word.text != ";" && (words[ty].directive.is_none() || word.line == words[ty].line);
-    let is_declaration = words.get(ty + 1).is_some_and(Word::is_name);
+        move |word: &&Token| word.text != ";" && (words[ty].directive.is_none() || word.line == words[ty].line);
+    let is_declaration = words.get(ty + 1).is_some_and(Token::is_name);
     let rest = words[ty + 1..].iter().take_while(move |word| is_declaration && in_statement(word));
     rest.zip(ty + 1..).filter_map(move |(word, index)| {
         depth += i32::from(matches!(word.text, "(" | "[" | "{")) - i32::from(matches!(word.text, ")" | "]" | "}"));

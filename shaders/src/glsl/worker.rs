@@ -52,7 +52,7 @@ pub fn serve_if_worker() {
     process::exit(0)
 }
 
-/// The error says what became of the worker.
+/// Has a worker do the job. An error says what became of the worker, as in "crashed on this shader".
 pub fn run(job: &Job) -> Result<Reply, String> {
     if is_cancelled() {
         return Err(CANCELLED.into());

@@ -16,7 +16,7 @@ pub(crate) struct Wire {
     /// An index into [`Ports::inputs`] or [`Ports::outputs`].
     pub port: usize,
     pub binding: Binding,
-    /// `None` for the port's own type.
+    /// The type that the pipeline sees, if that is not the port's own.
     pub shape: Option<Shape>,
 }
 
@@ -28,7 +28,7 @@ pub(crate) struct Interface {
 }
 
 impl Interface {
-    /// Built-ins go straight through.
+    /// An interface that passes a stage's built-in inputs and outputs straight through, and nothing else yet.
     pub(super) fn of_builtins(ports: &Ports) -> Self {
         let wires = |ports: &[Port]| {
             let builtins = ports.iter().enumerate().filter(|(_, port)| port.located.is_none() && port.is_read);

@@ -1,9 +1,9 @@
 //! Joining stages to each other, to the mesh and to the targets.
 
 mod interface;
-mod plan;
 mod ports;
+mod wiring;
 
 pub(crate) use interface::Interface;
-pub(crate) use plan::{Feed, Plan, supplied_name};
 pub(crate) use ports::Ports;
+pub(crate) use wiring::{VertexSource, Wiring, supplied_name};

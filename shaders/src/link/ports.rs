@@ -24,7 +24,7 @@ impl Shape {
     }
 }
 
-/// In words, since the two stages may be in different languages.
+/// A shape is described in words, since the two stages may be in different languages.
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = match self.scalar.kind {

@@ -52,7 +52,7 @@ impl Writer<'_> {
             Op::VectorExtractDynamic => self.follow(value(0), &[self.step(operands[1])]),
             Op::VectorShuffle => self.shuffle(ty, operands),
             Op::Select if !matches!(ty, Ty::Vector(..)) => {
-                let result = self.local_place(None, ty.clone());
+                let result = self.local_reference(None, ty.clone());
                 let [accept, reject] = [1, 2].map(|index| self.nested(|| self.store(&result, value(index))).0);
                 self.push(Statement::If { condition: value(0), accept, reject });
                 self.load(&result)

@@ -13,13 +13,13 @@ use super::{Result, Unsupported};
 
 impl Writer<'_> {
     pub fn atomic(&self, op: Op, ty: &Ty, operands: &[Id]) -> Result<Expr> {
-        let place = self.place(operands[0]);
-        let Root::Variable(id) = place.root else { return Err(unsupported(op)) };
-        let route = Route::new(self.spirv.variables[&id].ty.clone(), &place.path);
+        let reference = self.reference(operands[0]);
+        let Root::Variable(id) = reference.root else { return Err(unsupported(op)) };
+        let route = Route::new(self.spirv.variables[&id].ty.clone(), &reference.path);
         if route.ty.count() != 1 {
             return Err(Unsupported::new("an atomic function on part of a vector").hint("use an array of scalars"));
         }
-        self.shared.atomics.borrow_mut().insert((id, route.members));
+        self.lowering.atomics.borrow_mut().insert((id, route.members));
 
         let comparison = op == Op::AtomicCompareExchange;
         let fun = match op {
@@ -33,12 +33,12 @@ impl Writer<'_> {
             Op::AtomicCompareExchange => AtomicFunction::Exchange { compare: Some(self.value(operands[5])) },
             _ => return Err(unsupported(op)),
         };
-        let (pointer, value) = (self.writable(&place), self.value(operands[if comparison { 4 } else { 3 }]));
+        let (pointer, value) = (self.writable(&reference), self.value(operands[if comparison { 4 } else { 3 }]));
         let ty = if comparison {
             let pair = PredeclaredType::AtomicCompareExchangeWeakResult(scalar(ty.kind()));
-            self.shared.unit.borrow_mut().module.generate_predeclared_type(pair)
+            self.lowering.unit.borrow_mut().module.generate_predeclared_type(pair)
         } else {
-            self.shared.naga_type(ty)
+            self.lowering.naga_type(ty)
         };
         let result = self.add(Expression::AtomicResult { ty, comparison });
         self.push(Statement::Atomic { pointer, fun, value, result: Some(result) });
@@ -47,7 +47,7 @@ impl Writer<'_> {
 
     /// WebGPU has barriers in compute shaders alone.
     pub fn barrier(&self, op: Op, operands: &[Id]) {
-        if self.shared.stage != ShaderStage::Compute {
+        if self.lowering.stage != ShaderStage::Compute {
             return;
         }
         let semantics = operands.last().and_then(|&id| self.spirv.integer(id)).unwrap_or(0);

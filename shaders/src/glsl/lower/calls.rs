@@ -4,15 +4,15 @@ use naga::{AddressSpace, Expression, FunctionResult, Handle, Span, Statement, Ty
 
 use super::Result;
 use super::flow::Exits;
-use super::memory::{Place, Root};
-use super::module::Shared;
+use super::memory::{Reference, Root};
+use super::module::Lowering;
 use super::spirv::Id;
 use super::ty::Ty;
 use super::writer::{Expr, Writer};
 
-impl<'a> Shared<'a> {
+impl<'a> Lowering<'a> {
     /// `textures` are the arguments that hold samplers. Their variable indices are passed in their stead.
-    pub fn function(&'a self, id: Id, textures: Vec<Place<()>>) -> Result<Handle<naga::Function>> {
+    pub fn function(&'a self, id: Id, textures: Vec<Reference<()>>) -> Result<Handle<naga::Function>> {
         let key = (id, textures);
         if let Some(&known) = self.functions.borrow().get(&key) {
             return Ok(known);
@@ -23,11 +23,11 @@ impl<'a> Shared<'a> {
             let (name, ty) = (self.spirv.name(parameter), self.spirv.types[&type_id].clone());
             if is_opaque(&ty) {
                 let index = |()| writer.argument("", self.naga_type(&Ty::INT), None);
-                writer.places.borrow_mut().extend(textures.next().map(|texture| (parameter, texture.map(index))));
+                writer.references.borrow_mut().extend(textures.next().map(|texture| (parameter, texture.map(index))));
             } else if self.spirv.pointers.contains(&type_id) {
                 let pointer = TypeInner::Pointer { base: self.naga_type(&ty), space: AddressSpace::Function };
                 let pointer = writer.argument(name, self.insert_type(None, pointer), None);
-                writer.places.borrow_mut().insert(parameter, Place::new(Root::Pointer(pointer), ty));
+                writer.references.borrow_mut().insert(parameter, Reference::new(Root::Pointer(pointer), ty));
             } else {
                 let value = writer.argument(name, self.naga_type(&ty), None);
                 writer.values.borrow_mut().insert(parameter, (value, ty));
@@ -55,19 +55,19 @@ impl Writer<'_> {
         let (mut arguments, mut textures) = (Vec::new(), Vec::new());
         for (&operand, (_, type_id)) in operands.iter().zip(&self.spirv.functions[&callee].parameters) {
             if is_opaque(&self.spirv.types[type_id]) {
-                textures.push(self.place(operand).map(|index| arguments.push(index)));
+                textures.push(self.reference(operand).map(|index| arguments.push(index)));
             } else if self.spirv.pointers.contains(type_id) {
                 // glslang passes a variable made for this call. If it stored nothing there, the parameter is `out`.
-                let place = self.place(operand);
+                let reference = self.reference(operand);
                 if !self.assigned.borrow().contains(&operand) {
-                    self.store(&place, self.zero(&place.ty));
+                    self.store(&reference, self.zero(&reference.ty));
                 }
-                arguments.push(self.pointer(&place));
+                arguments.push(self.pointer(&reference));
             } else {
                 arguments.push(self.value(operand));
             }
         }
-        let function = self.shared.function(callee, textures)?;
+        let function = self.lowering.function(callee, textures)?;
         let result = (!matches!(ty, Ty::Void)).then(|| self.add(Expression::CallResult(function)));
         self.push(Statement::Call { function, arguments, result });
         Ok(result)

@@ -3,7 +3,7 @@
 use naga::{Expression, ScalarKind, Statement, SwitchCase, SwitchValue};
 use rspirv::spirv::Op;
 
-use super::memory::{Place, Step};
+use super::memory::{Reference, Step};
 use super::spirv::{Id, Instruction};
 use super::ty::Ty;
 use super::writer::{Expr, Writer};
@@ -98,17 +98,18 @@ impl Writer<'_> {
         let (&last, instructions) = block.instructions.split_last().expect("a block ends in a branch");
         let mut merge = None;
         for &Instruction { op, words, line } in instructions {
-            self.set_span(self.shared.span(line));
+            self.set_span(self.lowering.span(line));
             match op {
                 Op::SelectionMerge | Op::LoopMerge => merge = Some(words),
                 _ => self.write(op, words).map_err(|error| Unsupported { line: error.line.or(Some(line)), ..error })?,
             }
         }
-        self.set_span(self.shared.span(last.line));
+        self.set_span(self.lowering.span(last.line));
         for &(phi, value) in &block.phis {
             let ty = self.ty(value);
-            let place = self.places.borrow_mut().entry(phi).or_insert_with(|| self.local_place(None, ty)).clone();
-            self.store(&place, self.value(value));
+            let reference =
+                self.references.borrow_mut().entry(phi).or_insert_with(|| self.local_reference(None, ty)).clone();
+            self.store(&reference, self.value(value));
         }
         Ok((merge, last))
     }
@@ -117,15 +118,15 @@ impl Writer<'_> {
         match op {
             Op::Store => self.write_store(words[0], words[1]),
             Op::ImageWrite => self.image_write(words)?,
-            Op::AtomicStore => self.store(&self.place(words[0]), self.value(words[3])),
+            Op::AtomicStore => self.store(&self.reference(words[0]), self.value(words[3])),
             Op::ControlBarrier | Op::MemoryBarrier => self.barrier(op, words),
             Op::DemoteToHelperInvocation => self.push(Statement::Kill),
             Op::NoLine | Op::BeginInvocationInterlockEXT | Op::EndInvocationInterlockEXT => {}
             _ => {
                 let ty = words.first().and_then(|ty| self.spirv.types.get(ty)).ok_or_else(|| unsupported(op))?;
                 let (id, operands) = (words[1], &words[2..]);
-                if let Some(place) = self.place_of(op, id, ty, operands) {
-                    self.places.borrow_mut().insert(id, place);
+                if let Some(reference) = self.reference_of(op, id, ty, operands) {
+                    self.references.borrow_mut().insert(id, reference);
                 } else if op == Op::FunctionCall {
                     let result = self.call(operands[0], &operands[1..], ty)?;
                     self.values.borrow_mut().extend(result.map(|result| (id, (result, ty.clone()))));
@@ -139,24 +140,24 @@ impl Writer<'_> {
     }
 
     /// The result of an instruction that gives a pointer or a texture.
-    fn place_of(&self, op: Op, id: Id, ty: &Ty, operands: &[u32]) -> Option<Place> {
+    fn reference_of(&self, op: Op, id: Id, ty: &Ty, operands: &[u32]) -> Option<Reference> {
         Some(match op {
-            Op::Variable => self.local_place(self.spirv.user_name(id), ty.clone()),
+            Op::Variable => self.local_reference(self.spirv.user_name(id), ty.clone()),
             Op::AccessChain => {
-                operands[1..].iter().fold(self.place(operands[0]), |at, &index| at.part(self.step(index)))
+                operands[1..].iter().fold(self.reference(operands[0]), |at, &index| at.part(self.step(index)))
             }
-            Op::Load if ty.has_image() || matches!(ty, Ty::Void) => self.place(operands[0]),
-            Op::Image | Op::SampledImage => self.place(operands[0]),
+            Op::Load if ty.has_image() || matches!(ty, Ty::Void) => self.reference(operands[0]),
+            Op::Image | Op::SampledImage => self.reference(operands[0]),
             _ => return None,
         })
     }
 
     fn value_of(&self, op: Op, id: Id, ty: &Ty, operands: &[u32]) -> Result<Expr> {
         match op {
-            Op::Load | Op::AtomicLoad => Ok(self.load(&self.place(operands[0]))),
-            Op::Phi => Ok(self.load(&self.place(id))),
+            Op::Load | Op::AtomicLoad => Ok(self.load(&self.reference(operands[0]))),
+            Op::Phi => Ok(self.load(&self.reference(id))),
             Op::ArrayLength => {
-                let array = self.place(operands[0]).part(Step::Fixed(operands[1]));
+                let array = self.reference(operands[0]).part(Step::Fixed(operands[1]));
                 Ok(self.add(Expression::ArrayLength(self.pointer(&array))))
             }
             Op::ImageTexelPointer => {

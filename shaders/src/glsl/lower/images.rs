@@ -7,7 +7,7 @@ use naga::{
 };
 use rspirv::spirv::{Dim, ImageFormat, ImageOperands, Op};
 
-use super::memory::{Place, Root, Step};
+use super::memory::{Reference, Root, Step};
 use super::module::Key;
 use super::spirv::Id;
 use super::ty::{Image, Ty};
@@ -82,12 +82,17 @@ fn storage_format(format: ImageFormat, kind: naga::ScalarKind) -> Result<Storage
 }
 
 impl Writer<'_> {
-    /// Calls `write` with the texture at `place`. For an array with a variable index, that is once an item, in a switch.
-    fn with_texture(&self, place: &Place, access: StorageAccess, write: &dyn Fn(Texture) -> Result<()>) -> Result<()> {
-        let Root::Variable(id) = place.root else { return Err(Unsupported::new("a sampler in a variable")) };
+    /// Calls `write` with the texture at `reference`. For an array with a variable index, that is once an item, in a switch.
+    fn with_texture(
+        &self,
+        reference: &Reference,
+        access: StorageAccess,
+        write: &dyn Fn(Texture) -> Result<()>,
+    ) -> Result<()> {
+        let Root::Variable(id) = reference.root else { return Err(Unsupported::new("a sampler in a variable")) };
         let variable = &self.spirv.variables[&id];
         let (mut name, mut ty) = (variable.name.clone(), variable.ty.clone());
-        for (depth, &step) in place.path.iter().enumerate() {
+        for (depth, &step) in reference.path.iter().enumerate() {
             let selector = match step {
                 Step::Fixed(index) => {
                     (name, ty) = (ty.part_name(&name, index), ty.part(index));
@@ -96,7 +101,7 @@ impl Writer<'_> {
                 Step::Variable(selector) => selector,
             };
             let case = |index| {
-                let mut item = place.clone();
+                let mut item = reference.clone();
                 item.path[depth] = Step::Fixed(index);
                 let (body, result) = self.nested(|| self.with_texture(&item, access, write));
                 let value = if index + 1 == ty.count() { SwitchValue::Default } else { SwitchValue::I32(index as i32) };
@@ -112,24 +117,24 @@ impl Writer<'_> {
     /// A storage image is given the access that the code makes of it, since many formats cannot be both read and written.
     fn texture(&self, name: &str, image: Image, mut access: StorageAccess) -> Result<Expr> {
         let key = Key::Texture(name.into());
-        if let Some(&global) = self.shared.globals.borrow().get(&key) {
-            let module = &self.shared.unit.borrow().module;
+        if let Some(&global) = self.lowering.globals.borrow().get(&key) {
+            let module = &self.lowering.unit.borrow().module;
             if let TypeInner::Image { class: ImageClass::Storage { access: before, .. }, .. } =
                 module.types[module.global_variables[global].ty].inner
             {
                 access |= before;
             }
         }
-        let ty = self.shared.insert_type(None, image.naga_type(access).map_err(|error| error.at(name))?);
-        let global = self.shared.global(key, || self.shared.add_global(name, AddressSpace::Handle, ty));
-        self.shared.unit.borrow_mut().module.global_variables[global].ty = ty;
+        let ty = self.lowering.insert_type(None, image.naga_type(access).map_err(|error| error.at(name))?);
+        let global = self.lowering.global(key, || self.lowering.add_global(name, AddressSpace::Handle, ty));
+        self.lowering.unit.borrow_mut().module.global_variables[global].ty = ty;
         Ok(self.add(Expression::GlobalVariable(global)))
     }
 
     pub fn image(&self, op: Op, ty: &Ty, operands: &[Id]) -> Result<Expr> {
         let access = if op == Op::ImageRead { StorageAccess::LOAD } else { StorageAccess::empty() };
-        let result = self.local_place(None, ty.clone());
-        self.with_texture(&self.place(operands[0]), access, &|texture| {
+        let result = self.local_reference(None, ty.clone());
+        self.with_texture(&self.reference(operands[0]), access, &|texture| {
             let query = |query| self.convert(self.add(Expression::ImageQuery { image: texture.expr, query }), Sint);
             let value = match op {
                 Op::ImageFetch | Op::ImageRead => self.fetch(&texture, operands[1], Extras(&operands[2..])),
@@ -149,7 +154,7 @@ impl Writer<'_> {
     }
 
     pub fn image_write(&self, operands: &[Id]) -> Result<()> {
-        self.with_texture(&self.place(operands[0]), StorageAccess::STORE, &|texture| {
+        self.with_texture(&self.reference(operands[0]), StorageAccess::STORE, &|texture| {
             let (coordinate, array_index) = self.texel(&texture, operands[1], None);
             let value = self.value(operands[2]);
             self.push(Statement::ImageStore { image: texture.expr, coordinate, array_index, value });

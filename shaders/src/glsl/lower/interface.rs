@@ -9,13 +9,13 @@ use naga::{
 };
 use rspirv::spirv::{Decoration, ExecutionMode};
 
-use super::memory::{Place, Step};
-use super::module::{Shared, member};
+use super::memory::{Reference, Step};
+use super::module::{Lowering, member};
 use super::spirv::{Class, Id};
 use super::ty::{Leaf, Ty};
 use super::writer::{Expr, Writer};
 use super::{Result, Unsupported};
-use crate::glsl::words::{mentions, words};
+use reglow_syntax::{Language, Lexer, mentions};
 
 const VEC4: Ty = Ty::Vector(Float, 4);
 
@@ -28,7 +28,7 @@ struct Port {
     used: bool,
 }
 
-impl<'a> Shared<'a> {
+impl<'a> Lowering<'a> {
     pub fn add_entry_point(&'a self, main: Handle<naga::Function>, source: &str) -> Result<()> {
         let writer = Writer::new(self);
         let outputs = self.ports(Class::Output, source);
@@ -71,7 +71,9 @@ impl<'a> Shared<'a> {
         let mut variables: Vec<_> =
             self.spirv.variables.iter().filter(|(_, variable)| variable.class == class).collect();
         if class == Class::Output && self.stage == ShaderStage::Fragment && variables.len() > 1 {
-            variables.sort_by_cached_key(|(_, variable)| words(source).position(|word| word.text == variable.name));
+            variables.sort_by_cached_key(|(_, variable)| {
+                Lexer::new(source, Language::Glsl).position(|word| word.text == variable.name)
+            });
         }
         let touched = self.touched.borrow();
         let mut ports = Vec::new();
@@ -128,14 +130,17 @@ impl<'a> Shared<'a> {
 }
 
 impl Writer<'_> {
-    fn port(&self, port: &Port) -> Place {
-        port.leaf.path.iter().fold(self.place(port.variable), |place, &index| place.part(Step::Fixed(index)))
+    fn port(&self, port: &Port) -> Reference {
+        port.leaf
+            .path
+            .iter()
+            .fold(self.reference(port.variable), |reference, &index| reference.part(Step::Fixed(index)))
     }
 
     fn input(&self, port: &Port, location: u32, source: &str) -> Result<Expr> {
         let (name, ty) = (port.leaf.name.as_str(), &port.leaf.ty);
         let argument =
-            |builtin, ty: &Ty| self.argument(name, self.shared.naga_type(ty), Some(Binding::BuiltIn(builtin)));
+            |builtin, ty: &Ty| self.argument(name, self.lowering.naga_type(ty), Some(Binding::BuiltIn(builtin)));
         let count = |builtin| self.convert(argument(builtin, &Ty::Vector(Uint, 1)), Sint);
         Ok(match name.trim_end_matches("ARB") {
             "gl_FragCoord" => self.fragment_coordinate(argument(BuiltIn::Position { invariant: false }, ty), source),
@@ -156,12 +161,12 @@ impl Writer<'_> {
                 self.zero(ty)
             }
             "gl_HelperInvocation" => self.zero(ty),
-            _ if ty.kind() == Bool || self.shared.has(port, Decoration::BuiltIn) => {
+            _ if ty.kind() == Bool || self.lowering.has(port, Decoration::BuiltIn) => {
                 return Err(Unsupported::new(format!("`{name}`")).at(name));
             }
             _ => {
-                let (name, binding) = self.shared.varying(port, location);
-                self.argument(&name, self.shared.naga_type(ty), Some(binding))
+                let (name, binding) = self.lowering.varying(port, location);
+                self.argument(&name, self.lowering.naga_type(ty), Some(binding))
             }
         })
     }
@@ -169,7 +174,7 @@ impl Writer<'_> {
     fn fragment_coordinate(&self, position: Expr, source: &str) -> Expr {
         let mut components = self.components(position, 4);
         // The execution mode would not do: glslang sets it for all of Vulkan's GLSL.
-        if !mentions(source, "origin_upper_left") {
+        if !mentions(source, Language::Glsl, "origin_upper_left") {
             components[1] = self.binary(self.part(self.target_size(), 1), Subtract, components[1]);
         }
         if self.spirv.modes.contains_key(&ExecutionMode::PixelCenterInteger) {
@@ -181,7 +186,7 @@ impl Writer<'_> {
     }
 
     fn output(&self, name: &str, ty: &Ty, binding: Binding, value: Expr) -> (StructMember, Expr) {
-        (StructMember { binding: Some(binding), ..member(name, self.shared.naga_type(ty)) }, value)
+        (StructMember { binding: Some(binding), ..member(name, self.lowering.naga_type(ty)) }, value)
     }
 
     fn vertex_outputs(&self, ports: &[Port]) -> Vec<(StructMember, Expr)> {
@@ -189,14 +194,14 @@ impl Writer<'_> {
         let mut position =
             self.components(port.map_or_else(|| self.zero(&VEC4), |port| self.load(&self.port(port))), 4);
         position[2] = self.binary(self.binary(position[2], Add, position[3]), Multiply, self.float(0.5));
-        let invariant = port.is_some_and(|port| self.shared.has(port, Decoration::Invariant));
+        let invariant = port.is_some_and(|port| self.lowering.has(port, Decoration::Invariant));
         let binding = Binding::BuiltIn(BuiltIn::Position { invariant });
         let mut outputs = vec![self.output("gl_Position", &VEC4, binding, self.compose(&VEC4, position))];
 
         // WebGPU has no point size, and OpenGL ignores clip distances until a program turns them on.
-        let varyings = ports.iter().filter(|port| !self.shared.has(port, Decoration::BuiltIn));
+        let varyings = ports.iter().filter(|port| !self.lowering.has(port, Decoration::BuiltIn));
         for (port, location) in varyings.filter(|port| port.used || !port.leaf.name.starts_with("gl_")).zip(0..) {
-            let (name, binding) = self.shared.varying(port, location);
+            let (name, binding) = self.lowering.varying(port, location);
             outputs.push(self.output(&name, &port.leaf.ty, binding, self.load(&self.port(port))));
         }
         outputs
@@ -211,7 +216,7 @@ impl Writer<'_> {
             let binding = match name.as_str() {
                 "gl_FragDepth" | "gl_FragDepthEXT" => Binding::BuiltIn(BuiltIn::FragDepth),
                 "gl_SampleMask[0]" => Binding::BuiltIn(BuiltIn::SampleMask),
-                _ if self.shared.has(port, Decoration::BuiltIn) => continue,
+                _ if self.lowering.has(port, Decoration::BuiltIn) => continue,
                 // The second colour of dual-source blending.
                 _ if self.spirv.decoration(port.variable, None, Decoration::Index) == Some(1) => continue,
                 _ => {

@@ -54,7 +54,7 @@ impl Writer<'_> {
         use GlslStd450Op::*;
         let op = GlslStd450Op::from_u32(number).ok_or_else(|| unsupported(number))?;
         if let InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset = op {
-            let centre = self.load(&self.place(operands[0]));
+            let centre = self.load(&self.reference(operands[0]));
             return Ok(if op == InterpolateAtOffset { self.offset(centre, self.value(operands[1])) } else { centre });
         }
         let arguments: Vec<_> = operands.iter().map(|&id| self.value(id)).collect();

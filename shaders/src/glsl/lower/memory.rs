@@ -25,13 +25,13 @@ pub enum Step<Index = Expr> {
 
 /// A part of a variable. It stays a path until it is used, since uniforms and textures are not stored as declared.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Place<Index = Expr> {
+pub struct Reference<Index = Expr> {
     pub root: Root,
     pub path: Vec<Step<Index>>,
     pub ty: Ty,
 }
 
-impl<Index: Copy> Place<Index> {
+impl<Index: Copy> Reference<Index> {
     pub fn new(root: Root, ty: Ty) -> Self {
         Self { root, path: Vec::new(), ty }
     }
@@ -42,12 +42,12 @@ impl<Index: Copy> Place<Index> {
         self
     }
 
-    pub fn map<New>(&self, mut change: impl FnMut(Index) -> New) -> Place<New> {
+    pub fn map<New>(&self, mut change: impl FnMut(Index) -> New) -> Reference<New> {
         let path = self.path.iter().map(|step| match *step {
             Step::Fixed(index) => Step::Fixed(index),
             Step::Variable(index) => Step::Variable(change(index)),
         });
-        Place { root: self.root, path: path.collect(), ty: self.ty.clone() }
+        Reference { root: self.root, path: path.collect(), ty: self.ty.clone() }
     }
 }
 
@@ -61,14 +61,14 @@ impl<Index> Step<Index> {
 }
 
 impl Writer<'_> {
-    pub fn local_place(&self, name: Option<&str>, ty: Ty) -> Place {
-        Place::new(Root::Pointer(self.local(name, &ty)), ty)
+    pub fn local_reference(&self, name: Option<&str>, ty: Ty) -> Reference {
+        Reference::new(Root::Pointer(self.local(name, &ty)), ty)
     }
 
-    pub fn place(&self, id: Id) -> Place {
+    pub fn reference(&self, id: Id) -> Reference {
         match self.spirv.variables.get(&id) {
-            Some(variable) => Place::new(Root::Variable(id), variable.ty.clone()),
-            None => self.places.borrow()[&id].clone(),
+            Some(variable) => Reference::new(Root::Variable(id), variable.ty.clone()),
+            None => self.references.borrow()[&id].clone(),
         }
     }
 
@@ -83,58 +83,59 @@ impl Writer<'_> {
         })
     }
 
-    fn class(&self, place: &Place) -> Class {
-        match place.root {
+    fn class(&self, reference: &Reference) -> Class {
+        match reference.root {
             Root::Variable(id) => self.spirv.variables[&id].class,
             Root::Pointer(_) => Class::Private,
         }
     }
 
-    pub fn pointer(&self, place: &Place) -> Expr {
-        let base = match place.root {
+    pub fn pointer(&self, reference: &Reference) -> Expr {
+        let base = match reference.root {
             Root::Pointer(pointer) => pointer,
             Root::Variable(id) => {
-                let part = place.path.first().and_then(|step| step.fixed());
-                self.shared.touched.borrow_mut().insert((id, part));
-                self.add(Expression::GlobalVariable(self.shared.variable(id)))
+                let part = reference.path.first().and_then(|step| step.fixed());
+                self.lowering.touched.borrow_mut().insert((id, part));
+                self.add(Expression::GlobalVariable(self.lowering.variable(id)))
             }
         };
-        self.follow(base, &place.path)
+        self.follow(base, &reference.path)
     }
 
-    /// A pointer through which `place` may be written.
-    pub fn writable(&self, place: &Place) -> Expr {
-        if let (Root::Variable(id), Class::Buffer) = (place.root, self.class(place)) {
-            let (global, access) = (self.shared.variable(id), StorageAccess::LOAD | StorageAccess::STORE);
-            self.shared.unit.borrow_mut().module.global_variables[global].space = AddressSpace::Storage { access };
+    /// A pointer through which `reference` may be written.
+    pub fn writable(&self, reference: &Reference) -> Expr {
+        if let (Root::Variable(id), Class::Buffer) = (reference.root, self.class(reference)) {
+            let (global, access) = (self.lowering.variable(id), StorageAccess::LOAD | StorageAccess::STORE);
+            self.lowering.unit.borrow_mut().module.global_variables[global].space = AddressSpace::Storage { access };
         }
-        self.pointer(place)
+        self.pointer(reference)
     }
 
-    pub fn load(&self, place: &Place) -> Expr {
-        let (class, ty) = (self.class(place), &place.ty);
-        let stored = matches!(class, Class::Uniform | Class::Buffer | Class::Shared);
+    pub fn load(&self, reference: &Reference) -> Expr {
+        let (class, ty) = (self.class(reference), &reference.ty);
+        let stored = matches!(class, Class::Uniform | Class::Buffer | Class::Workgroup);
         if stored && ty.is_aggregate() {
-            return self.compose(ty, (0..ty.count()).map(|index| self.load(&place.clone().part(Step::Fixed(index)))));
+            return self
+                .compose(ty, (0..ty.count()).map(|index| self.load(&reference.clone().part(Step::Fixed(index)))));
         }
-        let value = match (place.root, class) {
-            (Root::Variable(id), Class::Uniform) => self.uniform(id, &place.path),
-            _ => self.add(Expression::Load { pointer: self.pointer(place) }),
+        let value = match (reference.root, class) {
+            (Root::Variable(id), Class::Uniform) => self.uniform(id, &reference.path),
+            _ => self.add(Expression::Load { pointer: self.pointer(reference) }),
         };
         if stored && ty.kind() == ScalarKind::Bool { self.convert(value, ScalarKind::Bool) } else { value }
     }
 
-    pub fn store(&self, place: &Place, value: Expr) {
-        let stored = matches!(self.class(place), Class::Buffer | Class::Shared);
-        if stored && place.ty.is_aggregate() {
-            for index in 0..place.ty.count() {
-                self.store(&place.clone().part(Step::Fixed(index)), self.part(value, index));
+    pub fn store(&self, reference: &Reference, value: Expr) {
+        let stored = matches!(self.class(reference), Class::Buffer | Class::Workgroup);
+        if stored && reference.ty.is_aggregate() {
+            for index in 0..reference.ty.count() {
+                self.store(&reference.clone().part(Step::Fixed(index)), self.part(value, index));
             }
             return;
         }
-        let bool = stored && place.ty.kind() == ScalarKind::Bool;
+        let bool = stored && reference.ty.kind() == ScalarKind::Bool;
         let value = if bool { self.convert(value, ScalarKind::Uint) } else { value };
-        self.push(Statement::Store { pointer: self.writable(place), value });
+        self.push(Statement::Store { pointer: self.writable(reference), value });
     }
 
     /// glslang copies a constant array each time that it is indexed. A global holds it once.
@@ -142,28 +143,28 @@ impl Writer<'_> {
         self.assigned.borrow_mut().insert(pointer);
         let numbers = if self.spirv.name(pointer) == "indexable" { self.spirv.numbers(value, &[]) } else { Vec::new() };
         if numbers.len() < TABLE_NUMBERS || !numbers.iter().all(|number| number.is_finite()) {
-            return self.store(&self.place(pointer), self.value(value));
+            return self.store(&self.reference(pointer), self.value(value));
         }
         let ty = self.ty(value);
-        let global = self.shared.global(Key::Whole(value), || {
-            let global = self.shared.add_global("table", AddressSpace::Private, self.shared.naga_type(&ty));
+        let global = self.lowering.global(Key::Whole(value), || {
+            let global = self.lowering.add_global("table", AddressSpace::Private, self.lowering.naga_type(&ty));
             let init = self.global_constant(value);
-            self.shared.unit.borrow_mut().module.global_variables[global].init = Some(init);
+            self.lowering.unit.borrow_mut().module.global_variables[global].init = Some(init);
             global
         });
-        let table = Place::new(Root::Pointer(self.add(Expression::GlobalVariable(global))), ty);
-        self.places.borrow_mut().insert(pointer, table);
+        let table = Reference::new(Root::Pointer(self.add(Expression::GlobalVariable(global))), ty);
+        self.references.borrow_mut().insert(pointer, table);
     }
 
     fn global_constant(&self, id: Id) -> Expr {
         let expression = match &self.spirv.constants[&id] {
             (_, Constant::Scalar(literal)) => Expression::Literal(*literal),
-            (ty, Constant::Zero) => Expression::ZeroValue(self.shared.naga_type(ty)),
+            (ty, Constant::Zero) => Expression::ZeroValue(self.lowering.naga_type(ty)),
             (ty, Constant::List(parts)) => {
                 let components = parts.iter().map(|&part| self.global_constant(part)).collect();
-                Expression::Compose { ty: self.shared.naga_type(ty), components }
+                Expression::Compose { ty: self.lowering.naga_type(ty), components }
             }
         };
-        self.shared.unit.borrow_mut().module.global_expressions.append(expression, Span::UNDEFINED)
+        self.lowering.unit.borrow_mut().module.global_expressions.append(expression, Span::UNDEFINED)
     }
 }

@@ -26,7 +26,7 @@ mod writer;
 
 use naga::ShaderStage;
 
-use self::module::Shared;
+use self::module::Lowering;
 use self::spirv::Spirv;
 use crate::Unit;
 
@@ -57,6 +57,7 @@ impl Unsupported {
 
 type Result<T> = std::result::Result<T, Unsupported>;
 
+/// The result of lowering one stage.
 pub struct Lowered {
     pub unit: Unit,
     /// Whether `double`s were computed as `float`s.
@@ -72,8 +73,8 @@ pub fn lower(words: &[u32], stage: ShaderStage, source: &str, lines: &[Option<us
         Some(start + line.len() - line.trim_ascii_start().len())
     };
     let lines = Vec::from_iter(lines.iter().map(|start| start.and_then(first_token)));
-    let shared = Shared::new(&spirv, stage, &lines);
-    let main = shared.function(spirv.entry, Vec::new())?;
-    shared.add_entry_point(main, source)?;
-    Ok(Lowered { unit: shared.finish(), narrowed: spirv.has_doubles })
+    let lowering = Lowering::new(&spirv, stage, &lines);
+    let main = lowering.function(spirv.entry, Vec::new())?;
+    lowering.add_entry_point(main, source)?;
+    Ok(Lowered { unit: lowering.finish(), narrowed: spirv.has_doubles })
 }

@@ -10,7 +10,7 @@ use naga::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::memory::Place;
+use super::memory::Reference;
 use super::spirv::{Class, Id, Spirv};
 use super::ty::{Ty, scalar, vector_size};
 use crate::Unit;
@@ -18,7 +18,7 @@ use crate::Unit;
 pub type Global = Handle<GlobalVariable>;
 
 /// A SPIR-V function, and the textures that it is written for.
-type Instance = (Id, Vec<Place<()>>);
+type Instance = (Id, Vec<Reference<()>>);
 
 /// What a global variable stands for.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -33,7 +33,7 @@ pub enum Key {
 }
 
 /// What the writers of all functions share. Its cells let expressions be built in nested calls.
-pub struct Shared<'a> {
+pub struct Lowering<'a> {
     pub spirv: &'a Spirv<'a>,
     pub stage: ShaderStage,
     /// For each line that glslang read, where it starts in the shader's text.
@@ -49,7 +49,7 @@ pub struct Shared<'a> {
     layouter: RefCell<Layouter>,
 }
 
-impl<'a> Shared<'a> {
+impl<'a> Lowering<'a> {
     pub fn new(spirv: &'a Spirv<'a>, stage: ShaderStage, lines: &'a [Option<usize>]) -> Self {
         let (unit, globals, functions, touched, atomics, structs, layouter) = Default::default();
         Self { spirv, stage, lines, unit, globals, functions, touched, atomics, structs, layouter }
@@ -151,7 +151,7 @@ impl<'a> Shared<'a> {
             let variable = &self.spirv.variables[&id];
             let space = match variable.class {
                 Class::Buffer => AddressSpace::Storage { access: StorageAccess::LOAD },
-                Class::Shared => AddressSpace::WorkGroup,
+                Class::Workgroup => AddressSpace::WorkGroup,
                 _ => AddressSpace::Private,
             };
             let name = if variable.class == Class::Buffer { self.buffer_name(id) } else { &variable.name };
@@ -175,7 +175,7 @@ impl<'a> Shared<'a> {
             let global = self.globals.borrow().get(&Key::Whole(id)).copied();
             match (variable.class, global) {
                 // Only now is it known which parts are atomic.
-                (Class::Buffer | Class::Shared, Some(global)) => {
+                (Class::Buffer | Class::Workgroup, Some(global)) => {
                     let ty = self.stored_type(id, &[], &variable.ty);
                     self.unit.borrow_mut().module.global_variables[global].ty = ty;
                 }

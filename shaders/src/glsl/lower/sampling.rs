@@ -55,7 +55,7 @@ impl Writer<'_> {
         let gradient = |id| self.widen(texture, self.value(id), Float);
         let level = match (extra(ImageOperands::LOD), extra(ImageOperands::BIAS), extras.get(ImageOperands::GRAD)) {
             _ if gathers => SampleLevel::Zero,
-            (None, None, None) if self.shared.stage == ShaderStage::Fragment => SampleLevel::Auto,
+            (None, None, None) if self.lowering.stage == ShaderStage::Fragment => SampleLevel::Auto,
             _ if compares => SampleLevel::Zero,
             (Some(level), ..) => SampleLevel::Exact(level),
             (_, Some(bias), _) => SampleLevel::Bias(bias),
@@ -78,9 +78,9 @@ impl Writer<'_> {
 
     fn sampler(&self, texture: &Texture) -> Expr {
         let name = format!("{}_sampler", texture.name);
-        let global = self.shared.global(Key::Sampler(texture.name.clone()), || {
-            let ty = self.shared.insert_type(None, TypeInner::Sampler { comparison: texture.image.shadow });
-            self.shared.add_global(&name, AddressSpace::Handle, ty)
+        let global = self.lowering.global(Key::Sampler(texture.name.clone()), || {
+            let ty = self.lowering.insert_type(None, TypeInner::Sampler { comparison: texture.image.shadow });
+            self.lowering.add_global(&name, AddressSpace::Handle, ty)
         });
         self.add(Expression::GlobalVariable(global))
     }

@@ -35,7 +35,7 @@ pub enum Class {
     Output,
     Uniform,
     Buffer,
-    Shared,
+    Workgroup,
 }
 
 pub struct Variable {
@@ -199,7 +199,7 @@ impl<'a> Spirv<'a> {
             Some(StorageClass::Private) => Class::Private,
             Some(StorageClass::Input) => Class::Input,
             Some(StorageClass::Output) => Class::Output,
-            Some(StorageClass::Workgroup) => Class::Shared,
+            Some(StorageClass::Workgroup) => Class::Workgroup,
             Some(StorageClass::Uniform) if buffer => Class::Buffer,
             Some(StorageClass::Uniform | StorageClass::UniformConstant | StorageClass::PushConstant) => Class::Uniform,
             Some(StorageClass::AtomicCounter) => {

@@ -10,7 +10,7 @@ use naga::{AddressSpace, Expression, ScalarKind};
 use reglow_protocol::{Builtin, Numbers, Scalar, Source, Uniform};
 
 use super::memory::Step;
-use super::module::{Global, Key, Shared};
+use super::module::{Global, Key, Lowering};
 use super::spirv::{Class, Id};
 use super::ty::{Leaf, Ty};
 use super::writer::{Expr, Writer};
@@ -71,7 +71,7 @@ impl Writer<'_> {
     /// Reads a scalar, vector or matrix. A bool comes as a `uint`.
     pub fn uniform(&self, id: Id, path: &[Step]) -> Expr {
         let route = Route::new(self.spirv.variables[&id].ty.clone(), path);
-        let global = self.shared.global(Key::Column(id, route.members.clone()), || self.shared.column(id, &route));
+        let global = self.lowering.global(Key::Column(id, route.members.clone()), || self.lowering.column(id, &route));
         let mut pointer = self.add(Expression::GlobalVariable(global));
         if let Some((&(first, _), rest)) = route.items.split_first() {
             let index = |step| match step {
@@ -98,14 +98,14 @@ impl Writer<'_> {
     /// A `vec2` with the pixels of the target.
     pub fn target_size(&self) -> Expr {
         let (name, ty) = (reglow_protocol::TARGET_SIZE, Ty::Vector(ScalarKind::Float, 2));
-        let global = self.shared.add_global(name, AddressSpace::Uniform, self.shared.naga_type(&ty));
+        let global = self.lowering.add_global(name, AddressSpace::Uniform, self.lowering.naga_type(&ty));
         let uniform = reflect(&Leaf { name: name.into(), path: Vec::new(), ty }, 0, None);
-        self.shared.unit.borrow_mut().uniforms.push((global, vec![uniform]));
+        self.lowering.unit.borrow_mut().uniforms.push((global, vec![uniform]));
         self.add(Expression::Load { pointer: self.add(Expression::GlobalVariable(global)) })
     }
 }
 
-impl Shared<'_> {
+impl Lowering<'_> {
     fn column(&self, id: Id, route: &Route) -> Global {
         let variable = &self.spirv.variables[&id];
         let mut ty = self.naga_type(&route.stored());

@@ -9,32 +9,32 @@ use naga::{
 use reglow_ir::Builder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::memory::Place;
-use super::module::Shared;
+use super::memory::Reference;
+use super::module::Lowering;
 use super::spirv::{Constant, Id, Spirv};
 use super::ty::{Ty, scalar, vector_size};
 
 pub type Expr = Handle<Expression>;
 
 pub struct Writer<'a> {
-    pub shared: &'a Shared<'a>,
+    pub lowering: &'a Lowering<'a>,
     pub spirv: &'a Spirv<'a>,
-    /// SPIR-V's results: data in `values`, pointers and textures in `places`.
+    /// SPIR-V's results: data in `values`, pointers and textures in `references`.
     pub values: RefCell<FxHashMap<Id, (Expr, Ty)>>,
-    pub places: RefCell<FxHashMap<Id, Place>>,
+    pub references: RefCell<FxHashMap<Id, Reference>>,
     /// The pointers that have been stored to.
     pub assigned: RefCell<FxHashSet<Id>>,
     builder: RefCell<Builder>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(shared: &'a Shared<'a>) -> Self {
-        let (values, places, assigned) = Default::default();
+    pub fn new(lowering: &'a Lowering<'a>) -> Self {
+        let (values, references, assigned) = Default::default();
         Self {
-            shared,
-            spirv: shared.spirv,
+            lowering,
+            spirv: lowering.spirv,
             values,
-            places,
+            references,
             assigned,
             builder: RefCell::new(Builder::new(naga::Function::default())),
         }
@@ -83,7 +83,7 @@ impl<'a> Writer<'a> {
 
     /// A pointer to a new variable, which starts as zero.
     pub fn local(&self, name: Option<&str>, ty: &Ty) -> Expr {
-        let variable = LocalVariable { name: name.map(Into::into), ty: self.shared.naga_type(ty), init: None };
+        let variable = LocalVariable { name: name.map(Into::into), ty: self.lowering.naga_type(ty), init: None };
         let variable = self.builder.borrow_mut().function.local_variables.append(variable, Span::UNDEFINED);
         self.add(Expression::LocalVariable(variable))
     }
@@ -126,7 +126,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn zero(&self, ty: &Ty) -> Expr {
-        self.add(Expression::ZeroValue(self.shared.naga_type(ty)))
+        self.add(Expression::ZeroValue(self.lowering.naga_type(ty)))
     }
 
     pub fn splat(&self, value: Expr, size: u32) -> Expr {
@@ -137,7 +137,7 @@ impl<'a> Writer<'a> {
         let components: Vec<_> = parts.into_iter().collect();
         match ty {
             Ty::Vector(_, 1) => components[0],
-            _ => self.add(Expression::Compose { ty: self.shared.naga_type(ty), components }),
+            _ => self.add(Expression::Compose { ty: self.lowering.naga_type(ty), components }),
         }
     }
 

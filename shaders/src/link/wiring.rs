@@ -10,29 +10,30 @@ use super::ports::{Port, Shape};
 use crate::entry::{Fault, Prepared};
 use crate::front_end::{FrontEnd, Varyings};
 
-/// The kind of vertex stage.
+/// Whether the vertex stage is the user's own, or which built-in one it is.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Feed {
+pub(crate) enum VertexSource {
     Own(Varyings),
     Screen,
     Mesh,
 }
 
-pub(crate) struct Plan {
+/// How a pair of stages meets the mesh, each other and the targets.
+pub(crate) struct Wiring {
     pub vertex: Interface,
     pub fragment: Interface,
     pub inputs: Vec<VertexInput>,
     pub outputs: Vec<u32>,
 }
 
-impl Plan {
-    /// The faults are all in the fragment stage.
+impl Wiring {
+    /// `renamed` has the effect's own attribute names. Every error is about an input of the fragment stage.
     pub fn new(
-        (vertex, feed): (&Prepared, Feed),
+        (vertex, vertex_source): (&Prepared, VertexSource),
         (fragment, language): (&Prepared, &dyn FrontEnd),
         renamed: &BTreeMap<String, Semantic>,
     ) -> Result<Self, Vec<Fault>> {
-        let mut plan = Self {
+        let mut wiring = Self {
             vertex: Interface::of_builtins(&vertex.ports),
             fragment: Interface::of_builtins(&fragment.ports),
             inputs: Vec::new(),
@@ -40,22 +41,22 @@ impl Plan {
         };
         for (location, (index, port, _, shape)) in (0..).zip(located(&vertex.ports.inputs)) {
             let semantic = renamed.get(&port.name).copied().or_else(|| semantic(&port.name));
-            plan.inputs.push(VertexInput { name: port.name.clone(), location, semantic });
+            wiring.inputs.push(VertexInput { name: port.name.clone(), location, semantic });
             let shape = Some(Shape { scalar: Scalar::F32, ..shape });
-            plan.vertex.inputs.push(Wire { port: index, binding: plain(location, None), shape });
+            wiring.vertex.inputs.push(Wire { port: index, binding: plain(location, None), shape });
         }
 
         let mut faults = Vec::new();
         for (location, (index, port, _, shape)) in (0..).zip(located(&fragment.ports.inputs)) {
-            match writer((vertex, feed), (fragment, language), port, shape) {
+            match writer((vertex, vertex_source), (fragment, language), port, shape) {
                 // The fragment stage's interpolation holds for both, as in OpenGL.
                 Ok(output) => {
                     let mut binding = port.binding.clone();
                     if let Binding::Location { location: own, .. } = &mut binding {
                         *own = location;
                     }
-                    plan.vertex.outputs.push(Wire { port: output, binding: binding.clone(), shape: Some(shape) });
-                    plan.fragment.inputs.push(Wire { port: index, binding, shape: None });
+                    wiring.vertex.outputs.push(Wire { port: output, binding: binding.clone(), shape: Some(shape) });
+                    wiring.fragment.inputs.push(Wire { port: index, binding, shape: None });
                 }
                 Err(message) => faults.push(Fault::at(&port.name, message)),
             }
@@ -64,12 +65,12 @@ impl Plan {
         for (index, port, location, _) in located(&fragment.ports.outputs) {
             let Binding::Location { blend_src, .. } = port.binding else { continue };
             let shape = Some(Shape { size: Some(VectorSize::Quad), scalar: Scalar::F32 });
-            plan.fragment.outputs.push(Wire { port: index, binding: plain(location, blend_src), shape });
-            plan.outputs.push(location);
+            wiring.fragment.outputs.push(Wire { port: index, binding: plain(location, blend_src), shape });
+            wiring.outputs.push(location);
         }
-        plan.outputs.sort_unstable();
-        plan.outputs.dedup();
-        if faults.is_empty() { Ok(plan) } else { Err(faults) }
+        wiring.outputs.sort_unstable();
+        wiring.outputs.dedup();
+        if faults.is_empty() { Ok(wiring) } else { Err(faults) }
     }
 }
 
@@ -94,7 +95,7 @@ fn written_location(stage: &Prepared, varyings: Varyings, port: &Port) -> Option
 
 /// The index of the vertex stage's output that feeds `input`.
 fn writer(
-    (vertex, feed): (&Prepared, Feed),
+    (vertex, vertex_source): (&Prepared, VertexSource),
     (fragment, language): (&Prepared, &dyn FrontEnd),
     input: &Port,
     wanted: Shape,
@@ -103,8 +104,8 @@ fn writer(
     let location = written_location(fragment, language.varyings(), input);
     let outputs = || located(&vertex.ports.outputs);
     let named = |name| outputs().find(|(_, port, ..)| port.name == name);
-    let Feed::Own(own) = feed else {
-        let supplied = supplied_name(fragment, language, input, feed).and_then(named);
+    let VertexSource::Own(own) = vertex_source else {
+        let supplied = supplied_name(fragment, language, input, vertex_source).and_then(named);
         return supplied.map(|(index, ..)| index).ok_or_else(|| {
             let names: Vec<_> = outputs().map(|(_, port, ..)| format!("`{}`", port.name)).collect();
             format!("no vertex stage writes `{name}`; the built-in one supplies {}", names.join(", "))
@@ -132,12 +133,12 @@ pub(crate) fn supplied_name(
     fragment: &Prepared,
     language: &dyn FrontEnd,
     input: &Port,
-    feed: Feed,
+    vertex_source: VertexSource,
 ) -> Option<&'static str> {
     let (_, shape) = input.located?;
     let is_first = written_location(fragment, language.varyings(), input) == Some(0);
     Some(match language.varying_meaning(&input.name) {
-        _ if is_first && feed == Feed::Screen && shape.components() == 2 => "v_texcoord",
+        _ if is_first && vertex_source == VertexSource::Screen && shape.components() == 2 => "v_texcoord",
         "position" => "v_position",
         "normal" => "v_normal",
         "tangent" => "v_tangent",
@@ -149,7 +150,7 @@ pub(crate) fn supplied_name(
     })
 }
 
-/// Beside Reglow's own names, those that glslViewer and most WGSL use.
+/// The mesh data for an attribute that has one of Reglow's names, or a name in common use.
 fn semantic(name: &str) -> Option<Semantic> {
     Semantic::from_name(name).or(match name.strip_prefix("a_").unwrap_or(name) {
         "position" => Some(Semantic::Position),
