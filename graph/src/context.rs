@@ -1,17 +1,24 @@
-//! A job, and its view of files and other keys. Whatever it looks at becomes a dependency.
+//! A job's view of files and other keys. Whatever it looks at becomes a dependency.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::{Mutex, RwLock};
-use reglow_protocol::{Blob, Diagnostic, Digest, File, FileName, Files, Outcome, Place, ReadError, panic_text};
+use reglow_protocol::{Blob, Digest, File, FileName, Files, ReadError};
 use rustc_hash::FxHashMap;
 
-use super::{Answer, Entry, MaybeValue, Pending, Query, Rules, Tick, World};
+use crate::world::{Answer, Entry, Query, World};
+
+/// A moment in the graph's own order of events.
+pub(super) type Tick = u64;
 
 /// For each key that has finished a run: when its value last changed, and the last good one.
-pub(super) type Values<R> = RwLock<FxHashMap<<R as Rules>::Key, (Tick, MaybeValue<R>)>>;
+pub(super) type Values<K, V> = RwLock<FxHashMap<K, (Tick, Option<Arc<V>>)>>;
+
+/// A key that a job needs has not been built yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pending;
 
 pub(super) enum Edge {
     /// With the version that the job saw, if there was one.
@@ -24,31 +31,34 @@ pub(super) struct Record<K> {
     pub edges: Vec<(K, Edge)>,
 }
 
-pub struct Context<'a, R: Rules> {
-    job: &'a Job<R>,
-    world: &'a dyn World,
-    record: Mutex<Record<R::Key>>,
+/// `K` and `V` are the project's keys and values.
+pub struct Context<'a, K, V> {
+    pub(super) values: &'a Values<K, V>,
+    pub(super) previous: Option<&'a V>,
+    pub(super) superseded: &'a Arc<AtomicBool>,
+    pub(super) world: &'a dyn World,
+    pub(super) record: Mutex<Record<K>>,
 }
 
-impl<R: Rules> Context<'_, R> {
+impl<K: Eq + Hash, V> Context<'_, K, V> {
     /// The last good value of `key`, or `None` if it has only ever failed. The job runs again when that changes.
     ///
     /// A job that returns the [`Pending`] runs again once all the keys that it asked for are built, so ask for all of
     /// them before returning. A job may also carry on without the value.
-    pub fn need(&self, key: R::Key) -> Result<Option<Arc<R::Value>>, Pending> {
-        let found = self.job.values.read().get(&key).cloned();
+    pub fn need(&self, key: K) -> Result<Option<Arc<V>>, Pending> {
+        let found = self.values.read().get(&key).cloned();
         self.record.lock().edges.push((key, Edge::Need(found.as_ref().map(|(version, _)| *version))));
         found.map(|(_, value)| value).ok_or(Pending)
     }
 
     /// Has `key` built and kept up to date, without depending on it. Keys that are first named earlier go first.
-    pub fn want(&self, key: R::Key) {
+    pub fn want(&self, key: K) {
         self.record.lock().edges.push((key, Edge::Want));
     }
 
     /// This key's last good value.
-    pub fn previous(&self) -> Option<&R::Value> {
-        self.job.previous.as_deref()
+    pub fn previous(&self) -> Option<&V> {
+        self.previous
     }
 
     /// Whether reading a file would find something, without depending on its content.
@@ -74,12 +84,12 @@ impl<R: Rules> Context<'_, R> {
 
     /// Whether the result will be dropped, so that a long job may as well stop.
     pub fn is_superseded(&self) -> bool {
-        self.job.superseded.load(Ordering::Relaxed)
+        self.superseded.load(Ordering::Relaxed)
     }
 
     /// The flag behind [`Self::is_superseded`], for code that has no context.
     pub fn superseded_flag(&self) -> Arc<AtomicBool> {
-        self.job.superseded.clone()
+        self.superseded.clone()
     }
 
     fn content(&self, query: Query) -> Result<File, ReadError> {
@@ -100,7 +110,7 @@ impl<R: Rules> Context<'_, R> {
     }
 }
 
-impl<R: Rules> Files for Context<'_, R> {
+impl<K: Eq + Hash + Send + Sync, V: Send + Sync> Files for Context<'_, K, V> {
     fn read(&self, name: &FileName) -> Result<File, ReadError> {
         self.content(Query::File(name.clone()))
     }
@@ -124,46 +134,5 @@ impl<R: Rules> Files for Context<'_, R> {
             end += part.len();
         }
         folder.join(if start == 0 { &path } else { path[start..].trim_start_matches('/') })
-    }
-}
-
-/// One run of one key, for any thread.
-pub struct Job<R: Rules> {
-    pub(super) started: Tick,
-    pub(super) key: R::Key,
-    pub(super) rules: Arc<R>,
-    pub(super) values: Arc<Values<R>>,
-    pub(super) previous: Option<Arc<R::Value>>,
-    pub(super) superseded: Arc<AtomicBool>,
-}
-
-/// The result of a [`Job`]. A value that equals the previous one is absent.
-pub struct Done<R: Rules> {
-    pub(super) started: Tick,
-    pub(super) result: Result<Outcome<R::Value>, Pending>,
-    pub(super) is_good: bool,
-    pub(super) reads: Vec<(Query, Digest)>,
-    pub(super) edges: Vec<(R::Key, Edge)>,
-}
-
-impl<R: Rules> Job<R> {
-    pub fn run(self, world: &dyn World) -> Done<R> {
-        let _span = tracing::info_span!("job", key = %self.key).entered();
-        let record = Mutex::new(Record { reads: FxHashMap::default(), edges: Vec::new() });
-        let context = Context { job: &self, world, record };
-        let result = catch_unwind(AssertUnwindSafe(|| self.rules.run(&self.key, &context)));
-        let Record { reads, edges } = context.record.into_inner();
-        let reads: Vec<_> = reads.into_iter().map(|(query, (_, digest))| (query, digest)).collect();
-        let mut result = result.unwrap_or_else(|panic| {
-            let file = self.rules.asset(&self.key).or_else(|| reads.first().map(|(query, _)| query.name().clone()));
-            let message = format!("Reglow failed on {}: {}", self.key, panic_text(&*panic));
-            let error = Diagnostic::error(Place::file(&file.unwrap_or_default()), message);
-            Ok(Err(error.with_hint("this is a bug in Reglow")).into())
-        });
-        let is_good = result.as_ref().is_ok_and(|outcome| outcome.value.is_some());
-        if let Ok(outcome) = &mut result {
-            outcome.value.take_if(|value| Some(&*value) == self.previous.as_deref());
-        }
-        Done { started: self.started, result, is_good, reads, edges }
     }
 }

@@ -5,8 +5,12 @@ use std::sync::Arc;
 use reglow_protocol::{Digest, Outcome};
 use rustc_hash::FxHashSet;
 
-use super::context::Edge;
-use super::{Done, Epoch, Graph, Id, Pending, Query, Rules, State, Urgency};
+use crate::context::{Edge, Pending};
+use crate::graph::{Epoch, Graph, Id, State};
+use crate::job::Done;
+use crate::rules::Rules;
+use crate::schedule::Urgency;
+use crate::world::Query;
 
 /// How the keys that a job needed have fared since it looked.
 #[derive(Default)]

@@ -3,7 +3,9 @@
 use reglow_protocol::{Diagnostic, FileName};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Graph, Id, MaybeValue, Query, Rules, State};
+use crate::graph::{Graph, Id, MaybeValue, State};
+use crate::rules::Rules;
+use crate::world::Query;
 
 pub struct Changes<R: Rules> {
     /// The keys that ran, each with its value if that is new.

@@ -7,11 +7,7 @@ use std::path::Path;
 use reglow_protocol::net::Part;
 use reglow_protocol::{FileName, Outcome};
 
-use super::Context;
-
-/// A key that a job needs has not been built yet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pending;
+use crate::context::{Context, Pending};
 
 /// The keys of a project, and how to build each.
 pub trait Rules: Send + Sync + Sized + 'static {
@@ -27,7 +23,7 @@ pub trait Rules: Send + Sync + Sized + 'static {
     fn root(&self) -> Self::Key;
 
     /// Builds a key from nothing but what `context` gives. An outcome without a value keeps the last good one.
-    fn run(&self, key: &Self::Key, context: &Context<Self>) -> Result<Outcome<Self::Value>, Pending>;
+    fn run(&self, key: &Self::Key, context: &Context<Self::Key, Self::Value>) -> Result<Outcome<Self::Value>, Pending>;
 
     /// What viewers get of a value. No two keys may give a part of the same id.
     fn parts(&self, key: &Self::Key, value: &Self::Value) -> Vec<Part>;

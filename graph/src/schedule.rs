@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Epoch, Graph, Id, Job, Rules, State};
+use crate::graph::{Epoch, Graph, Id, State};
+use crate::job::Job;
+use crate::rules::Rules;
 
 /// A key that is saved again and again keeps no more threads busy than this, apart from runs that are set aside.
 const MOST_RUNS_OF_A_KEY: usize = 2;

@@ -5,6 +5,7 @@ mod listing;
 mod own;
 mod reading;
 mod route;
+mod signal;
 mod store;
 mod tracker;
 mod watches;
@@ -13,8 +14,6 @@ use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 use reglow_graph::{Answer, Query, World};
@@ -25,32 +24,12 @@ use listing::{Folder, Listing, MostListed};
 use own::OwnFiles;
 use reading::Fingerprint;
 use route::{Route, comparable};
+pub use route::{name_of, real_path};
+pub use signal::Signal;
+use signal::Signals;
 use store::{Reading, Stamp, Store};
 pub use tracker::{Observation, Tracker};
 use watches::Watches;
-
-/// What other threads tell the [`Tracker`].
-pub enum Signal {
-    Event(notify::Result<notify::Event>, SystemTime),
-    /// Why events cannot be relied on.
-    Unwatched(String),
-    Read(Query, Reading),
-    /// The queries that look different, and how long it took to check all.
-    Swept(Vec<Query>, Duration),
-    Offer(Blob),
-}
-
-pub type Signals = Arc<dyn Fn(Signal) + Send + Sync>;
-
-/// The name of a path, which need not exist, as seen from a project's folder.
-pub fn name_of(folder: &Path, path: &Path) -> FileName {
-    route::name_from(&real_path(folder), &real_path(path))
-}
-
-/// Where a path leads through any links, whether or not anything is there.
-pub fn real_path(path: &Path) -> PathBuf {
-    Route::follow(&std::path::absolute(path).unwrap_or_else(|_| path.into()), path).end
-}
 
 pub struct Disk {
     folder: PathBuf,

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::real_path;
-use super::route::comparable;
+use super::route::{comparable, real_path};
 
 pub struct OwnFiles(FxHashSet<PathBuf>);
 

@@ -76,3 +76,13 @@ pub fn name_from(folder: &Path, path: &Path) -> FileName {
         |(steps, above): (usize, &Path)| Some(Path::new(&"../".repeat(steps)).join(path.strip_prefix(above).ok()?));
     FileName::new(&folder.ancestors().enumerate().find_map(up).unwrap_or_else(|| path.into()).to_string_lossy())
 }
+
+/// The name of a path, which need not exist, as seen from a project's folder.
+pub fn name_of(folder: &Path, path: &Path) -> FileName {
+    name_from(&real_path(folder), &real_path(path))
+}
+
+/// Where a path leads through any links, whether or not anything is there.
+pub fn real_path(path: &Path) -> PathBuf {
+    Route::follow(&std::path::absolute(path).unwrap_or_else(|_| path.into()), path).end
+}

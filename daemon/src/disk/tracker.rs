@@ -11,10 +11,12 @@ use reglow_graph::{Answer, Query};
 use reglow_protocol::Digest;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Disk;
 use super::hints::Hint;
 use super::reading::Fingerprint;
+use super::route::{comparable, real_path};
+use super::signal::Signal;
 use super::store::Reading;
-use super::{Disk, Signal, comparable, real_path};
 use crate::pool::Pool;
 
 /// The files of one save or checkout come closer together than this.

@@ -12,7 +12,7 @@ use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode
 use rustc_hash::FxHashSet;
 
 use super::route::comparable;
-use super::{Signal, Signals};
+use super::signal::{Signal, Signals};
 
 pub struct Watches {
     watcher: RecommendedWatcher,

@@ -15,7 +15,7 @@ enum Stop {
     Broken(Box<Diagnostic>),
 }
 
-fn expand(name: &FileName, context: &Context<Toy>, out: &mut String) -> Result<(), Stop> {
+fn expand(name: &FileName, context: &Context<FileName, String>, out: &mut String) -> Result<(), Stop> {
     let broken = |message: String| Stop::Broken(Diagnostic::error(Place::file(name), message).into());
     let file = context.read(name).map_err(|error| broken(error.to_string()))?;
     if !file.text().ends_with('\n') {
@@ -62,7 +62,7 @@ impl Rules for Toy {
         FileName::new("0")
     }
 
-    fn run(&self, key: &FileName, context: &Context<Self>) -> Result<Outcome<String>, Pending> {
+    fn run(&self, key: &FileName, context: &Context<FileName, String>) -> Result<Outcome<String>, Pending> {
         let mut text = String::new();
         match expand(key, context, &mut text) {
             Ok(()) => Ok(Ok(text).into()),
