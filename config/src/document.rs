@@ -1,13 +1,14 @@
 //! A parsed file, with the text that its spans point into.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use reglow_protocol::{Diagnostic, File, FileName, Lines, Place};
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
-use toml::de::{DeTable, DeValue};
 
-use crate::{Fault, Read, Span, Spanned, Value, Whole};
+use crate::{Fault, Read, SectionId, Span, Spanned, Value, Whole};
 
 /// The newest version of the formats that this release reads.
 const VERSION: u32 = 1;
@@ -22,15 +23,26 @@ pub struct Text {
     pub folder: FileName,
     pub content: String,
     lines: Lines,
+    /// Where each section is, if the file was parsed in sections.
+    pub(crate) sections: FxHashMap<SectionId, Range<usize>>,
 }
 
 impl Text {
     pub fn new(name: FileName, content: String) -> Self {
-        Self { folder: name.folder(), name, lines: Lines::new(&content), content }
+        Self { folder: name.folder(), name, lines: Lines::new(&content), content, sections: FxHashMap::default() }
+    }
+
+    /// The bytes of `content` that a span covers. A span of a section that has been edited away covers none.
+    pub fn range(&self, Span { section, start, end }: Span) -> Range<usize> {
+        match self.sections.get(&section) {
+            Some(section) => section.start + start..section.start + end,
+            None if section == SectionId::default() => start..end,
+            None => 0..0,
+        }
     }
 
     pub fn place(&self, span: Span) -> Place {
-        self.lines.place(&self.name, &self.content, span.range())
+        self.lines.place(&self.name, &self.content, self.range(span))
     }
 
     pub fn error(&self, fault: Fault) -> Diagnostic {
@@ -41,10 +53,16 @@ impl Text {
         Diagnostic::warning(self.place(fault.span), fault.message)
     }
 
+    pub(crate) fn of(file: &File) -> Result<Self, Diagnostic> {
+        // The parser would note an error for each byte of a binary file.
+        if file.bytes.contains(&0) {
+            return Err(Diagnostic::error(Place::file(&file.name), "this is not UTF-8 text"));
+        }
+        Ok(Self::new(file.name.clone(), file.text().into_owned()))
+    }
+
     pub(crate) fn parse(&self) -> Result<Spanned<Value>, Fault> {
-        let table = DeTable::parse(&self.content)
-            .map_err(|error| Span::from(error.span().unwrap_or_default()).fault(error.message()))?;
-        Spanned::from_toml(Span::default(), DeValue::Table(table.into_inner()))
+        Spanned::parse(&self.content, &Span::from)
     }
 }
 
@@ -56,11 +74,7 @@ pub struct Document<T> {
 
 impl<T: Read> Document<T> {
     pub fn parse(file: &File) -> Result<Self, Diagnostic> {
-        // The parser would note an error for each byte of a binary file.
-        if file.bytes.contains(&0) {
-            return Err(Diagnostic::error(Place::file(&file.name), "this is not UTF-8 text"));
-        }
-        let text = Text::new(file.name.clone(), file.text().into_owned());
+        let text = Text::of(file)?;
         let value = text.parse().and_then(|root| check_version(&root).and_then(|()| T::read(&root)));
         Ok(Self { value: value.map_err(|fault| text.error(fault))?, text: Arc::new(text) })
     }

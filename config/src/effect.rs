@@ -75,7 +75,8 @@ fn semantic(key: &str) -> Option<Semantic> {
     ATTRIBUTES.iter().find(|(name, _)| *name == stem.trim_end_matches('_'))?.1(set)
 }
 
-fn is_identifier(name: &str) -> bool {
+/// Whether this can name a macro.
+pub fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_numeric()) && name.chars().all(|c| c == '_' || c.is_alphanumeric())
 }
 

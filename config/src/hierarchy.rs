@@ -1,13 +1,13 @@
 //! The tree that nodes' names and parents describe.
 
-use std::collections::HashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::{Fault, Names, Node, Spanned, unknown};
+use crate::{Fault, Names, Node, Shared, Spanned, unknown};
 
 /// A node's place in depth-first order.
 #[derive(Clone, Copy, Debug)]
 pub struct Branch<'a> {
-    pub node: &'a Spanned<Node>,
+    pub node: &'a Shared<Node>,
     /// An earlier branch.
     pub parent: Option<usize>,
     /// The first branch after this one's descendants.
@@ -18,11 +18,11 @@ pub struct Branch<'a> {
 pub struct Hierarchy<'a> {
     /// A parent, then its children in file order.
     pub branches: Vec<Branch<'a>>,
-    named: HashMap<&'a str, usize>,
+    named: FxHashMap<&'a str, usize>,
 }
 
 impl<'a> Hierarchy<'a> {
-    pub fn new(nodes: &'a [Spanned<Node>]) -> Result<Self, Fault> {
+    pub fn new(nodes: &'a [Shared<Node>]) -> Result<Self, Fault> {
         let parents = parents(nodes)?;
         let mut children = vec![Vec::new(); nodes.len()];
         let mut waiting = Vec::new();
@@ -71,12 +71,12 @@ impl<'a> Hierarchy<'a> {
     }
 }
 
-fn unknown_node<'a>(name: &Spanned<String>, nodes: impl Iterator<Item = &'a Spanned<Node>>) -> Fault {
+fn unknown_node<'a>(name: &Spanned<String>, nodes: impl Iterator<Item = &'a Shared<Node>>) -> Fault {
     name.span.fault(unknown("node", name, nodes.filter_map(|node| Some(node.name.as_ref()?.as_str()))))
 }
 
-fn parents(nodes: &[Spanned<Node>]) -> Result<Vec<Option<usize>>, Fault> {
-    let mut named = HashMap::new();
+fn parents(nodes: &[Shared<Node>]) -> Result<Vec<Option<usize>>, Fault> {
+    let mut named = FxHashMap::with_capacity_and_hasher(nodes.len(), FxBuildHasher);
     for (index, node) in nodes.iter().enumerate() {
         if let Some(name) = &node.name
             && named.insert(name.as_str(), index).is_some()
@@ -90,7 +90,7 @@ fn parents(nodes: &[Spanned<Node>]) -> Result<Vec<Option<usize>>, Fault> {
 }
 
 /// Describes the cycle that the parents of `lost` run into.
-fn cycle(nodes: &[Spanned<Node>], parents: &[Option<usize>], lost: usize) -> Fault {
+fn cycle(nodes: &[Shared<Node>], parents: &[Option<usize>], lost: usize) -> Fault {
     let ancestors = |from| std::iter::successors(Some(from), |&index: &usize| parents[index]);
     let inside = ancestors(lost).nth(nodes.len()).unwrap_or(lost);
     let members = ancestors(inside).skip(1).take_while(|&index| index != inside).chain([inside]);

@@ -1,4 +1,8 @@
 //! Project, effect and mesh files: their types, where each value was written, and their JSON Schemas.
+//!
+//! A [`Text`] is a file's characters, a [`Value`] is untyped TOML with [`Span`]s into them, and a [`Document`] is a text
+//! with the typed value that was read from it. A [`Fault`] is a message at a span, which the text makes a diagnostic of.
+//! This crate checks what one file can tell. It opens no other file and knows no shader: that is `reglow-project`'s job.
 
 mod document;
 mod effect;
@@ -11,6 +15,7 @@ mod pass;
 mod project;
 mod read;
 mod rewrite;
+mod sections;
 mod shapes;
 mod state;
 mod suggest;

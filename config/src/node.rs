@@ -23,6 +23,8 @@ tables! {
         pub parent: Option<Spanned<String>>,
         /// A glTF file, a `*.mesh.toml` file, "quad", "cube" or "sphere".
         pub mesh: Option<Spanned<String>>,
+        /// One primitive of the `mesh` alone, counted from 0 through all its meshes, without its node's transform.
+        pub primitive: Option<Spanned<Whole<0, { u32::MAX }>>>,
         /// A raw grid of samples, drawn in a box whose longest side is 1.
         pub volume: Option<Spanned<Volume>>,
         /// So many vertices with no attributes, for a vertex stage that places them itself.
@@ -39,6 +41,8 @@ tables! {
         pub rotation: Option<Spanned<Either<[f32; 3], [f32; 4]>>>,
         /// One factor, or one for each axis.
         pub scale: Option<Either<f32, [f32; 3]>>,
+        /// 16 numbers, column by column, in place of `translation`, `rotation` and `scale`.
+        pub matrix: Option<Spanned<[f32; 16]>>,
         /// The name or index of the animation to loop, or `false` for none. Default: the first.
         pub animation: Option<Spanned<Animation>>,
         /// How many times it is drawn. Default: 1.
@@ -89,6 +93,14 @@ impl Node {
             (_, _, Self { mesh: None, materials, .. }) if !materials.0.is_empty() => {
                 (materials.0[0].0.span, "only a node with a `mesh` has `materials`")
             }
+            (_, _, Self { mesh: None, primitive: Some(index), .. }) => {
+                (index.span, "only a node with a `mesh` has a `primitive`")
+            }
+            (_, _, Self { matrix: Some(matrix), translation, rotation, scale, .. })
+                if translation.is_some() || rotation.is_some() || scale.is_some() =>
+            {
+                (matrix.span, "a node with a `matrix` has no `translation`, `rotation` or `scale`")
+            }
             (_, _, Self { vertices: Some(count), effect: None, .. }) => {
                 (count.span, "`vertices` needs an `effect` with a vertex stage")
             }
@@ -103,6 +115,9 @@ impl Node {
     }
 
     pub fn transform(&self) -> Mat4 {
+        if let Some(matrix) = &self.matrix {
+            return Mat4::from_cols_array(matrix);
+        }
         let rotation = match self.rotation.map(|rotation| rotation.value) {
             None => Quat::IDENTITY,
             Some(Either::Short(degrees)) => {

@@ -3,10 +3,10 @@
 use glam::Vec3;
 use reglow_protocol::{self as protocol, Lens, Order, Output};
 
-use crate::read::tables;
+use crate::read::{field, tables};
 use crate::{
-    Buffer, Fault, Hierarchy, Keyword, Node, Params, Pass, Positive, Samples, Shadertoy, Span, Spanned, Table, Target,
-    Version,
+    Buffer, Fault, Hierarchy, Keyword, Node, Params, Pass, Positive, Read, Samples, Shadertoy, Shared, Span, Spanned,
+    Table, Target, Value, Version,
 };
 
 pub const PROJECT_FILE: &str = "reglow.toml";
@@ -38,8 +38,8 @@ tables! {
         #[schemars(default)]
         pub params: Params,
         /// The things in the scene.
-        #[schemars(default)]
-        pub node: Vec<Spanned<Node>>,
+        #[schemars(default, with = "Vec<Node>")]
+        pub node: Vec<Shared<Node>>,
         /// What is drawn, in order. Default: one pass that draws every node to the window.
         #[schemars(default)]
         pub pass: Vec<Spanned<Pass>>,
@@ -60,6 +60,8 @@ tables! {
         pub position: Option<[f32; 3]>,
         /// What it looks at.
         pub target: Option<Spanned<[f32; 3]>>,
+        /// The direction that is up in the picture. Default: +Y.
+        pub up: Option<[f32; 3]>,
         /// The vertical field of view in degrees. Default: 35.
         pub fov: Option<Spanned<Positive>>,
         /// The height of an orthographic view, in place of `fov`.
@@ -72,6 +74,17 @@ tables! {
 }
 
 impl Project {
+    /// Reads a project whose nodes have been read apart from the rest.
+    pub(crate) fn read_with_nodes(root: &Spanned<Value>, node: Vec<Shared<Node>>) -> Result<Self, Fault> {
+        // Passes name nodes, so they cannot be checked without them.
+        let mut rest = root.clone();
+        if let Value::Table(table) = &mut rest.value {
+            table.0.retain(|(key, _)| key.value != "pass");
+        }
+        let project = Self { node, pass: field(root, "pass")?, ..Self::read(&rest)? };
+        project.check(root.span).map(|()| project)
+    }
+
     fn check(&self, _: Span) -> Result<(), Fault> {
         if let Some(samples) = self.samples.filter(|samples| ![1, 4].contains(&samples.0)) {
             return Err(samples.span.fault("the window has 1 or 4 samples a pixel"));
@@ -104,7 +117,7 @@ impl Camera {
         protocol::Camera {
             position: self.position.map(Vec3::from),
             target: self.target.map(|target| target.value.into()),
-            up: None,
+            up: self.up.and_then(|up| Vec3::from(up).try_normalize()),
             lens: perspective.or(orthographic).unwrap_or_default(),
             near: self.near.map(|near| near.value),
             far: self.far.map(|far| far.value),

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
-use crate::{Fault, Spanned, Table, Value, unknown};
+use crate::{Fault, Shared, Spanned, Table, Value, unknown};
 
 pub trait Read: Sized {
     /// As in "expected a number".
@@ -69,6 +69,16 @@ impl<T: Read> Read for Spanned<T> {
 
     fn absent() -> Option<Self> {
         T::absent().map(Self::from)
+    }
+}
+
+impl<T: Read> Read for Shared<T> {
+    fn expected() -> String {
+        T::expected()
+    }
+
+    fn try_read(value: &Spanned<Value>) -> Option<Result<Self, Fault>> {
+        Some(Spanned::<T>::try_read(value)?.map(Self::from))
     }
 }
 

@@ -1,35 +1,43 @@
 //! Changing numbers in a file and leaving every other byte of it alone.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::ops::Range;
 use std::sync::Arc;
 
 use reglow_protocol::{Diagnostic, Place, Scalar};
-use tempfile::NamedTempFile;
 
 use crate::{Span, Spanned, Text, Value};
-
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// Edits to one file, as it was when it was read.
 #[derive(Debug)]
 pub struct Rewrite {
     text: Arc<Text>,
     /// By their start, so that of two edits of one number the later wins.
-    replacements: BTreeMap<usize, (Span, String)>,
+    replacements: BTreeMap<usize, (Range<usize>, String)>,
     /// Keys and values for the `uniforms` of the table that starts here.
     additions: BTreeMap<usize, (Span, BTreeMap<String, String>)>,
 }
 
-fn spell(number: f64, scalar: Scalar) -> String {
+/// A number as both TOML and GLSL read it.
+pub fn spell(number: f64, scalar: Scalar) -> String {
     match scalar {
         Scalar::Bool => (number != 0.0).to_string(),
         Scalar::Int | Scalar::Uint => (number.round() as i64).to_string(),
         // The shortest text that gives the shader the same 32 bits.
         Scalar::Float => format!("{:?}", number as f32),
     }
+}
+
+/// `text` with each of these ranges, which do not overlap, replaced.
+pub fn splice(text: &str, edits: impl IntoIterator<Item = (Range<usize>, String)>) -> String {
+    let mut edits = Vec::from_iter(edits);
+    edits.sort_by_key(|(range, _)| range.start);
+    let (mut result, mut done) = (String::new(), 0);
+    for (range, new) in edits {
+        result.extend([&text[done..range.start], &new]);
+        done = range.end;
+    }
+    result + &text[done..]
 }
 
 impl Rewrite {
@@ -39,13 +47,14 @@ impl Rewrite {
 
     /// Replaces a number, unless the shader would see no difference.
     pub fn set(&mut self, old: Spanned<f64>, new: f64, scalar: Scalar) {
-        let scalar = match &self.text.content[old.span.range()] {
+        let range = self.text.range(old.span);
+        let scalar = match &self.text.content[range.clone()] {
             "true" | "false" if new == 0.0 || new == 1.0 => Scalar::Bool,
             _ if scalar == Scalar::Bool => Scalar::Uint,
             _ => scalar,
         };
         if spell(old.value, scalar) != spell(new, scalar) {
-            self.replacements.insert(old.span.start, (old.span, spell(new, scalar)));
+            self.replacements.insert(range.start, (range, spell(new, scalar)));
         }
     }
 
@@ -55,24 +64,26 @@ impl Rewrite {
         let key = if is_bare { name.to_owned() } else { format!("\"{name}\"") };
         let spelt: Vec<_> = numbers.iter().map(|&number| spell(number, scalar)).collect();
         let value = if let [only] = &spelt[..] { only.clone() } else { format!("[{}]", spelt.join(", ")) };
+        let owner = Span::from(self.text.range(owner));
         self.additions.entry(owner.start).or_insert((owner, BTreeMap::new())).1.insert(key, value);
+    }
+
+    pub fn text(&self) -> &Text {
+        &self.text
     }
 
     /// The text with the edits made.
     pub fn apply(&self) -> Result<String, Diagnostic> {
+        // A file that only has numbers replaced need not be TOML.
+        if self.additions.is_empty() {
+            return Ok(splice(&self.text.content, self.replacements.values().cloned()));
+        }
         let root = self.text.parse().map_err(|fault| self.text.error(fault))?;
         let insertions = self.additions.values().filter_map(|(owner, entries)| {
             let (at, text) = self.insertion(&root, *owner, entries)?;
-            Some((Span::from(at..at), text))
+            Some((at..at, text))
         });
-        let mut edits: Vec<_> = self.replacements.values().cloned().chain(insertions).collect();
-        edits.sort_by_key(|(span, _)| span.start);
-        let (mut content, mut done) = (String::new(), 0);
-        for (span, text) in edits {
-            content.extend([&self.text.content[done..span.start], &text]);
-            done = span.end;
-        }
-        content.push_str(&self.text.content[done..]);
+        let content = splice(&self.text.content, self.replacements.values().cloned().chain(insertions));
         let result = Text::new(self.text.name.clone(), content);
         result.parse().map_err(|fault| self.refusal(&format!("the file would not be valid ({})", fault.message)))?;
         Ok(result.content)
@@ -108,7 +119,7 @@ impl Rewrite {
     }
 
     fn starts_with(&self, value: &Spanned<Value>, mark: char) -> bool {
-        self.text.content[value.span.range()].starts_with(mark)
+        self.text.content[self.text.range(value.span)].starts_with(mark)
     }
 
     /// Where the last `key = value` of a table ends, leaving out those under headers of their own.
@@ -134,37 +145,7 @@ impl Rewrite {
     }
 
     fn refusal(&self, why: &str) -> Diagnostic {
-        Diagnostic::error(Place::file(&self.text.name), format!("the values were not saved: {why}"))
-    }
-
-    /// Writes the new text beside the file at `path`. `None` if there is nothing to change.
-    pub fn stage(&self, path: &Path) -> Result<Option<Staged<'_>>, Diagnostic> {
-        let content = self.apply()?;
-        if content == self.text.content {
-            return Ok(None);
-        }
-        let write = || {
-            // A link stays a link.
-            let path = fs::canonicalize(path)?;
-            let (mark, permissions) = (self.check_unchanged(&path)?, fs::metadata(&path)?.permissions());
-            if permissions.readonly() {
-                return Err(io::Error::other("the file is read-only"));
-            }
-            let mut file = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-            file.write_all([mark, &content].concat().as_bytes())?;
-            file.as_file().set_permissions(permissions)?;
-            file.as_file().sync_all()?;
-            Ok(Some(Staged { rewrite: self, file, path }))
-        };
-        write().map_err(|error: io::Error| self.refusal(&error.to_string()))
-    }
-
-    /// Returns the file's byte-order mark, or "".
-    fn check_unchanged(&self, path: &Path) -> io::Result<&'static str> {
-        let current = fs::read_to_string(path)?;
-        (["", BYTE_ORDER_MARK].into_iter())
-            .find(|mark| current.strip_prefix(mark) == Some(&self.text.content))
-            .ok_or_else(|| io::Error::other("the file has changed since it was last read without errors"))
+        Diagnostic::warning(Place::file(&self.text.name), format!("the values were not saved: {why}"))
     }
 }
 
@@ -182,19 +163,4 @@ fn path_to(value: &Spanned<Value>, span: Span) -> Option<Vec<(&str, &Spanned<Val
     };
     path.push(("", value));
     Some(path)
-}
-
-/// New text that is ready to take a file's place.
-pub struct Staged<'a> {
-    rewrite: &'a Rewrite,
-    file: NamedTempFile,
-    path: PathBuf,
-}
-
-impl Staged<'_> {
-    /// Replaces the file in one step, unless it has changed.
-    pub fn commit(self) -> Result<(), Diagnostic> {
-        let replaced = self.rewrite.check_unchanged(&self.path).and_then(|_| Ok(self.file.persist(&self.path)?));
-        replaced.map(drop).map_err(|error| self.rewrite.refusal(&error.to_string()))
-    }
 }

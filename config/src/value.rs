@@ -1,21 +1,25 @@
 //! TOML values that know where they were written.
 
+use std::hash::{Hash, Hasher};
 use std::ops::{Deref, Range};
+use std::sync::Arc;
 
-use toml::de::DeValue;
+use toml::de::{DeTable, DeValue};
 
-/// A range of bytes in a file's text.
+/// Names a stretch of a file that is parsed by itself. The default one is the whole file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct SectionId(pub(crate) u64);
+
+/// A range of bytes in a file. It counts from the start of its section, so it stays true while other sections are
+/// edited. [`Text::range`](crate::Text::range) says where it is now.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
-    pub start: usize,
-    pub end: usize,
+    pub(crate) section: SectionId,
+    pub(crate) start: usize,
+    pub(crate) end: usize,
 }
 
 impl Span {
-    pub fn range(self) -> Range<usize> {
-        self.start..self.end
-    }
-
     pub fn fault(self, message: impl Into<String>) -> Fault {
         Fault { span: self, message: message.into() }
     }
@@ -23,7 +27,7 @@ impl Span {
 
 impl From<Range<usize>> for Span {
     fn from(Range { start, end }: Range<usize>) -> Self {
-        Self { start, end }
+        Self { section: SectionId::default(), start, end }
     }
 }
 
@@ -52,6 +56,30 @@ impl<T> Deref for Spanned<T> {
 
     fn deref(&self) -> &T {
         &self.value
+    }
+}
+
+/// A value that versions of a document have in common while its text is left alone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shared<T>(pub Arc<Spanned<T>>);
+
+impl<T> From<T> for Shared<T> {
+    fn from(value: T) -> Self {
+        Spanned::from(value).into()
+    }
+}
+
+impl<T> From<Spanned<T>> for Shared<T> {
+    fn from(value: Spanned<T>) -> Self {
+        Self(Arc::new(value))
+    }
+}
+
+impl<T> Deref for Shared<T> {
+    type Target = Spanned<T>;
+
+    fn deref(&self) -> &Spanned<T> {
+        &self.0
     }
 }
 
@@ -92,6 +120,18 @@ pub enum Value {
     Table(Table<Spanned<Value>>),
 }
 
+/// The hash leaves out where things are written.
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::String(text) => text.hash(state),
+            Self::List(items) => items.iter().for_each(|item| item.value.hash(state)),
+            Self::Table(table) => table.iter().for_each(|(key, item)| (&key.value, &item.value).hash(state)),
+            number => number.number().map(f64::to_bits).hash(state),
+        }
+    }
+}
+
 impl Value {
     /// How a message refers to it.
     pub fn describe(&self) -> String {
@@ -112,6 +152,17 @@ impl Value {
             Self::Integer(value) => Some(value as f64),
             Self::Float(value) => Some(value),
             _ => None,
+        }
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        match self {
+            Self::Bool(value) => (*value).into(),
+            Self::Integer(value) => (*value).into(),
+            Self::Float(value) => (*value).into(),
+            Self::String(value) => value.as_str().into(),
+            Self::List(items) => items.iter().map(|item| item.to_json()).collect(),
+            Self::Table(table) => table.iter().map(|(key, value)| (key.as_str(), value.to_json())).collect(),
         }
     }
 
@@ -140,8 +191,14 @@ impl Spanned<Value> {
         self.span.fault(format!("expected {expected}, found {}", self.describe()))
     }
 
-    pub(crate) fn from_toml(span: Span, toml: DeValue) -> Result<Self, Fault> {
-        let nested = |toml: toml::Spanned<DeValue>| Self::from_toml(toml.span().into(), toml.into_inner());
+    /// Parses TOML. `locate` makes a span of a range of `text`.
+    pub(crate) fn parse(text: &str, locate: &dyn Fn(Range<usize>) -> Span) -> Result<Self, Fault> {
+        let table = DeTable::parse(text).map_err(|it| locate(it.span().unwrap_or_default()).fault(it.message()))?;
+        Self::from_toml(Span::default(), DeValue::Table(table.into_inner()), locate)
+    }
+
+    fn from_toml(span: Span, toml: DeValue, locate: &dyn Fn(Range<usize>) -> Span) -> Result<Self, Fault> {
+        let nested = |toml: toml::Spanned<DeValue>| Self::from_toml(locate(toml.span()), toml.into_inner(), locate);
         let value = match toml {
             DeValue::Boolean(value) => Value::Bool(value),
             DeValue::String(value) => Value::String(value.into_owned()),
@@ -157,7 +214,7 @@ impl Spanned<Value> {
             DeValue::Array(items) => Value::List(items.into_iter().map(nested).collect::<Result<_, _>>()?),
             DeValue::Table(table) => {
                 let entries = table.into_iter().map(|(key, value)| {
-                    Ok((Spanned { span: key.span().into(), value: key.into_inner().into_owned() }, nested(value)?))
+                    Ok((Spanned { span: locate(key.span()), value: key.into_inner().into_owned() }, nested(value)?))
                 });
                 Value::Table(Table(entries.collect::<Result<_, Fault>>()?))
             }

@@ -29,7 +29,7 @@ fn slips_get_the_nearest_word() {
         ("[[§nodes]]\nmesh = 'quad'", "did you mean `node`"),
         ("[[node]]\nname = 'é'\n§translaton = [1, 0, 0]", "did you mean `translation`"),
         ("camera = { near = 1, §Far = 2 }", "did you mean `far`"),
-        ("[camera]\n§zoom = 2", "expected `position`, `target`, `fov`"),
+        ("[camera]\n§zoom = 2", "expected `position`, `target`, `up`, `fov`"),
         ("output = §'sRGB'", "did you mean `srgb`"),
         ("[target.a]\nformat = §'rgba16'", "did you mean `rgba16f`"),
         ("[params]\ngain = { value = 1, min = 0, §mx = 2 }", "did you mean `max`"),

@@ -2,6 +2,7 @@
 
 mod errors;
 mod rewrite;
+mod sections;
 mod values;
 
 use std::path::Path;

@@ -1,5 +1,3 @@
-use std::fs;
-
 use reglow_config::{Document, Project, Rewrite};
 use reglow_protocol::Scalar;
 
@@ -52,36 +50,4 @@ fn a_new_value_joins_its_table_in_any_layout() {
             assert_eq!(rewrite.apply().unwrap(), marked.replace(['«', '»'], ""));
         }
     }
-}
-
-#[test]
-fn the_file_keeps_its_mark_and_is_left_alone_once_changed() {
-    let (folder, text) = (tempfile::tempdir().unwrap(), "\u{feff}[params]\r\nk = 1\r\n");
-    let (path, rewrite) = (folder.path().join("a.toml"), with_params(text, &[("k", &[2.0], Scalar::Float)]));
-    fs::write(&path, text).unwrap();
-    let late = rewrite.stage(&path).unwrap().unwrap();
-    rewrite.stage(&path).unwrap().unwrap().commit().unwrap();
-    assert_eq!(fs::read_to_string(&path).unwrap(), "\u{feff}[params]\r\nk = 2.0\r\n");
-
-    fs::write(&path, "# edited").unwrap();
-    for refusal in [late.commit().err(), rewrite.stage(&path).err()] {
-        assert!(refusal.unwrap().message.contains("has changed"));
-    }
-    assert_eq!(fs::read_to_string(&path).unwrap(), "# edited");
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
-}
-
-#[cfg(unix)]
-#[test]
-fn a_link_and_its_permissions_stay() {
-    use std::os::unix::fs::{PermissionsExt, symlink};
-    let (folder, text) = (tempfile::tempdir().unwrap(), "params.k = 1");
-    let [real, link] = ["real.toml", "a.toml"].map(|name| folder.path().join(name));
-    fs::write(&real, text).unwrap();
-    fs::set_permissions(&real, fs::Permissions::from_mode(0o664)).unwrap();
-    symlink(&real, &link).unwrap();
-    with_params(text, &[("k", &[2.0], Scalar::Int)]).stage(&link).unwrap().unwrap().commit().unwrap();
-    assert!(link.is_symlink());
-    assert_eq!(fs::read_to_string(&real).unwrap(), "params.k = 2");
-    assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o664);
 }
