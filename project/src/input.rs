@@ -6,11 +6,37 @@ use anyhow::{Context as _, bail};
 use reglow_config::PROJECT_FILE;
 use reglow_protocol::FileName;
 
-use super::Context;
-use super::loose::FileKind;
+use crate::files::FileKind;
+use crate::keys::Context;
+
+/// What to build of an [`Input`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Of a folder that has no project file, only the file that was saved last.
+    Shown,
+    /// As `Shown`, without reading any pixels.
+    Text,
+    /// Of a folder that has no project file, every file.
+    Everything,
+    /// As `Everything`, with each program's [`BuiltEffect::sources`](crate::BuiltEffect::sources).
+    Exported,
+    /// No scene, but the diagnostics of these files, each as a part of whatever uses it.
+    Files(Vec<FileName>),
+}
+
+/// What the command line adds to every program of a project.
+#[derive(Clone, Debug, Default)]
+pub struct BuildOptions {
+    /// Absolute folders that `#include` searches before the project's own.
+    pub include_dirs: Vec<PathBuf>,
+    /// Macros with their text. They override an effect file's.
+    pub defines: Vec<(String, String)>,
+    /// The tool that shaders were written for, unless an effect file names one.
+    pub host: Option<String>,
+}
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Subject {
+pub(crate) enum Subject {
     Project(FileName),
     Loose(Vec<FileName>),
     /// One that had no project file at the start.
@@ -21,6 +47,7 @@ pub(super) enum Subject {
 pub struct Input {
     folder: PathBuf,
     subject: Subject,
+    pub options: BuildOptions,
 }
 
 impl Input {
@@ -47,7 +74,7 @@ impl Input {
                 (current, Subject::Loose(files))
             }
         };
-        Ok(Self { folder, subject })
+        Ok(Self { folder, subject, options: BuildOptions::default() })
     }
 
     /// The absolute folder that file names are relative to.
@@ -55,8 +82,13 @@ impl Input {
         &self.folder
     }
 
+    /// The folders of [`BuildOptions::include_dirs`], as the project names files.
+    pub(crate) fn include_dirs(&self) -> impl Iterator<Item = FileName> {
+        self.options.include_dirs.iter().filter_map(|path| name(path, &self.folder).ok())
+    }
+
     /// A folder becomes a project once it has the file.
-    pub(super) fn subject(&self, context: &Context) -> Subject {
+    pub(crate) fn subject(&self, context: &Context) -> Subject {
         let project = FileName::new(PROJECT_FILE);
         match &self.subject {
             Subject::Folder if context.exists(&project) => Subject::Project(project),

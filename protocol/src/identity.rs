@@ -1,6 +1,6 @@
 //! Names for the pieces of a scene that survive edits, and where each piece is written.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -55,12 +55,32 @@ impl From<Diagnostic> for Refusal {
 }
 
 /// Where the project asks for each item of a scene.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Places(pub FxHashMap<Item, Place>);
+#[derive(Clone, Default)]
+pub struct Places(Option<Arc<LazyLock<PlaceTable, Box<dyn FnOnce() -> PlaceTable + Send>>>>);
+
+type PlaceTable = FxHashMap<Item, Place>;
+
+/// Where things are written is no part of what a scene means.
+impl PartialEq for Places {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl std::fmt::Debug for Places {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Places")
+    }
+}
 
 impl Places {
+    /// `find` runs when a place is first asked for.
+    pub fn lazy(find: impl FnOnce() -> PlaceTable + Send + 'static) -> Self {
+        Self(Some(Arc::new(LazyLock::new(Box::new(find)))))
+    }
+
     pub fn of(&self, item: &Item) -> Place {
-        self.0.get(item).cloned().unwrap_or_default()
+        self.0.as_ref().and_then(|table| table.get(item).cloned()).unwrap_or_default()
     }
 
     pub fn locate(&self, Refusal { item, diagnostic }: &Refusal) -> Diagnostic {

@@ -7,6 +7,7 @@
 mod binding;
 mod blob;
 mod builtin;
+mod common_names;
 mod diagnostic;
 mod files;
 mod formula;
@@ -26,6 +27,7 @@ mod state;
 pub use binding::*;
 pub use blob::*;
 pub use builtin::*;
+pub use common_names::*;
 pub use diagnostic::*;
 pub use files::*;
 pub use formula::*;

@@ -27,14 +27,20 @@ impl Program {
 /// Why a name that a user typed sets nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadSetting {
-    #[error("the scene has no parameter or settable uniform `{name}`{}", list_params(params))]
-    Unknown { name: String, params: Vec<String> },
+    #[error("the scene has no parameter or settable uniform `{name}`{}", advice(name, params, uniforms))]
+    Unknown { name: String, params: Vec<String>, uniforms: Vec<String> },
     #[error("`{name}` takes {wanted} number{}, not {given}", if *wanted == 1 { "" } else { "s" })]
     WrongCount { name: String, wanted: usize, given: usize },
 }
 
-fn list_params(names: &[String]) -> String {
-    if names.is_empty() { String::new() } else { format!("; its parameters are {}", names.join(", ")) }
+fn advice(name: &str, params: &[String], uniforms: &[String]) -> String {
+    // The panel shows `u_soft` as `soft`.
+    let wanted = name.rsplit(':').next().unwrap_or(name).to_lowercase();
+    match params.iter().chain(uniforms).find(|known| known.to_lowercase().ends_with(&wanted)) {
+        Some(known) if *known != wanted => format!("; did you mean `{known}`?"),
+        _ if params.is_empty() => String::new(),
+        _ => format!("; its parameters are {}", params.join(", ")),
+    }
 }
 
 impl Snapshot {
@@ -54,14 +60,21 @@ impl Snapshot {
         for effect in self.scene.effects().filter(|effect| label.is_none_or(|label| effect.label == label)) {
             for uniform in named.get(&effect.program).into_iter().flatten() {
                 let is_bound = effect.bindings.uniforms.contains_key(&uniform.name);
-                if is_bound || !matches!(uniform.default, Some(Source::Builtin(_))) {
+                if is_bound || uniform.is_guessed || !matches!(uniform.default, Some(Source::Builtin(_))) {
                     check(uniform.count() as usize)?;
                     knobs.push(Knob::Uniform { effect: effect.id.clone(), name: uniform.name.clone() });
                 }
             }
         }
         if knobs.is_empty() {
-            return Err(BadSetting::Unknown { name: name.into(), params: self.scene.params.keys().cloned().collect() });
+            let all = self.programs.values().flat_map(|program| program.stages()).flat_map(Stage::uniforms);
+            let uniforms =
+                all.filter(|it| !matches!(it.default, Some(Source::Builtin(_)))).map(|it| it.name.clone()).collect();
+            return Err(BadSetting::Unknown {
+                name: name.into(),
+                params: self.scene.params.keys().cloned().collect(),
+                uniforms,
+            });
         }
         Ok(knobs)
     }

@@ -66,6 +66,8 @@ pub struct Uniform {
     pub item_stride: u32,
     /// What Reglow sets, or the initialiser as a [`Source::Value`]. With neither, the uniform is zero.
     pub default: Option<Source>,
+    /// Whether `default` is only a guess from a [common name](crate::Builtin::for_common_name), which any value overrides.
+    pub is_guessed: bool,
     /// The ends of its slider, from a comment beside the declaration.
     pub range: Option<[f64; 2]>,
 }

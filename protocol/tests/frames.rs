@@ -114,7 +114,7 @@ fn only_the_nodes_that_changed_are_sent() {
     edited.nodes[500] = node(500, 1);
     edited.nodes.insert(3, node(1000, 0));
     let place = (Item::Pass(PassId(0)), Place { line: 7, ..Place::default() });
-    let moved_down = Scene { places: Arc::new(Places([place].into_iter().collect())), ..edited.clone() };
+    let moved_down = Scene { places: Arc::new(Places::lazy(|| [place].into_iter().collect())), ..edited.clone() };
     let mut encoder = Encoder::default();
     let sent = [first, edited.clone(), moved_down].map(|scene| {
         encoder.update(Update { changes: vec![Change::Put(Part::Scene(scene.into()))], ..Update::default() }, true);

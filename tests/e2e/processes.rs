@@ -40,6 +40,38 @@ fn a_killed_viewer_is_replaced() {
 }
 
 #[test]
+fn a_viewer_restarts_in_a_folder_that_was_made_anew() {
+    let project = Project::with_include(RED);
+    let mut window = project.watch();
+    window.process.presented();
+    let files = ["reglow.toml", "main.wgsl"].map(|name| (name, project.read(name)));
+    fs::remove_dir_all(project.path("")).unwrap();
+    files.iter().for_each(|(name, text)| _ = project.write(name, text));
+    project.write(COLOUR_FILE, colour_function(GREEN));
+    window.shows(GREEN);
+    send(window.process.viewer(), Signal::KILL);
+    window.process.says("starting another");
+    project.write(COLOUR_FILE, colour_function(BLUE));
+    window.shows(BLUE);
+}
+
+#[test]
+fn a_suspended_viewer_is_not_taken_for_a_hung_one() {
+    let project = Project::with_include(RED);
+    let mut window = project.window(&["watch", "--no-ui", "--hang-timeout", "3"], [SIZE; 2]);
+    window.process.presented();
+    let viewer = window.process.viewer();
+    send(viewer, Signal::STOP);
+    project.write(COLOUR_FILE, colour_function(GREEN));
+    window.process.built();
+    // That nothing happens in this time is what the test is about.
+    std::thread::sleep(std::time::Duration::from_secs(4));
+    send(viewer, Signal::CONT);
+    window.shows(GREEN);
+    assert_eq!(window.process.viewer(), viewer);
+}
+
+#[test]
 fn a_shader_that_hangs_the_viewer_is_named_and_left_out() {
     let project = Project::with_include(RED);
     let mut window = project.window(&["watch", "--no-ui", "--hang-timeout", "3"], [512; 2]);

@@ -7,12 +7,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use reglow_config::{Fault, Project, Read, Reference, Span, Spanned, Text, Uniforms, Value, nearest};
-use reglow_protocol::{Bindings, Builtin, Diagnostic, FileName, Files, ImageId, Part, Scalar, TextureClass};
+use reglow_protocol::{
+    Bindings, Builtin, Diagnostic, FileName, Files, ImageId, Part, PassId, Place, Scalar, TextureClass,
+};
 
-use super::FileKind;
-use super::audit::Stack;
-use super::hosts::HostedEffect;
-use super::interface::{Fallback, Interface, Member, Type};
+pub use self::numbers::fits;
+use crate::files::FileKind;
+use crate::hosts::HostedEffect;
+use crate::keys::interface::{Fallback, Interface, Member, Type};
 
 /// What values can refer to.
 #[derive(Clone, Copy)]
@@ -20,7 +22,7 @@ pub struct Scope<'a> {
     pub files: &'a dyn Files,
     pub project: &'a Project,
     /// The passes by their names.
-    pub passes: &'a BTreeMap<&'a str, reglow_protocol::PassId>,
+    pub passes: &'a BTreeMap<String, PassId>,
     /// The samples of the node being bound.
     pub volume: Option<&'a ImageId>,
     pub is_full_screen: bool,
@@ -32,18 +34,22 @@ pub struct Scope<'a> {
 #[derive(Clone, Copy)]
 pub struct Layer<'a> {
     pub text: &'a Arc<Text>,
+    pub is_project: bool,
     pub uniforms: &'a Uniforms,
     /// Whether Reglow made it up, so that the program may well lack its names.
     pub is_implied: bool,
 }
 
 impl Layer<'_> {
+    fn site(&self, span: Span) -> Site {
+        Site { text: (!self.is_project).then(|| self.text.clone()), span }
+    }
+
     /// Adds the files in a value that can only be images, whatever the program makes of them.
     pub fn find_images(&self, files: &dyn Files, value: &Spanned<Value>, found: &mut Vec<(FileName, Site)>) {
         match &value.value {
             Value::String(name) if FileKind::of(&FileName::new(name)) == Some(FileKind::Image) => {
-                found
-                    .push((files.resolve(&self.text.folder, name), Site { text: self.text.clone(), span: value.span }));
+                found.push((files.resolve(&self.text.folder, name), self.site(value.span)));
             }
             Value::List(items) => items.iter().for_each(|item| self.find_images(files, item, found)),
             Value::Table(table) => table.iter().for_each(|(_, item)| self.find_images(files, item, found)),
@@ -53,16 +59,37 @@ impl Layer<'_> {
 }
 
 /// Where something was written.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Site {
-    pub text: Arc<Text>,
-    pub span: Span,
+    /// `None` for the project file, whose spans outlive the version of its text that they were read from.
+    text: Option<Arc<Text>>,
+    span: Span,
 }
 
 impl Site {
-    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        self.text.error(self.span.fault(message))
+    pub fn in_project(span: Span) -> Self {
+        Self { text: None, span }
     }
+
+    pub fn in_text(text: &Arc<Text>, span: Span) -> Self {
+        Self { text: Some(text.clone()), span }
+    }
+
+    pub fn place(&self, project: &Text) -> Place {
+        self.text.as_deref().unwrap_or(project).place(self.span)
+    }
+
+    pub fn error(&self, project: &Text, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.place(project), message)
+    }
+}
+
+/// Images that make one cube map or array texture.
+#[derive(Clone, Debug)]
+pub struct StackUse {
+    pub files: Vec<FileName>,
+    pub is_cube: bool,
+    pub site: Site,
 }
 
 #[derive(Clone, Debug)]
@@ -76,7 +103,8 @@ pub struct TargetUse {
 /// Numbers of a uniform that are written out in a file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Literal {
-    pub text: Arc<Text>,
+    /// `None` for the project file.
+    pub text: Option<Arc<Text>>,
     pub start: u32,
     pub numbers: Vec<Spanned<f64>>,
 }
@@ -91,7 +119,7 @@ pub struct Bound {
     /// Of textures that the code does not read at present.
     pub idle_images: Vec<(FileName, Site)>,
     /// By texture.
-    pub stacks: BTreeMap<String, Stack>,
+    pub stacks: BTreeMap<String, StackUse>,
     pub targets: Vec<TargetUse>,
     /// Parameters, with the type that reads each.
     pub links: Vec<(String, Scalar)>,
@@ -144,7 +172,7 @@ fn indexed(path: &str) -> Option<(&str, u32)> {
 
 impl<'a> Binder<'a> {
     fn site(&self, span: Span) -> Site {
-        Site { text: self.layer.text.clone(), span }
+        self.layer.site(span)
     }
 
     fn set(&mut self, path: &str, key: Span, value: &Spanned<Value>) {
@@ -239,7 +267,7 @@ impl<'a> Binder<'a> {
                 literals.clear();
             }
             parts.push(part);
-            literals.extend(literal.filter(|_| !self.layer.is_implied));
+            literals.extend(literal);
         }
     }
 }

@@ -7,7 +7,7 @@ use reglow_protocol::{Builtin, Part, Scalar, Source};
 use strum::IntoEnumIterator;
 
 use super::{Binder, Literal, Setting, indexed};
-use crate::interface::{Fallback, Member, Shape, Type};
+use crate::keys::interface::{Fallback, Member, Shape, Type};
 
 /// A uniform or a part of one, by the name that the file gives it.
 #[derive(Clone, Copy)]
@@ -38,14 +38,24 @@ impl Slice<'_, '_> {
     }
 
     fn check_number(self, number: f64, span: Span) -> Result<(), Fault> {
-        let is_whole = |low: f64, high: f64| number.fract() == 0.0 && (low..=high).contains(&number);
         let expected = match self.shape.scalar {
-            Scalar::Int if !is_whole(i32::MIN.into(), i32::MAX.into()) => "whole numbers of 32 bits",
-            Scalar::Uint if !is_whole(0.0, u32::MAX.into()) => "whole numbers of 32 bits, from 0",
-            Scalar::Bool if !is_whole(0.0, 1.0) => "`true` or `false`",
-            _ => return Ok(()),
+            scalar if fits(scalar, number) => return Ok(()),
+            Scalar::Uint => "whole numbers of 32 bits, from 0",
+            Scalar::Bool => "`true` or `false`",
+            _ => "whole numbers of 32 bits",
         };
         Err(span.fault(format!("`{}`, of type `{}`, takes {expected}, not {number}", self.name, self.shape)))
+    }
+}
+
+/// Whether a uniform of this type can hold a number.
+pub fn fits(scalar: Scalar, number: f64) -> bool {
+    let is_whole = |low: f64, high: f64| number.fract() == 0.0 && (low..=high).contains(&number);
+    match scalar {
+        Scalar::Float => true,
+        Scalar::Int => is_whole(i32::MIN.into(), i32::MAX.into()),
+        Scalar::Uint => is_whole(0.0, u32::MAX.into()),
+        Scalar::Bool => is_whole(0.0, 1.0),
     }
 }
 
@@ -67,7 +77,7 @@ impl<'a> Binder<'a> {
         key: Span,
         value: &Spanned<Value>,
     ) -> Result<(), Fault> {
-        if self.layer.is_implied && member.fallback != Fallback::Nothing {
+        if self.layer.is_implied && !matches!(member.fallback, Fallback::Nothing | Fallback::Guess) {
             return Ok(());
         }
         let whole = Slice { member, name, shape, start: 0 };
@@ -108,7 +118,7 @@ impl<'a> Binder<'a> {
         slice.check_count(numbers.len(), "this", value.span)?;
         numbers.iter().try_for_each(|number| slice.check_number(number.value, number.span))?;
         let source = Source::Value(numbers.iter().map(|number| number.value).collect());
-        self.push(slice, source, Some(Literal { text: self.layer.text.clone(), start: slice.start, numbers }));
+        self.push(slice, source, Some(Literal { text: self.site(value.span).text, start: slice.start, numbers }));
         Ok(())
     }
 
@@ -151,7 +161,9 @@ impl<'a> Binder<'a> {
             }
             is_known = true;
             for member in interface.named(name) {
-                if let (Type::Numbers(shape), Fallback::Nothing | Fallback::Other) = (member.kind, member.fallback) {
+                if let (Type::Numbers(shape), Fallback::Nothing | Fallback::Guess | Fallback::Other) =
+                    (member.kind, member.fallback)
+                {
                     self.bound.attempted.push(member.name.clone());
                     self.link(Slice { member, name, shape, start: 0 }, &param, link.span)?;
                 }
@@ -190,7 +202,7 @@ impl<'a> Binder<'a> {
             (source, None) => source,
             (Source::Builtin(builtin), Some(pass)) => {
                 let passes = self.scope.passes;
-                let fault = || pass.span.fault(unknown("pass", &pass, passes.keys().copied()));
+                let fault = || pass.span.fault(unknown("pass", &pass, passes.keys().map(String::as_str)));
                 Source::OfPass(builtin, *passes.get(pass.as_str()).ok_or_else(fault)?)
             }
             (_, Some(pass)) => return Err(pass.span.fault("a material's value is the same in every pass")),
@@ -211,7 +223,9 @@ pub(super) fn uniform_name(builtin: &str) -> String {
 
 fn is_matrix(source: &Source) -> bool {
     match source {
-        Source::Builtin(builtin) => *builtin == Builtin::Joints || builtin.uniform_names()[0].ends_with("Matrix"),
+        Source::Builtin(builtin) => {
+            *builtin == Builtin::Joints || builtin.uniform_names().first().is_some_and(|name| name.ends_with("Matrix"))
+        }
         other => matches!(other, Source::UvTransform(_)),
     }
 }

@@ -2,15 +2,13 @@
 
 use reglow_config::{self as config, Either, Fault, Read, Spanned, Storage, Value, unknown};
 use reglow_protocol::{
-    BufferSource, Dimension, FileName, Filter, Language, Origin, Sampling, Scalar, Texture, TextureClass,
-    TextureSource, Wrap,
+    BufferSource, Dimension, FileName, Filter, Origin, Sampling, Scalar, Texture, TextureClass, TextureSource, Wrap,
 };
 
 use super::numbers::uniform_name;
-use super::{Binder, TargetUse};
-use crate::audit::Stack;
-use crate::interface::{Member, TextureType};
-use crate::{image_id, is_file};
+use super::{Binder, StackUse, TargetUse};
+use crate::files::{image_id, is_file};
+use crate::keys::interface::{Member, TextureType};
 
 const BUILTIN_TEXTURES: [&str; 9] = [
     "keyboard",
@@ -53,16 +51,14 @@ impl Binder<'_> {
             return Err(value.span.fault(format!("`{}` {expected}", member.name)));
         }
         if let TextureSource::Layers(ids) = &source {
-            let (files, place) =
-                (ids.iter().map(|id| FileName::new(&id.0)).collect(), self.layer.text.place(value.span));
-            self.bound
-                .stacks
-                .insert(member.name.clone(), Stack { files, is_cube: dimension != Dimension::D2Array, place });
+            let files = ids.iter().map(|id| FileName::new(&id.0)).collect();
+            let stack = StackUse { files, is_cube: dimension != Dimension::D2Array, site: self.site(value.span) };
+            self.bound.stacks.insert(member.name.clone(), stack);
         }
-        let is_glsl = kind.language == Language::Glsl;
+        let counts_from_bottom = kind.conventions.origin == Origin::BottomLeft;
         let is_target = matches!(source, TextureSource::Target(_) | TextureSource::Depth(_));
         let is_file = keys.file.is_some() || keys.cube.is_some() || keys.layers.is_some();
-        let is_flipped = is_glsl
+        let is_flipped = counts_from_bottom
             && (is_target
                 || is_file
                     && matches!(dimension, Dimension::D1 | Dimension::D2 | Dimension::D2Array)

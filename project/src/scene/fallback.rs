@@ -1,91 +1,61 @@
-//! A node or pass that is wrong keeps its last good version, and the rest of the scene goes on.
+//! A node or pass that is broken keeps its last good version, and the rest of the scene goes on.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use reglow_protocol::{BufferSource, Effect, Pass, Scene, Source, TextureSource, Work};
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Assembly, Draft, Unit};
-use crate::Context;
-use crate::load::{Load, Slot};
+use crate::keys::assembly::{Assembly, Record};
 
-/// Swaps the spoilt nodes and passes of `scene` for earlier ones, and has everything that it refers to built.
-pub fn settle(
-    context: &Context,
-    previous: Option<&Assembly>,
-    scene: &mut Scene,
-    drafts: Vec<Draft>,
-    loads: &mut BTreeMap<Slot, Load>,
-) -> Vec<Arc<Unit>> {
-    let previous = previous.filter(|_| drafts.iter().any(|draft| draft.is_spoilt));
-    let counterparts = previous.map(|previous| {
-        let nodes = |scene: &Scene| scene.nodes.iter().map(|node| node.name.clone()).collect::<Vec<_>>();
-        let passes = |scene: &Scene| scene.passes.iter().map(|pass| pass.label.clone()).collect::<Vec<_>>();
-        let of_passes = counterparts(&passes(&previous.scene), &passes(scene)).into_iter();
-        let mut all = counterparts(&nodes(&previous.scene), &nodes(scene));
-        all.extend(of_passes.map(|old| Some(old? + previous.scene.nodes.len())));
-        (previous, all)
-    });
-    let mut hold = |unit: &Unit| {
-        unit.want(context);
-        for (slot, load) in &unit.loads {
-            loads.entry(slot.clone()).or_insert_with(|| load.clone());
-        }
-    };
-    let settled = drafts.into_iter().enumerate().map(|(index, draft)| {
-        hold(&draft.unit);
-        let old = counterparts
-            .as_ref()
-            .filter(|_| draft.is_spoilt)
-            .and_then(|(previous, all)| Some((*previous, all[index]?)));
-        Arc::new(match old.filter(|(previous, old)| previous.units[*old].is_good) {
-            Some((previous, old)) if restore(scene, index, &previous.scene, old) => {
-                hold(&previous.units[old]);
-                Unit { is_stand_in: true, ..Unit::clone(&previous.units[old]) }
-            }
-            _ => Unit { is_good: !draft.is_spoilt, ..draft.unit },
-        })
-    });
-    settled.collect()
-}
-
-/// For each new name, the index of the old one that it continues. Something that is named after its file changes
-/// its name with a slip in the path, so a name that has gone is continued by a new one in its place.
-fn counterparts(old: &[String], new: &[String]) -> Vec<Option<usize>> {
-    let indices: FxHashMap<_, _> = old.iter().zip(0..).collect();
-    let kept: FxHashSet<_> = new.iter().collect();
-    let in_place = |index: usize| old.get(index).filter(|name| !kept.contains(name)).map(|_| index);
-    new.iter().enumerate().map(|(index, name)| indices.get(name).copied().or_else(|| in_place(index))).collect()
-}
-
-/// Returns whether there was something to put back.
-fn restore(scene: &mut Scene, index: usize, previous: &Scene, old: usize) -> bool {
-    if let Some(node) = scene.nodes.get_mut(index) {
-        let Some(drawable) = &previous.nodes[old].drawable else { return false };
-        Arc::make_mut(node).drawable = Some(drawable.clone());
-        drawable.materials.values().chain([&drawable.effect]).for_each(|effect| carry(scene, previous, effect));
-        return true;
+/// Swaps the broken nodes of `scene` for the versions that the previous scene showed, and notes that in their records.
+pub fn restore_nodes(scene: &mut Scene, records: &mut [Arc<Record>], origins: &[Option<usize>], previous: &Assembly) {
+    for (index, record) in records.iter_mut().enumerate().filter(|(_, record)| record.is_broken) {
+        let Some(old) = origins[index] else { continue };
+        let (Some(good), Some(drawable)) = (good_version(&previous.nodes[old].1), &previous.scene.nodes[old].drawable)
+        else {
+            continue;
+        };
+        let node = Arc::make_mut(&mut scene.nodes[index]);
+        node.drawable.insert(drawable.clone()).effect.label.clone_from(&node.name);
+        drawable.effects().for_each(|effect| keep_inputs(scene, &previous.scene, effect));
+        Arc::make_mut(record).stand_in = Some(good);
     }
-    let (pass, old) = (&mut scene.passes[index - scene.nodes.len()], &previous.passes[old - previous.nodes.len()]);
-    let effect = match (&mut pass.work, &old.work) {
-        (Work::Nodes { effect, .. }, Work::Nodes { effect: old, .. }) => {
-            effect.clone_from(old);
-            old.as_ref()
+}
+
+/// As [`restore_nodes`].
+pub fn restore_passes(scene: &mut Scene, records: &mut [Arc<Record>], origins: &[Option<usize>], previous: &Assembly) {
+    for (index, record) in records.iter_mut().enumerate().filter(|(_, record)| record.is_broken) {
+        let Some((old, good)) = origins[index].and_then(|old| Some((old, good_version(&previous.passes[old])?))) else {
+            continue;
+        };
+        let (pass, old) = (&mut scene.passes[index], &previous.scene.passes[old]);
+        match (&mut pass.work, &old.work) {
+            (Work::Nodes { effect, .. }, Work::Nodes { effect: old, .. }) => effect.clone_from(old),
+            (Work::Nodes { .. }, _) | (_, Work::Nodes { .. }) => continue,
+            _ => {
+                *pass = Pass { label: pass.label.clone(), ..old.clone() };
+                old.targets.iter().for_each(|name| keep_entry(&mut scene.targets, &previous.scene.targets, name));
+            }
         }
-        (Work::Nodes { .. }, _) | (_, Work::Nodes { .. }) => return false,
-        (_, Work::FullScreen(effect) | Work::Compute { effect, .. }) => {
-            *pass = Pass { id: pass.id, label: pass.label.clone(), ..old.clone() };
-            old.targets.iter().for_each(|name| carry_entry(&mut scene.targets, &previous.targets, name));
-            Some(effect)
+        let Pass { label, work, .. } = &mut scene.passes[index];
+        if let Work::Nodes { effect: Some(effect), .. } | Work::FullScreen(effect) | Work::Compute { effect, .. } = work
+        {
+            effect.label.clone_from(label);
         }
-    };
-    effect.into_iter().for_each(|effect| carry(scene, previous, effect));
-    true
+        old.effect().into_iter().for_each(|effect| keep_inputs(scene, &previous.scene, effect));
+        Arc::make_mut(record).stand_in = Some(good);
+    }
+}
+
+fn good_version(record: &Arc<Record>) -> Option<Arc<Record>> {
+    let good = if record.is_broken { record.stand_in.clone() } else { Some(record.clone()) };
+    good.inspect(|good| {
+        tracing::debug!(label = good.effects.first().map(|it| &it.label), "keeping the last good version")
+    })
 }
 
 /// Keeps the parameters, targets and buffers that an earlier effect reads.
-fn carry(scene: &mut Scene, previous: &Scene, effect: &Effect) {
+fn keep_inputs(scene: &mut Scene, previous: &Scene, effect: &Effect) {
     for part in effect.bindings.uniforms.values().flatten() {
         if let Source::Param { name, .. } = &part.source
             && let Some(old) = previous.params.get(name)
@@ -96,7 +66,7 @@ fn carry(scene: &mut Scene, previous: &Scene, effect: &Effect) {
     }
     for texture in effect.bindings.textures.values() {
         if let TextureSource::Target(name) | TextureSource::Depth(name) = &texture.source {
-            carry_entry(&mut scene.targets, &previous.targets, name);
+            keep_entry(&mut scene.targets, &previous.targets, name);
         }
     }
     for source in effect.bindings.buffers.values() {
@@ -109,7 +79,7 @@ fn carry(scene: &mut Scene, previous: &Scene, effect: &Effect) {
     }
 }
 
-fn carry_entry<T: Clone>(new: &mut BTreeMap<String, T>, old: &BTreeMap<String, T>, name: &String) {
+fn keep_entry<T: Clone>(new: &mut BTreeMap<String, T>, old: &BTreeMap<String, T>, name: &String) {
     if let Some(entry) = old.get(name) {
         new.entry(name.clone()).or_insert_with(|| entry.clone());
     }

@@ -1,225 +1,179 @@
 //! Nodes, and the models and volumes that they show.
 
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use reglow_assets::{Shape, Tangents};
-use reglow_config::{self as config, Branch, Either, Span, Spanned, Uniforms, Value, unknown};
-use reglow_protocol::{
-    AnimationChoice, Camera, Drawable, EffectId, Geometry, ImageId, ModelId, Node, NodeId, Place, Semantic,
-};
+use reglow_config::{self as config, Either, Hierarchy, Shared, Span, Spanned, Uniforms, Value, unknown};
+use reglow_protocol::{AnimationChoice, Drawable, EffectId, Geometry, ImageId, ModelId, Node, NodeId};
 use reglow_shaders::{BuiltinEffect, Usage};
+use rustc_hash::FxHashMap;
 
-use super::effect::{Used, User};
-use super::{Builder, Draft};
-use crate::audit::{Coverage, Demand};
-use crate::bind::Layer;
-use crate::effect::{ProgramKey, Surface};
-use crate::is_file;
-use crate::load::{Load, Slot};
+use super::effect::{ResolvedEffect, User, resolve_effect};
+use super::resolver::Resolver;
+use crate::files::is_file;
+use crate::identity::{Identities, Traits};
+use crate::keys::assembly::{Assembly, Record};
+use crate::keys::check::{Coverage, Demand};
+use crate::keys::load::{AssetId, Load};
+use crate::keys::program::{ProgramKey, Surface};
+use crate::labels::Labels;
 
-/// What the whole project asks of one model.
-pub struct ModelUse {
-    load: Load,
-    /// Whether an effect on it may yet turn out to read tangents.
-    is_undecided: bool,
-    /// With the first place that asks for each.
-    pub demands: BTreeMap<Demand, Place>,
+/// A scene's nodes or its passes, each with its record and the index of the previous scene's one that it continues.
+pub struct Items<T> {
+    pub items: Vec<T>,
+    pub records: Vec<Arc<Record>>,
+    pub origins: Vec<Option<usize>>,
+    pub ids: Identities,
 }
 
-impl Builder<'_> {
-    pub(super) fn node(&mut self, branch: &Branch) -> (Arc<Node>, Draft) {
-        let node = branch.node;
-        let volume = node.volume.as_ref().map(|volume| &volume.file);
-        let name = match (&node.name, node.mesh.as_ref().or(volume).or(node.effect.as_ref())) {
-            (Some(name), _) => name.to_string(),
-            (None, Some(file)) => self.labels.after_file(file),
-            (None, None) => self.labels.fresh("group"),
-        };
-        let mut draft = Draft::default();
-        let id = NodeId(rustc_hash::FxBuildHasher.hash_one(&name));
-        let drawable = self.drawable(&mut draft, node, id, &name);
+/// Resolves the nodes that an edit may have changed, and takes the others from `previous`.
+pub fn resolve_nodes(
+    resolver: &mut Resolver,
+    hierarchy: &Hierarchy,
+    labels: &mut Labels,
+    previous: &Assembly,
+) -> Items<Arc<Node>> {
+    let untouched = find_untouched(hierarchy, previous);
+    let traits = hierarchy.branches.iter().zip(&untouched);
+    let traits = traits
+        .map(|(branch, old)| old.map_or_else(|| Traits::of_node(branch.node), |old| previous.node_ids.traits(old)));
+    let (ids, origins) = previous.node_ids.follow(traits.collect(), untouched.clone());
+    let may_reuse = !resolver.plan.is_implied && resolver.surroundings == previous.surroundings;
+    let resolved = hierarchy.branches.iter().enumerate().map(|(index, branch)| {
+        let (node, labels) = (branch.node, labels_of(branch.node, labels));
+        let old = origins[index].map(|old| (&previous.scene.nodes[old], &previous.nodes[old].1));
+        if let Some((old, record)) = old.filter(|_| may_reuse && untouched[index].is_some())
+            && old.name == labels.own
+            && labels.of_materials.iter().eq(record.effects.iter().skip(1).map(|used| &used.label))
+            && resolver.is_current(record)
+        {
+            let moved =
+                (old.parent != branch.parent).then(|| Arc::new(Node { parent: branch.parent, ..Node::clone(old) }));
+            return (moved.unwrap_or_else(|| old.clone()), record.clone());
+        }
+        let (mut record, id) = (Record::default(), NodeId(ids.id(index)));
+        let drawable = drawable(resolver, &mut record, node, id, &labels);
         if let (None, Some((key, _))) = (&drawable, node.uniforms.iter().next()) {
             let message =
                 "this node draws nothing, and its children do not get its uniforms; `[params]` shares a value";
-            self.diagnostics.push(self.text.warning(key.span.fault(message)));
+            record.diagnostics.push(resolver.text.warning(key.span.fault(message)));
         }
-        (Arc::new(Node { id, name, parent: branch.parent, transform: node.transform(), drawable }), draft)
-    }
+        let new = Node { id, name: labels.own, parent: branch.parent, transform: node.transform(), drawable };
+        // A node that keeps its `Arc` is not sent again.
+        let same = old.map(|(old, _)| old).filter(|old| ***old == new);
+        (same.cloned().unwrap_or_else(|| Arc::new(new)), Arc::new(record))
+    });
+    let (items, records) = resolved.unzip();
+    Items { items, records, origins, ids }
+}
 
-    fn drawable(
-        &mut self,
-        draft: &mut Draft,
-        node: &Spanned<config::Node>,
-        id: NodeId,
-        name: &str,
-    ) -> Option<Drawable> {
-        let (mut volume, mut defaults) = (None, Uniforms::default());
-        let (geometry, span, usage, surface, builtin) = if let Some(mesh) = &node.mesh {
-            (
-                self.mesh(draft, mesh, node.animation.as_ref()),
-                mesh.span,
-                Usage::Mesh,
-                Surface::Geometry,
-                BuiltinEffect::Material,
-            )
-        } else if let Some(grid) = &node.volume {
-            let (image, model) = self.volume(draft, grid, name);
-            (volume, defaults) = (Some(image), volume_defaults(grid.span));
-            let geometry = Geometry::Model { model, animation: AnimationChoice::None };
-            (geometry, grid.span, Usage::Mesh, Surface::Volume, BuiltinEffect::FirstHit)
-        } else {
-            let count = node.vertices?;
-            (Geometry::Vertices(count.0), count.span, Usage::Vertices, Surface::Geometry, BuiltinEffect::Material)
-        };
-        let values = [self.layer(&node.uniforms)];
-        let defaults = Some(Layer { is_implied: true, ..self.layer(&defaults) });
-        let mut use_effect = |this: &mut Self, id, label, effect: Option<&Spanned<String>>, coverage: Coverage| {
-            let program = effect.map(|effect| this.program(draft, effect, usage, surface));
-            let program = program.unwrap_or_else(|| ProgramKey::new(builtin.file(), usage));
-            let is_material = program.effect == BuiltinEffect::Material.file();
-            let user =
-                User { id, label, owner: node.span, surface, volume: volume.as_ref(), defaults, values: &values };
-            let span = effect.map_or(span, |effect| effect.span);
-            let used = this.effect(draft, program, span, user);
-            if !is_material {
-                this.demand_inputs(&geometry, &used, &coverage, span);
-            }
-            used
-        };
-        let replaced = node.materials.iter().map(|(material, _)| material.to_string()).collect();
-        let Used { effect, mut unknown, .. } =
-            use_effect(self, EffectId::Node(id), name.to_owned(), node.effect.as_ref(), Coverage::Except(replaced));
-        let mut materials = BTreeMap::new();
-        for (material, effect) in node.materials.iter() {
-            self.demand(&geometry, Demand::Material(material.to_string()), material.span);
-            let label = self.labels.fresh(&format!("{name}/{}", material.value));
-            let used = use_effect(
-                self,
-                EffectId::Material(id, material.as_str().into()),
-                label,
-                Some(effect),
-                Coverage::Only(material.to_string()),
-            );
-            // The node's values go to all of its effects, so a name is unknown only if each of them lacks it.
-            unknown.retain(|warning| used.unknown.iter().any(|other| other.place == warning.place));
-            materials.insert(material.to_string(), used.effect);
+/// For each node, its index in the previous scene if the parser has kept it as it was.
+fn find_untouched(hierarchy: &Hierarchy, previous: &Assembly) -> Vec<Option<usize>> {
+    let address = |node: &Shared<config::Node>| Arc::as_ptr(&node.0);
+    let indices: FxHashMap<_, usize> = previous.nodes.iter().map(|(node, _)| address(node)).zip(0..).collect();
+    hierarchy.branches.iter().map(|branch| indices.get(&address(branch.node)).copied()).collect()
+}
+
+struct NodeLabels {
+    own: String,
+    of_materials: Vec<String>,
+}
+
+fn labels_of(node: &config::Node, labels: &mut Labels) -> NodeLabels {
+    let volume = node.volume.as_ref().map(|volume| &volume.file);
+    let own = match (&node.name, node.mesh.as_ref().or(volume).or(node.effect.as_ref())) {
+        (Some(name), _) => name.value.clone(),
+        (None, Some(file)) => labels.after_file(file),
+        (None, None) => labels.fresh("group"),
+    };
+    let of_materials = node.materials.iter().map(|(material, _)| labels.fresh(&format!("{own}/{}", material.value)));
+    NodeLabels { of_materials: of_materials.collect(), own }
+}
+
+fn drawable(
+    resolver: &mut Resolver,
+    record: &mut Record,
+    node: &Spanned<config::Node>,
+    id: NodeId,
+    labels: &NodeLabels,
+) -> Option<Drawable> {
+    let (mut volume, mut defaults) = (None, Uniforms::default());
+    let (geometry, span, usage, surface, builtin) = if let Some(name) = &node.mesh {
+        (mesh(resolver, record, name, node), name.span, Usage::Mesh, Surface::Geometry, BuiltinEffect::Material)
+    } else if let Some(grid) = &node.volume {
+        // A volume is named after its node, so that it stays in view while its settings are edited.
+        let image = ImageId(format!("<volume of {}>", labels.own).into());
+        let model = ModelId(format!("<box of {}>", labels.own).into());
+        let assets = [AssetId::Image(image.clone()), AssetId::Model(model.clone())];
+        let loads = Load::volume(resolver.locate(record, &grid.file), grid);
+        record.loads.extend(assets.into_iter().zip(loads));
+        (volume, defaults) = (Some(image), volume_defaults(grid.span));
+        let geometry = Geometry::Model { model, animation: AnimationChoice::None };
+        (geometry, grid.span, Usage::Mesh, Surface::Volume, BuiltinEffect::FirstHit)
+    } else {
+        let count = node.vertices?;
+        (Geometry::Vertices(count.0), count.span, Usage::Vertices, Surface::Geometry, BuiltinEffect::Material)
+    };
+    let mut use_effect = |record: &mut Record, id, label: &str, effect: Option<&Spanned<String>>, coverage| {
+        let program = effect.map(|effect| resolver.program(record, effect, usage, surface));
+        let program = program.unwrap_or_else(|| ProgramKey::new(builtin.file(), usage));
+        let is_material = program.effect == BuiltinEffect::Material.file();
+        let (label, span, volume) = (label.to_owned(), effect.map_or(span, |effect| effect.span), volume.as_ref());
+        let user =
+            User { id, label, owner: node.span, span, surface, volume, defaults: &defaults, values: &node.uniforms };
+        let resolved = resolve_effect(resolver, record, program, user);
+        if !is_material {
+            resolved.demand_inputs(record, &geometry, &coverage);
         }
-        self.diagnostics.extend(unknown);
-        Some(Drawable { geometry, effect, materials, instances: node.instances.map_or(1, |count| count.0) })
-    }
-
-    fn mesh(
-        &mut self,
-        draft: &mut Draft,
-        name: &Spanned<String>,
-        animation: Option<&Spanned<config::Animation>>,
-    ) -> Geometry {
-        let (id, load) = if is_file(name) {
-            let file = self.locate(draft, name);
-            (file.to_string(), Load::Model(file, Tangents::ForNormalMaps))
-        } else {
-            if Shape::from_name(name).is_none() {
-                let message = unknown("built-in mesh", name, ["quad", "cube", "sphere"]);
-                self.spoil(draft, self.site(name.span).error(message));
-            }
-            (name.to_string(), Load::Shape(name.to_string()))
-        };
-        let (choice, demand) = match animation.map(|animation| &animation.value) {
-            None | Some(Either::Long(Either::Short(true))) => (AnimationChoice::Index(0), None),
-            Some(Either::Long(Either::Short(false))) => (AnimationChoice::None, None),
-            Some(Either::Short(name)) => {
-                (AnimationChoice::Name(name.clone()), Some(Demand::AnimationNamed(name.clone())))
-            }
-            Some(Either::Long(Either::Long(index))) => {
-                (AnimationChoice::Index(index.0 as usize), Some(Demand::AnimationAt(index.0 as usize)))
-            }
-        };
-        let geometry = Geometry::Model { model: self.model(draft, id, load), animation: choice };
-        if let Some((demand, animation)) = demand.zip(animation) {
-            self.demand(&geometry, demand, animation.span);
+        resolved
+    };
+    let replaced = node.materials.iter().map(|(material, _)| material.to_string()).collect();
+    let ResolvedEffect { effect, mut unknown, .. } =
+        use_effect(record, EffectId::Node(id), &labels.own, node.effect.as_ref(), Coverage::Except(replaced));
+    let mut materials = BTreeMap::new();
+    for ((material, effect), label) in node.materials.iter().zip(&labels.of_materials) {
+        if let Geometry::Model { model, .. } = &geometry {
+            record.demands.push((model.clone(), Demand::Material(material.to_string()), material.span));
         }
-        geometry
+        let id = EffectId::Material(id, material.as_str().into());
+        let resolved = use_effect(record, id, label, Some(effect), Coverage::Only(material.to_string()));
+        // The node's values go to all of its effects, so a name is unknown only if each of them lacks it.
+        unknown.retain(|warning| resolved.unknown.iter().any(|other| other.place == warning.place));
+        materials.insert(material.to_string(), resolved.effect);
     }
+    record.diagnostics.extend(unknown);
+    Some(Drawable { geometry, effect, materials, instances: node.instances.map_or(1, |count| count.0) })
+}
 
-    /// A volume is named after its node, so that it stays in view while its settings are edited.
-    fn volume(&mut self, draft: &mut Draft, volume: &config::Volume, node: &str) -> (ImageId, ModelId) {
-        let [samples, frame] = Load::volume(self.locate(draft, &volume.file), volume);
-        let image = ImageId(format!("<volume of {node}>").into());
-        draft.unit.loads.push((Slot::Image(image.clone()), samples));
-        (image, self.model(draft, format!("<box of {node}>"), frame))
-    }
-
-    fn model(&mut self, draft: &mut Draft, id: String, load: Load) -> ModelId {
-        let id = ModelId(id.into());
-        draft.unit.loads.push((Slot::Model(id.clone()), load.clone()));
-        self.models.entry(id.clone()).or_insert(ModelUse { load, is_undecided: false, demands: BTreeMap::new() });
-        id
-    }
-
-    fn model_of(&mut self, geometry: &Geometry) -> Option<&mut ModelUse> {
-        match geometry {
-            Geometry::Model { model, .. } => self.models.get_mut(model),
-            Geometry::Vertices(_) => None,
+fn mesh(resolver: &mut Resolver, record: &mut Record, name: &Spanned<String>, node: &config::Node) -> Geometry {
+    let (mut model, load) = if is_file(name) {
+        let file = resolver.locate(record, name);
+        (ModelId(file.as_str().into()), Load::Model(file, Tangents::ForNormalMaps))
+    } else {
+        if Shape::from_name(name).is_none() {
+            let message = unknown("built-in mesh", name, ["quad", "cube", "sphere"]);
+            record.fail(resolver.text.error(name.span.fault(message)));
         }
+        (ModelId(name.as_str().into()), Load::Shape(name.to_string()))
+    };
+    record.loads.push((AssetId::Model(model.clone()), load));
+    if let Some(primitive) = node.primitive {
+        let (whole, index) = (model, primitive.0 as usize);
+        model = ModelId(format!("<primitive {index} of {whole}>").into());
+        record.demands.push((whole.clone(), Demand::Primitive(index), primitive.span));
+        record.loads.push((AssetId::Model(model.clone()), Load::Primitive(whole, index)));
     }
-
-    fn demand(&mut self, geometry: &Geometry, demand: Demand, span: Span) {
-        let text = self.text;
-        if let Some(model) = self.model_of(geometry) {
-            model.demands.entry(demand).or_insert_with(|| text.place(span));
+    let (animation, demand) = match node.animation.as_deref() {
+        None | Some(Either::Long(Either::Short(true))) => (AnimationChoice::Index(0), None),
+        Some(Either::Long(Either::Short(false))) => (AnimationChoice::None, None),
+        Some(Either::Short(name)) => (AnimationChoice::Name(name.clone()), Some(Demand::AnimationNamed(name.clone()))),
+        Some(Either::Long(Either::Long(index))) => {
+            (AnimationChoice::Index(index.0 as usize), Some(Demand::AnimationAt(index.0 as usize)))
         }
-    }
-
-    /// Notes what an effect reads from a model.
-    pub(super) fn demand_inputs(&mut self, geometry: &Geometry, used: &Used, coverage: &Coverage, span: Span) {
-        let Some(interface) = &used.interface else {
-            self.model_of(geometry).into_iter().for_each(|model| model.is_undecided = true);
-            return;
-        };
-        for (name, &semantic) in &interface.inputs {
-            match semantic {
-                Semantic::Tangent | Semantic::Bitangent => {
-                    if let Some(ModelUse { load: Load::Model(_, tangents), .. }) = self.model_of(geometry) {
-                        *tangents = Tangents::Always;
-                    }
-                }
-                _ => self.demand(
-                    geometry,
-                    Demand::Attribute { name: name.clone(), semantic, coverage: coverage.clone() },
-                    span,
-                ),
-            }
-        }
-        for (uniform, items) in used.joints.iter().cloned() {
-            self.demand(geometry, Demand::Joints { uniform, items, coverage: coverage.clone() }, span);
-        }
-    }
-
-    pub(super) fn model_loads(&self) -> BTreeMap<Slot, Load> {
-        let decided = self.models.iter().filter(|(_, model)| !(self.is_pending && model.is_undecided));
-        decided.map(|(id, model)| (Slot::Model(id.clone()), model.load.clone())).collect()
-    }
-
-    pub(super) fn camera(&self) -> Camera {
-        let mut camera = self.project.camera.as_ref().map(config::Camera::resolve).unwrap_or_default();
-        let nodes = &self.project.node;
-        let mut drawn =
-            nodes.iter().filter(|node| node.mesh.is_some() || node.volume.is_some() || node.vertices.is_some());
-        let is_volume_alone = drawn.next().is_some_and(|node| node.volume.is_some()) && drawn.next().is_none();
-        // A box that is scaled far up or down would fall outside these planes.
-        let is_near_unit_size = |node: &Spanned<config::Node>| {
-            (0.2..2.0).contains(&node.transform().to_scale_rotation_translation().0.abs().max_element())
-        };
-        if is_volume_alone
-            && (camera.position, camera.near, camera.far) == (None, None, None)
-            && nodes.iter().all(is_near_unit_size)
-        {
-            (camera.near, camera.far) = (Some(0.1), Some(10.0));
-        }
-        camera
-    }
+    };
+    record.demands.extend(demand.zip(node.animation.as_ref()).map(|(demand, key)| (model.clone(), demand, key.span)));
+    Geometry::Model { model, animation }
 }
 
 fn volume_defaults(span: Span) -> Uniforms {

@@ -1,14 +1,20 @@
 //! Targets: which there are, their formats, and whether each use of them can work.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use reglow_config::{Length, Span, Words, unknown};
-use reglow_protocol::{
-    Diagnostic, Formula, Item, Place, Resize, Scene, Target, TargetFormat, TargetSize, TextureClass,
-};
+use reglow_config::{self as config, Length, Span, Spanned, Words, unknown};
+use reglow_protocol::{Diagnostic, Formula, Pass, Place, Resize, Target, TargetFormat, TargetSize, TextureClass};
 
-use super::{Builder, Draft};
+use super::resolver::Resolver;
 use crate::bind::TargetUse;
+use crate::keys::assembly::Record;
+
+/// Each target, with the place that decides its format.
+pub type Targets = BTreeMap<String, (Target, Place)>;
+
+/// A pass as the project has it, as the scene has it, and its record.
+pub type PassViews<'a> = (&'a Spanned<config::Pass>, &'a Pass, &'a Record);
 
 /// The format of a target that the shader declares as this storage texture.
 fn storage_format(class: TextureClass) -> Option<TargetFormat> {
@@ -16,6 +22,7 @@ fn storage_format(class: TextureClass) -> Option<TargetFormat> {
     TargetFormat::WORDS.iter().filter_map(|word| TargetFormat::from_word(word)).find(|it| it.storage() == format)
 }
 
+/// A size without a formula is known before there is a window.
 fn size(sides: &[Length; 2]) -> TargetSize {
     match sides {
         [Length(Formula::Number(_)), Length(Formula::Number(_))] => {
@@ -33,105 +40,94 @@ struct Written {
     resize: Resize,
 }
 
-impl Builder<'_> {
-    pub(super) fn targets(&mut self, scene: &mut Scene, drafts: &mut [Draft]) {
-        let written = self.written(scene, drafts);
-        let undrawn = self.project.target.iter().filter(|(name, _)| !written.contains_key(name.as_str()));
-        let mut declared = Vec::new();
-        for (name, _) in undrawn {
-            declared.push((
-                name.to_string(),
-                Written { place: self.text.place(name.span), format: None, resize: Resize::Stretch },
-            ));
+/// The targets that something draws to or that the project declares.
+pub fn find_targets(resolver: &mut Resolver, nodes: &[Arc<Record>], passes: &[PassViews]) -> Targets {
+    let text = resolver.text;
+    let records = || nodes.iter().map(Arc::as_ref).chain(passes.iter().map(|(.., record)| *record));
+    let mut written = BTreeMap::<String, Written>::new();
+    let mut note = |name: &String, place: Place, format: Option<TargetFormat>, resize: Resize| {
+        let target = written.entry(name.clone()).or_insert(Written { place, format, resize });
+        target.format = target.format.or(format);
+    };
+    for read in records().flat_map(|record| &record.reads) {
+        if let TextureClass::Storage { write: true, .. } = read.class {
+            note(&read.name, read.site.place(text), storage_format(read.class), Resize::Stretch);
+        }
+    }
+    for (source, _, record) in passes.iter().filter(|(_, pass, _)| !pass.targets.is_empty()) {
+        for name in source.targets() {
+            note(name, text.place(name.span), record.target_format, record.target_resize);
+        }
+    }
+    for (name, _) in resolver.project.target.iter() {
+        written.entry(name.to_string()).or_insert_with(|| {
             // A program that is broken may be the one that writes it, and a host declares what its shaders read.
-            if name.span != Span::default() && !drafts.iter().any(|draft| draft.is_spoilt) {
-                self.diagnostics.push(self.text.warning(name.span.fault(format!("no pass draws to `{}`", name.value))));
+            if name.span != Span::default() && !records().any(|record| record.is_broken) {
+                resolver.diagnostics.push(text.warning(name.span.fault(format!("no pass draws to `{}`", name.value))));
             }
-        }
-        scene.targets = written.into_iter().chain(declared).map(|(name, written)| self.target(name, written)).collect();
-
-        let has_broken_pass = drafts[scene.nodes.len()..].iter().any(|draft| draft.is_spoilt);
-        for draft in drafts.iter_mut() {
-            for read in std::mem::take(&mut draft.reads) {
-                match scene.targets.get(&read.name) {
-                    Some(target) => {
-                        if let Some(error) = misfit(&read, target) {
-                            let place = self.places.of(&Item::Target(read.name));
-                            self.spoil(draft, error.with_trace("the target is set here", place));
-                        }
-                    }
-                    None => {
-                        let message = unknown("target", &read.name, scene.targets.keys().map(String::as_str));
-                        let hint = match has_broken_pass {
-                            true => "a pass that has errors of its own may be the one that writes it",
-                            false => "a target exists once a pass draws to it, or `[target.NAME]` declares it",
-                        };
-                        self.spoil(draft, read.site.error(message).with_hint(hint));
-                    }
-                }
-            }
-        }
-        self.match_outputs(scene, drafts);
+            Written { place: text.place(name.span), format: None, resize: Resize::Stretch }
+        });
     }
+    let mut targets = written.into_iter().map(|(name, it)| (name.clone(), target(resolver, &name, it))).collect();
+    match_outputs(resolver, &mut targets, passes);
+    targets
+}
 
-    fn written(&self, scene: &Scene, drafts: &[Draft]) -> BTreeMap<String, Written> {
-        let mut written = BTreeMap::<String, Written>::new();
-        let mut note = |name: &String, place: Place, format: Option<TargetFormat>, resize: Resize| {
-            let target = written.entry(name.clone()).or_insert(Written { place, format, resize });
-            target.format = target.format.or(format);
-        };
-        for read in drafts.iter().flat_map(|draft| &draft.reads) {
-            if let TextureClass::Storage { write: true, .. } = read.class {
-                note(&read.name, read.site.text.place(read.site.span), storage_format(read.class), Resize::Stretch);
-            }
-        }
-        for (pass, draft) in scene.passes.iter().zip(&drafts[scene.nodes.len()..]) {
-            for (name, &span) in pass.targets.iter().zip(&draft.draws) {
-                note(name, self.text.place(span), draft.target_format, draft.target_resize);
-            }
-        }
-        written
-    }
+fn target(resolver: &Resolver, name: &str, written: Written) -> (Target, Place) {
+    let target = Target { resize: written.resize, ..Target::new(written.format.unwrap_or(TargetFormat::Rgba16f)) };
+    let Some((key, declared)) = resolver.project.target.iter().find(|(key, _)| key.value == name) else {
+        return (target, written.place);
+    };
+    let pixels = declared.size.as_ref().map(size);
+    let target = Target {
+        format: declared.format.map_or(target.format, |format| format.0),
+        size: pixels.or(declared.scale.map(|scale| TargetSize::Scale(scale.0))).unwrap_or(target.size.clone()),
+        samples: declared.samples.map_or(target.samples, |samples| samples.0),
+        is_cube: declared.cube.unwrap_or(false),
+        ..target
+    };
+    (target, resolver.text.place(declared.format.map_or(key.span, |format| format.span)))
+}
 
-    fn target(&mut self, name: String, written: Written) -> (String, Target) {
-        let mut place = written.place;
-        let mut target = Target::new(written.format.unwrap_or(TargetFormat::Rgba16f));
-        target.resize = written.resize;
-        if let Some((key, declared)) = self.project.target.iter().find(|(key, _)| key.value == name) {
-            let pixels = declared.size.as_ref().map(size);
-            place = self.text.place(declared.format.map_or(key.span, |format| format.span));
-            target = Target {
-                format: declared.format.map_or(target.format, |format| format.0),
-                size: pixels.or(declared.scale.map(|scale| TargetSize::Scale(scale.0))).unwrap_or(target.size.clone()),
-                samples: declared.samples.map_or(target.samples, |samples| samples.0),
-                is_cube: declared.cube.unwrap_or(false),
-                ..target
-            };
-        }
-        self.places.0.insert(Item::Target(name.clone()), place);
-        (name, target)
-    }
-
-    /// The outputs of one pass must be alike. Those that are not follow the first, so that the pass still draws.
-    fn match_outputs(&mut self, scene: &mut Scene, drafts: &[Draft]) {
-        for (pass, draft) in scene.passes.iter().zip(&drafts[scene.nodes.len()..]) {
-            let Some(first) = pass.targets.first() else { continue };
-            let shape = (scene.targets[first].size.clone(), scene.targets[first].samples);
-            for (name, &span) in pass.targets.iter().zip::<&[Span]>(&draft.draws) {
-                if let Some(target) =
-                    scene.targets.get_mut(name).filter(|it| (&it.size, it.samples) != (&shape.0, shape.1))
-                {
-                    (target.size, target.samples) = shape.clone();
-                    let message =
-                        format!("`{name}` and `{first}` are drawn together, so they need the same size and samples");
-                    self.diagnostics.push(self.site(span).error(message));
-                }
+/// The outputs of one pass must be alike. Those that are not follow the first, so that the pass still draws.
+fn match_outputs(resolver: &mut Resolver, targets: &mut Targets, passes: &[PassViews]) {
+    for (source, pass, _) in passes {
+        let Some(first) = pass.targets.first() else { continue };
+        let model = targets[first].0.clone();
+        for name in source.targets() {
+            if let Some((target, _)) = targets.get_mut(name.as_str())
+                && (&target.size, target.samples) != (&model.size, model.samples)
+            {
+                target.size.clone_from(&model.size);
+                target.samples = model.samples;
+                let message = format!(
+                    "`{}` and `{first}` are drawn together, so they need the same size and samples",
+                    name.value
+                );
+                resolver.diagnostics.push(resolver.text.error(name.span.fault(message)));
             }
         }
     }
 }
 
-fn misfit(read: &TargetUse, target: &Target) -> Option<Diagnostic> {
+/// Marks a node or pass as broken if it reads a target that does not exist, or in a way that the target does not allow.
+pub fn check_reads(resolver: &Resolver, targets: &Targets, record: &mut Arc<Record>, has_broken_pass: bool) {
+    let error = |read: &TargetUse| -> Option<Diagnostic> {
+        let Some((target, place)) = targets.get(&read.name) else {
+            let message = unknown("target", &read.name, targets.keys().map(String::as_str));
+            return Some(read.site.error(resolver.text, message).with_hint(match has_broken_pass {
+                true => "a pass that has errors of its own may be the one that writes it",
+                false => "a target exists once a pass draws to it, or `[target.NAME]` declares it",
+            }));
+        };
+        Some(read.site.error(resolver.text, misfit(read, target)?).with_trace("the target is set here", place.clone()))
+    };
+    for error in Vec::from_iter(record.reads.iter().filter_map(error)) {
+        Arc::make_mut(record).fail(error);
+    }
+}
+
+fn misfit(read: &TargetUse, target: &Target) -> Option<String> {
     let name = &read.name;
     let message = match read.class {
         _ if read.is_cube && !target.is_cube => {
@@ -154,5 +150,5 @@ fn misfit(read: &TargetUse, target: &Target) -> Option<Diagnostic> {
         }
         _ => return None,
     };
-    Some(read.site.error(message))
+    Some(message)
 }

@@ -9,7 +9,9 @@ use bytes::Bytes;
 use reglow_graph::{Answer, Entry, Graph, Query, Rules, World};
 use reglow_project::{Importer, Input, Scope};
 use reglow_protocol::net::{Change, Update};
-use reglow_protocol::{Blob, Diagnostic, Digest, Effect, File, FileName, ReadError, Snapshot};
+use reglow_protocol::{
+    Blob, Diagnostic, Digest, Effect, EffectId, File, FileName, NodeId, PassId, ReadError, Snapshot, Work,
+};
 
 /// Each file's content, and when it was saved.
 #[derive(Clone, Default)]
@@ -19,7 +21,7 @@ impl World for Disk {
     fn ask(&self, query: &Query) -> (Answer, Digest) {
         let name = query.name();
         let answer = match (query, self.0.get(name)) {
-            (Query::File(_), Some((bytes, _))) => Answer::File(File {
+            (Query::File(_) | Query::Source(_), Some((bytes, _))) => Answer::File(File {
                 name: name.clone(),
                 identity: Path::new(name.as_str()).into(),
                 bytes: bytes.clone(),
@@ -105,7 +107,8 @@ impl Fixture {
             None => self.disk.0.remove(&name),
         };
         self.graph.begin_burst();
-        for query in [Query::Listing(name.folder()), Query::Presence(name.clone()), Query::File(name)] {
+        let of_file = [Query::Presence, Query::File, Query::Source].map(|query| query(name.clone()));
+        for query in of_file.into_iter().chain([Query::Listing(name.folder())]) {
             self.graph.observe(&query, self.disk.ask(&query).1);
         }
         self
@@ -131,6 +134,31 @@ impl Fixture {
         );
         let mut snapshot = Snapshot::default();
         snapshot.apply(Update { changes: parts.into_iter().map(Change::Put).collect(), ..Update::default() });
+        snapshot
+    }
+
+    /// The snapshot with ids that count from 0, since the real ones depend on the edits that came before.
+    pub fn renumbered(&self) -> Snapshot {
+        let mut snapshot = self.snapshot();
+        let scene = Arc::make_mut(&mut snapshot.scene);
+        for (node, id) in scene.nodes.iter_mut().map(Arc::make_mut).zip((0..).map(NodeId)) {
+            node.id = id;
+            if let Some(drawable) = &mut node.drawable {
+                drawable.effect.id = EffectId::Node(id);
+                drawable
+                    .materials
+                    .iter_mut()
+                    .for_each(|(name, it)| it.id = EffectId::Material(id, name.as_str().into()));
+            }
+        }
+        for (pass, id) in scene.passes.iter_mut().zip((0..).map(PassId)) {
+            pass.id = id;
+            if let Work::Nodes { effect: Some(effect), .. } | Work::FullScreen(effect) | Work::Compute { effect, .. } =
+                &mut pass.work
+            {
+                effect.id = EffectId::Pass(id);
+            }
+        }
         snapshot
     }
 

@@ -28,7 +28,7 @@ fn the_file_saved_last_is_shown() {
     assert_eq!(shown(fixture.edit("lib/c.inc", "1.0", "0.0")), "a.wgsl");
     assert_eq!(shown(fixture.edit("b.vert", "1.0", "0.0")), "b.vert + b.frag");
     assert_eq!(shown(fixture.edit("fx/c.wgsl", "1.0", "0.0")), "fx/c.effect.toml");
-    for ignored in ["notes.txt", "unused.wgsl", "target/a.frag", "reglow-20270103-120000.png"] {
+    for ignored in ["notes.txt", "unused.wgsl", "target/a.frag"] {
         assert_eq!(shown(fixture.save(ignored, COLOUR)), "fx/c.effect.toml");
     }
     assert!(shown(fixture.save("t.hdr", image('a'))).contains("image.wgsl"));

@@ -1,4 +1,4 @@
-use reglow_protocol::{TargetFormat, TextureSource, Work};
+use reglow_protocol::{LiveInput, TargetFormat, TextureSource, Work};
 
 use crate::fixture::{Fixture, fragment};
 
@@ -74,7 +74,7 @@ fn shadertoy_tabs_run_once_they_hold_code() {
         scene.passes.iter().map(|pass| pass.label.clone()).collect::<Vec<_>>()
     };
     assert_eq!(labels(&fixture), ["image"]);
-    assert_eq!(fixture.effect("image").bindings.textures["iChannel2"].source, TextureSource::Keyboard);
+    assert_eq!(fixture.effect("image").bindings.textures["iChannel2"].source, TextureSource::Live(LiveInput::Keyboard));
 
     fixture.save("a.glsl", "void mainImage(out vec4 o, vec2 p) { o = vec4(K); }");
     assert_eq!(labels(&fixture), ["buffer_a", "image"]);

@@ -71,6 +71,7 @@ fn an_edit_runs_only_what_it_changes() {
     let program = ["needs of a.effect.toml (mesh)", "program a.effect.toml (mesh)"];
     let mut fixture = start();
     assert_eq!(fixture.edit("lib.wgsl", "return 0.5", "\n\nreturn sin(0.25)").ran, program);
+    let program = [&["host of a.wgsl"], &program[..]].concat();
     assert_eq!(fixture.edit("a.wgsl", "#include", "// moves every line\n#include").ran, program);
     let with_time = "var<uniform> u_time: f32;\n@fragment fn fs(@location(0) v_normal: vec3f)";
     fixture.edit("a.wgsl", "@fragment fn fs()", with_time);
@@ -132,7 +133,11 @@ fn whatever_is_broken_keeps_its_last_good_version() {
         assert!(drawn(&fixture) == before, "{new}");
         // It also outlasts the next run of the scene.
         assert!(drawn(fixture.edit("a.effect.toml", "defines", "\ndefines")) == before, "{new}");
-        assert_eq!(fixture.edit(file, new, old).assert_problems(&[]).snapshot(), fixture.cold().snapshot(), "{new}");
+        assert_eq!(
+            fixture.edit(file, new, old).assert_problems(&[]).renumbered(),
+            fixture.cold().renumbered(),
+            "{new}"
+        );
     }
 }
 
@@ -175,6 +180,11 @@ fn any_history_ends_as_a_cold_build_does() {
         ("16", "64"),
         ("[2, 1, 1]", "[1, 2, 1]"),
         ("name = 'a'", "name = 'b'"),
+        ("gain = 1", "gain = [1, 2]"),
+        ("gain = 1", "gain = 0.5"),
+        ("k: f32", "k: i32"),
+        ("[[node]]\nname", "[[node]]\nmesh = 'quad'\n[[node]]\nname"),
+        ("mesh = 'quad'", "mesh = 'quad'\nparent = 'a'"),
         ("[params]", "include_dirs = ['x']\n[params]"),
         ("mmmm", "mmmn"),
         ("@@@@", "AAAA"),
@@ -197,7 +207,7 @@ fn any_history_ends_as_a_cold_build_does() {
         let cold = fixture.build().cold();
         if !cold.problems().iter().any(|problem| problem.contains(": error: ")) {
             assert_eq!(fixture.problems(), cold.problems());
-            assert!(fixture.snapshot() == cold.snapshot(), "after edits of {touched:?}");
+            assert!(fixture.renumbered() == cold.renumbered(), "after edits of {touched:?}");
             compared += 1;
         } else {
             files.iter().for_each(|(name, text)| _ = fixture.change(name, Some(text.as_bytes())));

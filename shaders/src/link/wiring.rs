@@ -152,12 +152,5 @@ pub(crate) fn supplied_name(
 
 /// The mesh data for an attribute that has one of Reglow's names, or a name in common use.
 fn semantic(name: &str) -> Option<Semantic> {
-    Semantic::from_name(name).or(match name.strip_prefix("a_").unwrap_or(name) {
-        "position" => Some(Semantic::Position),
-        "normal" => Some(Semantic::Normal),
-        "tangent" => Some(Semantic::Tangent),
-        "color" => Some(Semantic::Color(0)),
-        "texcoord" | "uv" => Some(Semantic::TexCoord(0)),
-        _ => None,
-    })
+    Semantic::from_name(name).or_else(|| Semantic::from_common_name(name))
 }

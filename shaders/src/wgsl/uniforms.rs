@@ -62,6 +62,7 @@ fn leaf(inner: &TypeInner, name: &str, offset: u32) -> Option<Uniform> {
         offset,
         column_stride: if rows == Some(VectorSize::Bi) { 8 } else { 16 },
         item_stride: 0,
+        is_guessed: false,
         default: None,
         range: None,
     })

@@ -38,13 +38,11 @@ fn has_ended(process: u32) -> Result<(), String> {
     (status.contains("State:\tZ") && status.contains("Threads:\t1\n")).then_some(()).ok_or(format!("{process} lives"))
 }
 
-/// The worker that has a job, and so a third thread that times it.
+/// A worker is started only for a job, so after [`start`] any living one is busy.
 fn busy(daemon: &Process) -> u32 {
-    let is_busy = |&child: &u32| {
-        let threads = std::fs::read_dir(format!("/proc/{child}/task"));
-        threads.is_ok_and(|threads| threads.count() > 2)
-    };
-    eventually(|| daemon.children().into_iter().find(is_busy).ok_or("no worker is busy".into()))
+    eventually(|| {
+        daemon.children().into_iter().find(|&child| has_ended(child).is_err()).ok_or("no worker is busy".into())
+    })
 }
 
 fn start() -> (Project, Process) {
@@ -90,4 +88,17 @@ fn a_busy_one_ends_with_its_parent() {
     let stuck = busy(&daemon);
     drop(daemon);
     eventually(|| has_ended(stuck));
+}
+
+#[test]
+fn a_newer_save_ends_the_compile_of_an_older_one() {
+    let (project, mut daemon) = start();
+    project.write("a.frag", endless());
+    for round in 0..3 {
+        let stuck = busy(&daemon);
+        project.write("a.frag", format!("{} float f{round};", endless()));
+        eventually(|| has_ended(stuck));
+    }
+    project.write("a.frag", shader(0.3));
+    assert!(daemon.built().errors().is_empty());
 }

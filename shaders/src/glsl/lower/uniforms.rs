@@ -192,5 +192,17 @@ fn reflect(leaf: &Leaf, item: u32, default: Option<Source>) -> Uniform {
     };
     let item_stride = columns * ROW;
     let (name, rows, columns, offset) = (leaf.name.clone(), rows as u8, columns as u8, item * item_stride);
-    Uniform { name, scalar, rows, columns, items, offset, column_stride: ROW, item_stride, default, range: None }
+    Uniform {
+        name,
+        scalar,
+        rows,
+        columns,
+        items,
+        offset,
+        column_stride: ROW,
+        item_stride,
+        default,
+        is_guessed: false,
+        range: None,
+    }
 }

@@ -3,15 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use reglow_graph::Pending;
 use reglow_protocol::{
-    Builtin, Dimension, Language, Outcome, Program, ResourceKind, Scalar, Semantic, Source, Stage, TextureClass,
-    TextureSource, Uniform,
+    Builtin, Conventions, Dimension, Program, ResourceKind, Scalar, Semantic, Source, Stage, TextureClass,
+    TextureSource, Uniform, short_name,
 };
 use reglow_shaders::{Compiled, Usage};
-
-use super::effect::ProgramKey;
-use super::{Context, Key, quietly};
 
 /// The type of a uniform that holds numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,7 +61,7 @@ pub struct TextureType {
     pub dimension: Dimension,
     pub class: TextureClass,
     /// Of the stage that reads it.
-    pub language: Language,
+    pub conventions: Conventions,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -86,6 +82,8 @@ pub enum Fallback {
     /// A matrix or the like that no file may set.
     Reserved(Builtin),
     Environment,
+    /// What Reglow takes its name to mean. Even a host's value overrides that.
+    Guess,
     Other,
 }
 
@@ -121,22 +119,16 @@ pub enum Detail {
     Everything,
 }
 
-pub fn reflect(context: &Context, key: &ProgramKey, detail: Detail) -> Result<Outcome<Interface>, Pending> {
-    let compiled = Key::Program(key.clone()).need::<Compiled>(context)?;
-    Ok(quietly(compiled.map(|compiled| Interface::new(&compiled, detail))))
-}
-
 impl Interface {
-    fn new(compiled: &Compiled, detail: Detail) -> Self {
+    pub fn new(compiled: &Compiled, detail: Detail) -> Self {
         let unused = compiled.unused.iter();
         let unused = unused.map(|name| Member { name: name.clone(), kind: Type::Unused, fallback: Fallback::Other });
         let all = unused.chain(compiled.program.stages().flat_map(members));
         let by_name: BTreeMap<_, _> = all.map(|member| (member.name.clone(), member)).collect();
         let mut names = BTreeMap::<_, Vec<_>>::new();
         for (name, member) in &by_name {
-            let short =
-                name.split_once('.').filter(|(outer, inner)| !outer.contains('[') && !by_name.contains_key(*inner));
-            for name in [name.as_str()].into_iter().chain(short.map(|(_, inner)| inner)) {
+            let short = short_name(name, |short| by_name.contains_key(short));
+            for name in [name.as_str()].into_iter().chain(short) {
                 names.entry(name.to_owned()).or_default().push(member.clone());
             }
         }
@@ -180,7 +172,7 @@ fn members(stage: &Stage) -> impl Iterator<Item = Member> {
                     Some(TextureSource::Environment) => Fallback::Environment,
                     Some(_) => Fallback::Other,
                 };
-                (Type::Texture(TextureType { dimension, class, language: stage.language }), fallback)
+                (Type::Texture(TextureType { dimension, class, conventions: stage.conventions }), fallback)
             }
             &ResourceKind::Buffer { min_bytes, ref default, .. } => {
                 (Type::Buffer { min_bytes }, if default.is_some() { Fallback::Other } else { Fallback::Nothing })
@@ -197,6 +189,7 @@ fn uniform(uniform: &Uniform) -> Member {
     let own_name = name.rsplit('.').next().unwrap_or(name);
     let fallback = match uniform.default {
         None => Fallback::Nothing,
+        Some(_) if uniform.is_guessed => Fallback::Guess,
         // A member of a block that is filled by position has any name at all.
         Some(Source::Builtin(builtin)) if Builtin::is_reserved(own_name) || Source::for_name(own_name).is_none() => {
             Fallback::Reserved(builtin)

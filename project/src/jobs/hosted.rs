@@ -2,33 +2,18 @@
 
 use std::sync::Arc;
 
-use reglow_config::{Document, Effect, Project, Text};
+use reglow_config::{Document, Effect, Project};
 use reglow_graph::Pending;
 use reglow_protocol::{Diagnostic, FileName, Files, Outcome, Place, ReadError};
-use reglow_shaders::{Compiler, Usage, is_builtin};
+use reglow_shaders::{Compiler, Usage};
 use reglow_syntax::entry_stages;
 
-use crate::effect::{self, ProgramKey, Search};
-use crate::hosts::{self, Disk, HostedEffect, Import, Opened, Opening};
-use crate::scene::Plan;
-use crate::{Context, FileKind, Key, is_file, quietly};
-
-/// Which effect of which import a program is.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Variant {
-    pub opening: Arc<Opening>,
-    /// A key of [`Import::parts`], or `None` for [`Import::effect`].
-    pub part: Option<String>,
-}
-
-/// What a host does for one program.
-#[derive(Clone, Debug)]
-pub struct Hosted {
-    pub host: &'static str,
-    /// What the effect's spans point into.
-    pub text: Arc<Text>,
-    pub effect: Arc<HostedEffect>,
-}
+use super::outcome::quietly;
+use super::plan::Plan;
+use crate::files::{FileKind, is_file, unreadable};
+use crate::hosts::{self, Disk, Import, Opened, Opening};
+use crate::keys::program::{ProgramKey, SharedOptions, Variant};
+use crate::keys::{Context, Key};
 
 /// The job of [`Key::Hosted`].
 pub fn import(compiler: &Compiler, context: &Context, opening: &Opening) -> Result<Outcome<Import>, Pending> {
@@ -43,7 +28,7 @@ pub fn import(compiler: &Compiler, context: &Context, opening: &Opening) -> Resu
         Ok(file) => file,
         Err(ReadError::Missing) => return Ok(quietly(None)),
         Err(error) if is_export => {
-            return Ok(Err(Diagnostic::error(Place::file(name), crate::unreadable(name, &error))).into());
+            return Ok(Err(Diagnostic::error(Place::file(name), unreadable(name, &error))).into());
         }
         // The compiler reports this.
         Err(_) => return Ok(quietly(Some(Import::default()))),
@@ -52,7 +37,7 @@ pub fn import(compiler: &Compiler, context: &Context, opening: &Opening) -> Resu
     let opened = Opened { disk, opening, text: &text, code: &text };
     let may_include_entry = |language| text.contains("#include") && entry_stages(&text, language).is_empty();
     if opened.language().is_some_and(may_include_entry) && !hosts::is_recognised(&opened) {
-        let spec = Key::Search.need::<Search>(context)?.unwrap_or_default().spec();
+        let spec = Key::SharedOptions.need::<SharedOptions>(context)?.unwrap_or_default().spec();
         let expanded = compiler.expand(context, name, &spec).value.unwrap_or_default();
         return Ok(hosts::import(&Opened { code: &expanded.text, ..opened }));
     }
@@ -63,40 +48,6 @@ pub fn import(compiler: &Compiler, context: &Context, opening: &Opening) -> Resu
 pub fn is_known_export(context: &Context, name: &FileName, text: &str) -> bool {
     let disk = Disk { files: context, exists: &|file| context.exists(file) };
     hosts::is_recognised(&Opened { disk, opening: &Opening::of(name.clone()), text, code: text })
-}
-
-impl Variant {
-    /// `None` for a built-in effect, and for an effect file that names no shader.
-    pub fn of(files: &dyn Files, key: &ProgramKey, document: Option<&Document<Effect>>) -> Option<Self> {
-        if key.variant.is_some() {
-            return key.variant.clone();
-        }
-        let opening = match document {
-            None if key.has_effect_file() => return None,
-            None => Opening { vertex: key.vertex.clone(), ..Opening::of(key.effect.clone()) },
-            Some(Document { text, value }) => {
-                let resolve = |name| effect::resolve(files, text, name).ok();
-                let main = [&value.fragment, &value.shader, &value.compute, &value.vertex].into_iter().flatten().next();
-                let (file, vertex) = (resolve(main?)?, value.vertex.as_ref().and_then(resolve));
-                let (vertex, host) = (vertex.filter(|it| *it != file), value.host.as_deref().cloned());
-                Opening { vertex, host, ..Opening::of(file) }
-            }
-        };
-        let opening = Arc::new(Opening { is_on_mesh: key.usage == Usage::Mesh, ..opening });
-        (!is_builtin(&opening.file)).then_some(Self { opening, part: None })
-    }
-
-    pub fn key(&self) -> Key {
-        Key::Hosted(self.opening.clone())
-    }
-
-    pub fn find_in(&self, import: &Import) -> Option<Hosted> {
-        let effect = match &self.part {
-            Some(part) => import.parts.get(part),
-            None => import.effect.as_ref(),
-        };
-        Some(Hosted { host: import.host, text: import.text.clone(), effect: effect?.clone() })
-    }
 }
 
 /// The programs of an import's project, by the names that it has for them.

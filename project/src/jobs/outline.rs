@@ -4,34 +4,30 @@ use std::collections::BTreeSet;
 
 use reglow_config::{Document, Effect};
 use reglow_graph::Pending;
-use reglow_protocol::{File, FileName, Files, Language, Outcome};
-use reglow_shaders::{Compiler, FileType, ProgramSpec, Usage};
+use reglow_protocol::{Diagnostic, FileName, Files, Language, Outcome, Place, ReadError};
+use reglow_shaders::{Compiler, FileType, ProgramSpec, Usage, cancellable};
 use reglow_syntax::{entry_stages, mentions};
 
-use super::effect::{self, ProgramKey, Search};
-use super::hosted::{self, Variant};
-use super::hosts::{self, Import};
-use super::{Context, FileKind, Key, Value, quietly, with_file};
-
-#[derive(Debug, Default, PartialEq)]
-pub struct Outline {
-    /// Whether it can be shown, as opposed to being included.
-    pub is_program: bool,
-    /// The shaders of an effect, or everything that a shader includes.
-    pub parts: BTreeSet<FileName>,
-}
+use super::hosted;
+use super::outcome::quietly;
+use super::program::with_host;
+use crate::files::{FileKind, unreadable};
+use crate::hosts::{self, Import};
+use crate::keys::folder::Outline;
+use crate::keys::program::{ProgramKey, SharedOptions, Variant, effect_file};
+use crate::keys::{Context, Key, Value};
 
 /// The options of a file that no effect names.
 fn lone_spec(context: &Context) -> Result<ProgramSpec, Pending> {
-    Ok(Key::Search.need::<Search>(context)?.unwrap_or_default().spec())
+    Ok(Key::SharedOptions.need::<SharedOptions>(context)?.unwrap_or_default().spec())
 }
 
 pub fn outline(compiler: &Compiler, context: &Context, name: &FileName) -> Result<Outcome<Outline>, Pending> {
     let spec = lone_spec(context)?;
-    let Ok(file) = context.read(name) else { return Ok(quietly(None)) };
+    let Ok(file) = context.read_source(name) else { return Ok(quietly(None)) };
     if FileKind::of(name) == Some(FileKind::Effect) {
         let parts = Document::<Effect>::parse(&file).map(|Document { text, value }| {
-            value.shaders().filter_map(|shader| effect::resolve(context, &text, shader).ok()).collect()
+            value.shaders().filter_map(|shader| effect_file(context, &text, shader).ok()).collect()
         });
         return Ok(quietly(Some(Outline { is_program: true, parts: parts.unwrap_or_default() })));
     }
@@ -68,9 +64,13 @@ pub fn check_library(compiler: &Compiler, context: &Context, name: &FileName) ->
     if let Some(variant) = Variant::of(context, &ProgramKey::new(name.clone(), Usage::Any), None) {
         let Some(import) = variant.key().need::<Import>(context)? else { return Ok(quietly(None)) };
         if let Some(hosted) = variant.find_in(&import) {
-            spec = effect::with_host(&hosted.effect, spec);
+            spec = with_host(&hosted.effect, spec);
         }
     }
-    let check = |_: &File| Outcome { value: None, diagnostics: compiler.check_file(context, name, &spec) };
-    Ok(with_file(context, name, check))
+    let diagnostics = match context.read_source(name) {
+        Ok(_) => cancellable(context.superseded_flag(), || compiler.check_file(context, name, &spec)),
+        Err(ReadError::Missing) => Vec::new(),
+        Err(error) => vec![Diagnostic::error(Place::file(name), unreadable(name, &error))],
+    };
+    Ok(Outcome { value: None, diagnostics })
 }

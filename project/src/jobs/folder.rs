@@ -10,20 +10,27 @@ use reglow_graph::Pending;
 use reglow_protocol::{Diagnostic, FileName, Outcome, Place};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::loose::pairs;
-use super::outline::Outline;
-use super::{Context, FileKind, Key, quietly};
+use super::outcome::quietly;
+use crate::files::{FileKind, pairs};
+use crate::input::Scope;
+use crate::keys::folder::{Latest, Outline};
+use crate::keys::{Context, Key};
 
 /// The search goes outwards from the top and ends here, so that a home folder costs no more than a project.
 const MOST_FOLDERS: usize = 512;
 const SKIPPED_FOLDERS: [&str; 2] = ["target", "node_modules"];
 
-#[derive(Debug, Default, PartialEq)]
-pub struct Latest {
-    /// As loose files.
-    pub shown: Vec<FileName>,
-    /// Every effect, shader, model and image that is no part of another, if every file is to be built.
-    pub all: Vec<FileName>,
+/// How many of a folder's newest files of one extension can matter.
+pub fn most_listed(file: &FileName, scope: &Scope) -> usize {
+    let wants_all = matches!(scope, Scope::Everything | Scope::Exported | Scope::Files(_));
+    match FileKind::of(file) {
+        _ if file.ends_with(MANIFEST_FILE) => usize::MAX,
+        Some(FileKind::Project) => usize::MAX,
+        Some(_) if wants_all => usize::MAX,
+        // An older shader may be the one that includes a newer file.
+        Some(FileKind::Effect | FileKind::Shader | FileKind::Vertex) => 1024,
+        _ => 16,
+    }
 }
 
 /// The files in the folder and below it, newest first.
@@ -33,13 +40,12 @@ fn list(context: &Context) -> Vec<FileName> {
         let Some(folder) = folders.pop_front() else { break };
         let entries = context.list(&folder);
         // The files of another project make sense only with its settings, and the output of `build` is no source.
-        let marks = [PROJECT_FILE, MANIFEST_FILE].map(|mark| folder.join(mark));
-        if folder != FileName::default() && entries.iter().any(|entry| marks.contains(&entry.name)) {
+        let markers = [PROJECT_FILE, MANIFEST_FILE].map(|name| folder.join(name));
+        if folder != FileName::default() && entries.iter().any(|entry| markers.contains(&entry.name)) {
             continue;
         }
         for entry in entries.iter() {
             match entry.modified {
-                Some(_) if is_screenshot(&entry.name) => {}
                 Some(time) => files.push((time, entry.name.clone())),
                 None if SKIPPED_FOLDERS.iter().any(|skipped| entry.name == folder.join(skipped)) => {}
                 None => folders.push_back(entry.name.clone()),
@@ -48,12 +54,6 @@ fn list(context: &Context) -> Vec<FileName> {
     }
     files.sort_unstable_by_key(|(time, name)| (Reverse(*time), name.clone()));
     files.into_iter().map(|(_, name)| name).collect()
-}
-
-/// The window saves these as `reglow-20270103-120000.png`, and taking one must not replace what it shows.
-fn is_screenshot(file: &FileName) -> bool {
-    let stamp = file.as_str().rsplit('/').next().and_then(|name| name.strip_prefix("reglow-")?.split_once('-'));
-    file.ends_with(".png") && stamp.is_some_and(|(date, _)| date.len() == 8 && date.parse::<u32>().is_ok())
 }
 
 struct Survey {

@@ -1,4 +1,11 @@
-//! What the graph builds for a project.
+//! What the graph builds for a project: the keys, and their values. Nothing here does any work.
+
+pub mod assembly;
+pub mod check;
+pub mod folder;
+pub mod interface;
+pub mod load;
+pub mod program;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,15 +16,15 @@ use reglow_graph::Pending;
 use reglow_protocol::{FileName, Image, ModelId, Place};
 use reglow_shaders::{Compiled, Flattened, ProgramSpec};
 
-use super::Context;
-use super::audit::{Demand, Stack, Unset};
-use super::effect::{ProgramKey, Search};
-use super::folder::Latest;
-use super::hosts::{Import, Opening};
-use super::interface::{Detail, Interface};
-use super::load::{Load, Loaded, Slot};
-use super::outline::Outline;
-use super::scene::Assembly;
+use self::assembly::Assembly;
+use self::check::{Demand, Stack, UnsetName};
+use self::folder::{Latest, Outline};
+use self::interface::{Detail, Interface};
+use self::load::{AssetId, Load, Loaded};
+use self::program::{ProgramKey, SharedOptions, Variant};
+use crate::hosts::{Import, Opening};
+
+pub type Context<'a> = reglow_graph::Context<'a, Key, Value>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -27,7 +34,7 @@ pub enum Key {
     /// What the host of a file makes of it.
     Hosted(Arc<Opening>),
     /// The part of the project that shaders depend on.
-    Search,
+    SharedOptions,
     /// The part of an effect that its program depends on.
     Spec(ProgramKey),
     Program(ProgramKey),
@@ -43,11 +50,12 @@ pub enum Key {
     Library(FileName),
     Image(FileName),
     Load(Load),
-    Slot(Slot),
+    /// The latest good result of whichever load the scene has for an asset.
+    Asset(AssetId),
     /// Warnings about names that a program uses and nothing sets.
-    Unset(ProgramKey, Arc<BTreeMap<String, Unset>>),
+    Unset(ProgramKey, Arc<[UnsetName]>),
     /// The check of a model against what the project asks of it.
-    Fit(ModelId, Arc<BTreeMap<Demand, Place>>),
+    Demands(ModelId, Arc<BTreeMap<Demand, Place>>),
     Stack(Arc<Stack>),
 }
 
@@ -58,7 +66,7 @@ impl fmt::Display for Key {
             Self::Project(file) => write!(f, "project {file}"),
             Self::Effect(file) => write!(f, "effect {file}"),
             Self::Hosted(opening) => write!(f, "host of {}", opening.file),
-            Self::Search => write!(f, "include folders"),
+            Self::SharedOptions => write!(f, "include folders"),
             Self::Spec(program) => write!(f, "options of {}", program.id()),
             Self::Program(program) => write!(f, "program {}", program.id()),
             Self::Source(program) => write!(f, "source of {}", program.id()),
@@ -69,16 +77,16 @@ impl fmt::Display for Key {
             Self::Library(file) => write!(f, "library {file}"),
             Self::Image(file) => write!(f, "image {file}"),
             Self::Load(load) => write!(f, "{load}"),
-            Self::Slot(slot) => write!(f, "{slot}"),
+            Self::Asset(id) => write!(f, "{id}"),
             Self::Unset(program, _) => write!(f, "unset names of {}", program.id()),
-            Self::Fit(model, _) => write!(f, "checks on {model}"),
+            Self::Demands(model, _) => write!(f, "checks on {model}"),
             Self::Stack(stack) => write!(f, "checks on the layers at {}:{}", stack.place.file, stack.place.line),
         }
     }
 }
 
 /// A type that a [`Value`] can hold.
-pub trait Kind {
+pub trait FromValue {
     fn of(value: &Value) -> Option<&Arc<Self>>;
 }
 
@@ -105,7 +113,7 @@ macro_rules! values {
                 }
             }
 
-            impl Kind for $type {
+            impl FromValue for $type {
                 fn of(value: &Value) -> Option<&Arc<Self>> {
                     match value {
                         Value::$variant(value) => Some(value),
@@ -122,7 +130,7 @@ values! {
     Project(Document<Project>),
     Effect(Document<Effect>),
     Import(Import),
-    Search(Search),
+    SharedOptions(SharedOptions),
     Spec(ProgramSpec),
     Compiled(Compiled),
     Source(Vec<Flattened>),
@@ -135,7 +143,13 @@ values! {
 
 impl Key {
     /// [`Context::need`], with the value's type.
-    pub(super) fn need<T: Kind>(self, context: &Context) -> Result<Option<Arc<T>>, Pending> {
+    pub(crate) fn need<T: FromValue>(self, context: &Context) -> Result<Option<Arc<T>>, Pending> {
         Ok(context.need(self)?.and_then(|value| T::of(&value).cloned()))
+    }
+}
+
+impl Variant {
+    pub fn key(&self) -> Key {
+        Key::Hosted(self.opening.clone())
     }
 }

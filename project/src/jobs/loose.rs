@@ -3,72 +3,19 @@
 use std::sync::Arc;
 
 use reglow_assets::Tangents;
-use reglow_config::{Document, EFFECT_SUFFIX, Keyword, MESH_SUFFIX, Node, Pass, Project, Spanned, Table, Value};
+use reglow_config::{Document, Keyword, Node, Pass, Project, Spanned, Table, Value};
 use reglow_graph::Pending;
 use reglow_protocol::{FileName, Output};
 use reglow_shaders::{BuiltinEffect, Usage};
-use rustc_hash::FxHashMap;
 
-use super::effect::ProgramKey;
-use super::hosted::{self, Variant};
-use super::hosts::{self, Import, Opening};
-use super::interface::{Detail, Interface};
-use super::load::Load;
-use super::scene::Plan;
-use super::{Context, Key};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
-    Project,
-    Effect,
-    Shader,
-    Vertex,
-    Model,
-    Image,
-    /// A file that holds a whole scene in a host's own format.
-    Export,
-}
-
-/// The first that fits counts.
-const SUFFIXES: [(FileKind, &[&str]); 6] = [
-    (FileKind::Effect, &[EFFECT_SUFFIX]),
-    (FileKind::Model, &[".gltf", ".glb", MESH_SUFFIX]),
-    (FileKind::Project, &[".toml"]),
-    // The last four are there to be told that WebGPU has no such stage.
-    (FileKind::Shader, &[".frag", ".fs", ".fsh", ".glsl", ".wgsl", ".comp", ".geom", ".gs", ".tesc", ".tese"]),
-    (FileKind::Vertex, &[".vert", ".vs", ".vsh"]),
-    (FileKind::Image, &[".png", ".jpg", ".jpeg", ".hdr"]),
-];
-
-impl FileKind {
-    pub fn of(file: &FileName) -> Option<Self> {
-        SUFFIXES
-            .iter()
-            .find(|(_, suffixes)| suffixes.iter().any(|suffix| file.ends_with(suffix)))
-            .map(|(kind, _)| *kind)
-            .or_else(|| hosts::extensions().any(|extension| file.ends_with(extension)).then_some(Self::Export))
-    }
-
-    pub(super) fn extensions() -> &'static str {
-        "a folder, .toml, .frag, .vert, .comp, .glsl, .wgsl, .json, .gltf, .glb, .png, .jpg and .hdr"
-    }
-}
-
-/// Finds `a.vert` for `a.frag`, and the reverse.
-pub fn pairs(files: &[FileName]) -> FxHashMap<&FileName, &FileName> {
-    fn stem(file: &FileName) -> Option<&str> {
-        file.as_str().rsplit_once('.').map(|(stem, _)| stem)
-    }
-    let vertices = of_kind(files, &[FileKind::Vertex]).into_iter();
-    let vertices: FxHashMap<_, _> = vertices.map(|vertex| (stem(vertex), vertex)).collect();
-    let fragments = files.iter().filter(|file| [".frag", ".fs", ".fsh"].iter().any(|suffix| file.ends_with(suffix)));
-    let pairs = fragments.filter_map(|fragment| Some((fragment, *vertices.get(&stem(fragment))?)));
-    pairs.flat_map(|(fragment, vertex)| [(fragment, vertex), (vertex, fragment)]).collect()
-}
-
-fn of_kind<'a>(files: &'a [FileName], kinds: &[FileKind]) -> Vec<&'a FileName> {
-    files.iter().filter(|file| FileKind::of(file).is_some_and(|kind| kinds.contains(&kind))).collect()
-}
+use super::hosted;
+use super::plan::Plan;
+use crate::files::{FileKind, of_kind, pairs};
+use crate::hosts::{Import, Opening};
+use crate::keys::interface::{Detail, Interface};
+use crate::keys::load::Load;
+use crate::keys::program::{ProgramKey, Variant};
+use crate::keys::{Context, Key};
 
 /// The programs that these files make, and the vertex shaders that are left over.
 fn programs(files: &[FileName], usage: Usage) -> (Vec<ProgramKey>, Vec<&FileName>) {

@@ -1,0 +1,73 @@
+//! What a file's name says about it.
+
+use reglow_config::{EFFECT_SUFFIX, MESH_SUFFIX};
+use reglow_protocol::{FileName, ImageId, ReadError};
+use rustc_hash::FxHashMap;
+
+use crate::hosts;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    Project,
+    Effect,
+    Shader,
+    Vertex,
+    Model,
+    Image,
+    /// A file that holds a whole scene in a host's own format.
+    Export,
+}
+
+/// The first that fits counts.
+const SUFFIXES: [(FileKind, &[&str]); 6] = [
+    (FileKind::Effect, &[EFFECT_SUFFIX]),
+    (FileKind::Model, &[".gltf", ".glb", MESH_SUFFIX]),
+    (FileKind::Project, &[".toml"]),
+    // The last four are there to be told that WebGPU has no such stage.
+    (FileKind::Shader, &[".frag", ".fs", ".fsh", ".glsl", ".wgsl", ".comp", ".geom", ".gs", ".tesc", ".tese"]),
+    (FileKind::Vertex, &[".vert", ".vs", ".vsh"]),
+    (FileKind::Image, &[".png", ".jpg", ".jpeg", ".hdr"]),
+];
+
+impl FileKind {
+    pub fn of(file: &FileName) -> Option<Self> {
+        SUFFIXES
+            .iter()
+            .find(|(_, suffixes)| suffixes.iter().any(|suffix| file.ends_with(suffix)))
+            .map(|(kind, _)| *kind)
+            .or_else(|| hosts::extensions().any(|extension| file.ends_with(extension)).then_some(Self::Export))
+    }
+
+    pub(crate) fn extensions() -> &'static str {
+        "a folder, .toml, .frag, .vert, .comp, .glsl, .wgsl, .json, .gltf, .glb, .png, .jpg and .hdr"
+    }
+}
+
+/// Finds `a.vert` for `a.frag`, and the reverse.
+pub fn pairs(files: &[FileName]) -> FxHashMap<&FileName, &FileName> {
+    fn stem(file: &FileName) -> Option<&str> {
+        file.as_str().rsplit_once('.').map(|(stem, _)| stem)
+    }
+    let vertices = of_kind(files, &[FileKind::Vertex]).into_iter();
+    let vertices: FxHashMap<_, _> = vertices.map(|vertex| (stem(vertex), vertex)).collect();
+    let fragments = files.iter().filter(|file| [".frag", ".fs", ".fsh"].iter().any(|suffix| file.ends_with(suffix)));
+    let pairs = fragments.filter_map(|fragment| Some((fragment, *vertices.get(&stem(fragment))?)));
+    pairs.flat_map(|(fragment, vertex)| [(fragment, vertex), (vertex, fragment)]).collect()
+}
+
+pub fn of_kind<'a>(files: &'a [FileName], kinds: &[FileKind]) -> Vec<&'a FileName> {
+    files.iter().filter(|file| FileKind::of(file).is_some_and(|kind| kinds.contains(&kind))).collect()
+}
+
+pub fn image_id(file: &FileName) -> ImageId {
+    ImageId(file.as_str().into())
+}
+
+pub fn unreadable(name: &FileName, error: &ReadError) -> String {
+    format!("cannot read `{name}`: {error}")
+}
+
+/// A name with no extension is a built-in.
+pub fn is_file(name: &str) -> bool {
+    name.rsplit(['/', '\\']).next().is_some_and(|last| last.trim_end_matches('.').contains('.'))
+}
