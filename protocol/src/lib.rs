@@ -7,6 +7,7 @@
 mod binding;
 mod blob;
 mod builtin;
+mod clip;
 mod common_names;
 mod diagnostic;
 mod files;
@@ -27,6 +28,7 @@ mod state;
 pub use binding::*;
 pub use blob::*;
 pub use builtin::*;
+pub use clip::*;
 pub use common_names::*;
 pub use diagnostic::*;
 pub use files::*;
