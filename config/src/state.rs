@@ -156,6 +156,7 @@ impl StateTable {
                 .and_then(|stencil| stencil.reference)
                 .map_or(0, |byte| byte.0 as u8),
             scissor: self.scissor.map(|rectangle| rectangle.map(|pixel| pixel.0)),
+            follows_double_sided: self.cull.is_none(),
         }
     }
 }

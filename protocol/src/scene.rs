@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Bindings, EffectId, ImageId, ModelId, NodeId, Numbers, PassId, Places, ProgramId, Scalar, State};
+use crate::{Bindings, EffectId, Formula, ImageId, ModelId, NodeId, Numbers, PassId, Places, ProgramId, Scalar, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Lens {
@@ -186,11 +186,13 @@ impl TargetFormat {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum TargetSize {
     /// A share of the window's size.
     Scale(f32),
     Pixels([u32; 2]),
+    /// Width and height, which follow the window's size and the live values of parameters.
+    Formula(Box<[Formula; 2]>),
 }
 
 /// What becomes of a target's content when its size changes.

@@ -113,11 +113,13 @@ pub struct State {
     pub stencil_reference: u8,
     /// X, Y, width and height in pixels, from the top left.
     pub scissor: Option<[u32; 4]>,
+    /// Whether a double-sided material turns culling off.
+    pub follows_double_sided: bool,
 }
 
 impl From<PipelineState> for State {
     fn from(pipeline: PipelineState) -> Self {
-        Self { pipeline, blend_constant: [0.0; 4], stencil_reference: 0, scissor: None }
+        Self { pipeline, blend_constant: [0.0; 4], stencil_reference: 0, scissor: None, follows_double_sided: false }
     }
 }
 

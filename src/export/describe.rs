@@ -89,7 +89,7 @@ pub fn semantic(semantic: Semantic) -> String {
 }
 
 fn state(state: &State) -> Value {
-    let State { pipeline, blend_constant, stencil_reference, scissor } = state;
+    let State { pipeline, blend_constant, stencil_reference, scissor, .. } = state;
     let dynamic =
         json!({ "blend_constant": blend_constant, "stencil_reference": stencil_reference, "scissor": scissor });
     with(with(json!(pipeline), dynamic), json!({ "byte": pipeline.byte() }))

@@ -28,7 +28,7 @@ fn size(sides: &[Length; 2]) -> TargetSize {
         [Length(Formula::Number(_)), Length(Formula::Number(_))] => {
             TargetSize::Pixels(sides.each_ref().map(|side| side.0.pixels([0; 2], &|_| None)))
         }
-        _ => TargetSize::Pixels(sides.each_ref().map(|side| side.0.pixels([1280, 720], &|_| None))),
+        _ => TargetSize::Formula(Box::new(sides.clone().map(|side| side.0))),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use reglow_protocol::{Item, Output, Pass, Refusal, Scene, Snapshot, Target, TargetSize, Work};
+use reglow_protocol::{Item, Knob, Output, Pass, Refusal, Scene, Snapshot, Target, TargetSize, Work};
 use wgpu::{TextureFormat, TextureFormatFeatureFlags};
 
 use super::canvas::Canvas;
@@ -48,7 +48,7 @@ impl Resources {
             uniforms: store.buffer("uniforms".into(), uniform_bytes)?,
         };
         for (name, target) in &scene.targets {
-            match open_target(store, name, target, target_size(target, settings.size), depth(Some(name))) {
+            match open_target(store, name, target, target_size(snapshot, target, settings.size), depth(Some(name))) {
                 Ok(canvas) => drop(resources.targets.insert(name.clone(), canvas)),
                 Err(reason) => {
                     let message = format!("the target `{name}` cannot be made: {reason}");
@@ -119,12 +119,24 @@ fn open_target(
     Canvas::open(store, spec, target.samples, depth)
 }
 
-fn target_size(target: &Target, window: [u32; 2]) -> [u32; 2] {
+fn target_size(snapshot: &Snapshot, target: &Target, window: [u32; 2]) -> [u32; 2] {
+    let param = |name: &str| {
+        let written = snapshot.scene.params.get(name).map(|param| &param.value);
+        snapshot.knobs.get(&Knob::Param(name.into())).or(written)?.first().copied()
+    };
     let size = match &target.size {
         TargetSize::Scale(scale) => window.map(|side| (side as f32 * scale).round() as u32),
         TargetSize::Pixels(size) => *size,
+        TargetSize::Formula(sides) => sides.each_ref().map(|side| side.pixels(window, &param)),
     };
     size.map(|side| side.max(1))
+}
+
+/// Whether the size of some target follows a parameter, so that a live value can call for a new plan.
+pub fn sizes_follow_params(scene: &Scene) -> bool {
+    scene.targets.values().any(|target| {
+        matches!(&target.size, TargetSize::Formula(sides) if sides.iter().any(|side| !side.params().is_empty()))
+    })
 }
 
 /// `None` if no pass needs depth with this target, or else with the window. Otherwise, whether one needs stencil too.

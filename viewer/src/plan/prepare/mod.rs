@@ -78,9 +78,9 @@ fn state(subject: &Subject) -> State {
     let mut state = subject.kind.effect().state.unwrap_or_else(|| {
         let is_blended = material.is_some_and(|material| material.is_blended());
         let switches = if is_blended { PipelineState::TRANSPARENT } else { PipelineState::OPAQUE };
-        PipelineState::from_byte(switches).into()
+        State { follows_double_sided: true, ..PipelineState::from_byte(switches).into() }
     });
-    if subject.kind.effect().state.is_none() && material.is_some_and(|material| material.double_sided) {
+    if state.follows_double_sided && material.is_some_and(|material| material.double_sided) {
         state.pipeline.cull = None;
     }
     state
