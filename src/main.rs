@@ -3,11 +3,13 @@
 mod args;
 mod check;
 mod daemon;
+mod debug;
 mod export;
 mod graph;
 mod init;
 mod inspect;
 mod lsp;
+mod playback;
 mod print;
 mod render;
 mod set;
@@ -43,6 +45,8 @@ enum Command {
     View(view::Args),
     /// Draws to a PNG, without a display
     Render(render::Args),
+    /// Shows the values that a shader computes for one pixel, vertex or invocation
+    Debug(debug::Args),
     /// Builds everything and reports errors, without a GPU
     Check(check::Args),
     /// Prints the dependency graph
@@ -87,6 +91,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Daemon(args) => daemon::run(args),
         Command::View(args) => view::run(args),
         Command::Render(args) => render::run(args),
+        Command::Debug(args) => debug::run(args),
         Command::Check(args) => check::run(args),
         Command::Graph(args) => graph::run(args),
         Command::Why(args) => why::run(args),

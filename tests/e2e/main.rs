@@ -1,6 +1,7 @@
 //! The `reglow` binary as users run it: real files, the real socket, and a real window under Xvfb.
 
 mod commands;
+mod debug;
 mod editor;
 mod examples;
 mod frames;

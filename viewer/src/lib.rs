@@ -6,10 +6,12 @@
 //! - `gpu/` has the device, and the store of objects that outlive a reload.
 //! - `plan/` turns a snapshot into a [`Plan`], on the thread of a [`Loader`].
 //! - `frame/` has the [`Player`], which swaps plans between frames, and draws them with the numbers of the moment.
+//! - `debug/` draws probes before a pass, which tell what its shaders compute.
 //! - `window/` shows the result, with the panel over it.
 //!
 //! [`Live`] ties a loader and a player to a daemon, and `headless` does without a window.
 
+mod debug;
 mod frame;
 mod gpu;
 mod headless;
@@ -17,6 +19,7 @@ mod live;
 mod plan;
 pub mod window;
 
+pub use debug::{Debugger, FaultyLine, Painting};
 pub use frame::clock::{Clock, FRAME_SECONDS};
 pub use frame::player::Player;
 pub use gpu::device::Gpu;

@@ -35,6 +35,8 @@ enum Event {
     Connection(Connection),
     Received(Box<Snapshot>, Option<Bookmark>),
     Loader(Progress),
+    /// One of the debugger's probes has been compiled.
+    Probe,
     /// The GPU finished a submission at this moment.
     Finished(Submission, Instant),
 }
@@ -89,6 +91,7 @@ pub struct Live {
     /// What the device refuses, and what else has gone wrong in this viewer.
     refused: Vec<Refusal>,
     failure: Option<Diagnostic>,
+    failed_assertions: Vec<Diagnostic>,
     resume: Option<Bookmark>,
     bookmarked: Option<(Bookmark, Instant)>,
 }
@@ -114,10 +117,12 @@ impl Live {
                 progress => _ = tell(Event::Loader(progress)),
             }
         })?;
+        let (mut player, tell_compiled) = (Player::new(gpu), tell.clone());
+        player.debugger.compile_in_background(move || _ = tell_compiled(Event::Probe));
         let (shared, feed, tell_finished) = (link.clone(), loader.clone(), tell.clone());
         std::thread::Builder::new().name("link".into()).spawn(move || follow(&address, &shared, &feed, tell))?;
         Ok(Self {
-            player: Player::new(gpu),
+            player,
             connection: Connection::Waiting,
             latest: None,
             introduction: None,
@@ -134,6 +139,7 @@ impl Live {
             shown: None,
             refused: Vec::new(),
             failure: None,
+            failed_assertions: Vec::new(),
             resume: None,
             bookmarked: None,
         })
@@ -170,22 +176,22 @@ impl Live {
     }
 
     fn send_refusals(&self) {
-        self.send(&Request::RefusedItems(
-            self.refused.iter().cloned().chain(self.failure.clone().map(Into::into)).collect(),
-        ));
+        let errors = self.failure.iter().chain(&self.failed_assertions).cloned().map(Into::into);
+        self.send(&Request::RefusedItems(self.refused.iter().cloned().chain(errors).collect()));
     }
 
     /// Takes in what has arrived.
     pub fn receive(&mut self) -> anyhow::Result<News> {
         let mut news = News::default();
         while let Ok(event) = self.events.try_recv() {
-            news.is_from_daemon |= !matches!(event, Event::Finished(..));
+            news.is_from_daemon |= !matches!(event, Event::Finished(..) | Event::Probe);
             match event {
                 Event::Connection(connection) => {
                     if let Connection::Incompatible(reason) = &connection {
                         eprintln!("error: {reason}");
                     }
                     (self.connection, self.shown, self.refused, self.failure) = (connection, None, Vec::new(), None);
+                    self.failed_assertions.clear();
                     self.introduction.iter().for_each(|request| self.send(request));
                 }
                 Event::Received(snapshot, bookmark) => {
@@ -200,6 +206,7 @@ impl Live {
                 }
                 Event::Loader(Progress::Failed(reason)) => anyhow::bail!("the picture cannot be made: {reason}"),
                 Event::Loader(Progress::Trying(..)) => {}
+                Event::Probe => news.is_picture_new = true,
                 Event::Finished(submission, at) => news.presented.extend(self.finished(submission, at)?),
             }
         }
@@ -237,6 +244,7 @@ impl Live {
             }
         };
         self.has_untried_knobs = true;
+        self.player.debugger.forget_failures();
         true
     }
 
@@ -251,6 +259,11 @@ impl Live {
             self.planned = Some((revision, true));
         }
         let Some(portion) = self.player.draw(timer) else { return };
+        let debugger = &self.player.debugger;
+        if portion.ends_frame && !debugger.is_compiling() && self.failed_assertions != debugger.failed_assertions() {
+            self.failed_assertions = debugger.failed_assertions().to_vec();
+            self.send_refusals();
+        }
         let mut submission = Submission { at: Instant::now(), portion, first: None };
         if let Some((revision, is_due @ true)) = self.planned.as_mut().filter(|_| portion.ends_frame) {
             *is_due = false;

@@ -16,6 +16,7 @@ use super::pacing::{Pacing, Portion};
 use super::record::{self, Run};
 use super::step::Steps;
 use super::values::Values;
+use crate::debug::Debugger;
 use crate::gpu::backup::Backup;
 use crate::gpu::device::{Gpu, whole_view};
 use crate::plan::planned::Plan;
@@ -39,6 +40,7 @@ pub struct Player {
     /// The live values, which override those of the plan's snapshot.
     pub knobs: Arc<BTreeMap<Knob, Numbers>>,
     pub hidden: Hidden,
+    pub debugger: Debugger,
     pub(crate) pacing: Pacing,
     steps: Steps,
     /// The frame that is being drawn in bands.
@@ -64,6 +66,7 @@ impl Player {
             input: Input::default(),
             knobs: Arc::default(),
             hidden: Hidden::default(),
+            debugger: Debugger::new(gpu),
             pacing: Pacing::default(),
             steps: Steps::default(),
             unfinished: None,
@@ -89,6 +92,9 @@ impl Player {
             self.gpu.queue.write_buffer(buffer, 0, data.bytes());
         }
         self.gpu.queue.submit([encoder.finish(), update.commands]);
+        if self.plan.as_ref().is_some_and(|old| old.snapshot.revision != update.plan.snapshot.revision) {
+            self.debugger.forget_failures();
+        }
         self.camera.follow(&update.plan);
         self.has_new_pipelines |= update.has_new_pipelines;
         self.knobs = Arc::clone(&update.plan.snapshot.knobs);
@@ -128,6 +134,7 @@ impl Player {
     /// Zeroes the time, the frame number, the targets and the buffers.
     pub fn restart(&mut self) {
         self.clock.restart();
+        self.debugger.forget_failures();
         (self.unfinished, self.owes_step) = (None, false);
         if let Some(plan) = &self.plan {
             let mut encoder = self.gpu.encoder("restart");
@@ -150,14 +157,20 @@ impl Player {
             let rows = self.pacing.band(run.pass, pass, frame.row);
             portion.band = Some((run.pass, rows.len() as f32 / pass.size[1] as f32));
             portion.is_cold &= rows.start == 0;
+            if rows.start == 0 {
+                self.debugger.before_run(&mut encoder, plan, &frame.runs, frame.run);
+            }
             record::record(&mut encoder, pass, run, rows.clone(), None);
             (frame.run, frame.row) = if rows.end == pass.size[1] { (frame.run + 1, 0) } else { (frame.run, rows.end) };
             portion.ends_frame = frame.run == frame.runs.len();
         } else {
-            record_whole(&mut encoder, plan, &frame.runs, timer);
+            record_whole(&mut encoder, plan, &frame.runs, timer, &mut self.debugger);
         }
         match portion.ends_frame {
-            true => self.kept_picture = None,
+            true => {
+                self.debugger.end_frame(&mut encoder, plan);
+                self.kept_picture = None;
+            }
             false => self.unfinished = Some(frame),
         }
         self.gpu.queue.submit([encoder.finish()]);
@@ -183,6 +196,7 @@ impl Player {
         let is_due = |pass| self.steps.is_due(plan, pass, &values);
         let runs = compose(&self.gpu, plan, (&values, &self.hidden), is_due, &mut self.uniform_bytes);
         drop(values);
+        self.debugger.begin_frame(plan, &runs);
         self.showed_click = self.input.end_frame(!is_same_step);
         self.owes_step = false;
         Some(Frame { runs, run: 0, row: 0, is_cold: std::mem::take(&mut self.has_new_pipelines) })
@@ -198,8 +212,15 @@ impl Player {
     }
 }
 
-fn record_whole(encoder: &mut CommandEncoder, plan: &Plan, runs: &[Run], timer: Option<&QuerySet>) {
-    let mut runs = runs.chunk_by(|a, b| a.pass == b.pass).peekable();
+fn record_whole(
+    encoder: &mut CommandEncoder,
+    plan: &Plan,
+    all: &[Run],
+    timer: Option<&QuerySet>,
+    debugger: &mut Debugger,
+) {
+    let mut recorded = 0;
+    let mut runs = all.chunk_by(|a, b| a.pass == b.pass).peekable();
     for (index, pass) in plan.passes.iter().enumerate() {
         let (timer, first) = (timer.filter(|_| index < plan.snapshot.scene.passes.len()), 2 * index as u32);
         let Some(runs) = runs.next_if(|runs| runs[0].pass == index) else {
@@ -212,7 +233,9 @@ fn record_whole(encoder: &mut CommandEncoder, plan: &Plan, runs: &[Run], timer: 
         for (position, run) in runs.iter().enumerate() {
             let queries = [(position == 0).then_some(first), (position + 1 == runs.len()).then_some(first + 1)];
             let timestamps = timer.filter(|_| queries != [None; 2]).map(|timer| (timer, queries));
+            debugger.before_run(encoder, plan, all, recorded);
             record::record(encoder, pass, run, 0..pass.size[1], timestamps);
+            recorded += 1;
         }
     }
 }

@@ -113,7 +113,7 @@ pub fn dispatch(
 
 /// Records draws into a render pass, and sets no state twice.
 pub struct Recorder<'a> {
-    pass: wgpu::RenderPass<'a>,
+    pub pass: wgpu::RenderPass<'a>,
     /// The left, top, right and bottom of the pixels that may be drawn.
     area: [u32; 4],
     previous: Option<&'a PreparedDraw>,
@@ -176,8 +176,20 @@ pub fn begin<'a>(
     encoder: &'a mut CommandEncoder,
     label: &str,
     output: &PassOutput,
+    layer: (usize, bool),
+    timestamps: Option<Timestamps>,
+) -> wgpu::RenderPass<'a> {
+    begin_counting(encoder, label, output, layer, timestamps, None)
+}
+
+/// As [`begin`], for a pass that may have occlusion queries.
+pub fn begin_counting<'a>(
+    encoder: &'a mut CommandEncoder,
+    label: &str,
+    output: &PassOutput,
     (layer, may_clear): (usize, bool),
     timestamps: Option<Timestamps>,
+    occlusion_query_set: Option<&wgpu::QuerySet>,
 ) -> wgpu::RenderPass<'a> {
     let colors = output.canvases.iter().map(|canvas| {
         Some(wgpu::RenderPassColorAttachment {
@@ -200,6 +212,7 @@ pub fn begin<'a>(
         label: Some(label),
         color_attachments: &colors.collect::<Vec<_>>(),
         depth_stencil_attachment: depth,
+        occlusion_query_set,
         timestamp_writes: timestamps.map(|(query_set, [beginning_of_pass_write_index, end_of_pass_write_index])| {
             wgpu::RenderPassTimestampWrites { query_set, beginning_of_pass_write_index, end_of_pass_write_index }
         }),

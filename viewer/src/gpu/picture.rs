@@ -1,6 +1,7 @@
-//! Frames read back from the GPU, and written as PNG.
+//! Frames and buffers read back from the GPU.
 
 use std::io::Write;
+use std::ops::Range;
 
 use anyhow::Context;
 
@@ -15,27 +16,42 @@ pub fn read_texels(
 ) -> anyhow::Result<Vec<u8>> {
     let row = width * texture.format().block_copy_size(None).context("this format cannot be read back")?;
     let pitch = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-    let buffer = gpu.buffer(
-        "texels to read",
-        u64::from(pitch) * u64::from(height),
-        wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-    );
-    let mut encoder = gpu.encoder("read texels");
-    encoder.copy_texture_to_buffer(
-        wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() },
-        wgpu::TexelCopyBufferInfo {
-            buffer: &buffer,
-            layout: wgpu::TexelCopyBufferLayout { bytes_per_row: Some(pitch), ..Default::default() },
-        },
-        wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-    );
+    let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer| {
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(pitch), ..Default::default() };
+        encoder.copy_texture_to_buffer(
+            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() },
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        );
+    };
+    let rows = read_back(gpu, u64::from(pitch) * u64::from(height), copy)?;
+    let rows = rows.get_mapped_range(..)?;
+    Ok(rows.chunks(pitch as usize).map(|padded| &padded[..row as usize]).collect::<Vec<_>>().concat())
+}
+
+/// Some bytes of a buffer, from and to a multiple of four. Waits for the GPU.
+pub fn read_buffer(gpu: &Gpu, buffer: &wgpu::Buffer, bytes: Range<u64>) -> anyhow::Result<Vec<u8>> {
+    let length = bytes.end - bytes.start;
+    let copy =
+        read_back(gpu, length, |encoder, copy| encoder.copy_buffer_to_buffer(buffer, bytes.start, copy, 0, length))?;
+    Ok(copy.get_mapped_range(..)?.to_vec())
+}
+
+/// A mapped buffer that `copy` has filled.
+fn read_back(
+    gpu: &Gpu,
+    bytes: u64,
+    copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+) -> anyhow::Result<wgpu::Buffer> {
+    let buffer = gpu.buffer("read back", bytes, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+    let mut encoder = gpu.encoder("read back");
+    copy(&mut encoder, &buffer);
     gpu.queue.submit([encoder.finish()]);
     let (sender, mapped) = std::sync::mpsc::channel();
     buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
     gpu.finish()?;
     mapped.recv()??;
-    let rows = buffer.get_mapped_range(..)?;
-    Ok(rows.chunks(pitch as usize).map(|padded| &padded[..row as usize]).collect::<Vec<_>>().concat())
+    Ok(buffer)
 }
 
 /// Eight-bit RGB, top row first.

@@ -22,7 +22,7 @@ pub use pipelines::{Pipelines, STACK_BYTES};
 pub use pool::Lease;
 use pool::{Leases, Pool};
 pub use state::{target_format, view_dimension};
-pub use surfaces::{Layers, Role, Surface, SurfaceSpec, Surfaces};
+pub use surfaces::{Layers, Role, Surface, SurfaceSpec, Surfaces, create_surface};
 pub use texels::Reading;
 pub use textures::{Content, TextureKey, Textures};
 pub use uploads::Uploads;

@@ -77,7 +77,7 @@ impl Surfaces {
     }
 
     pub fn get(&mut self, gpu: &Gpu, spec: SurfaceSpec) -> Result<Surface, String> {
-        self.0.try_get(spec, |spec| create(gpu, spec)).cloned()
+        self.0.try_get(spec, |spec| create_surface(gpu, spec)).cloned()
     }
 
     pub fn sweep(&mut self) {
@@ -85,7 +85,8 @@ impl Surfaces {
     }
 }
 
-fn create(gpu: &Gpu, spec: &SurfaceSpec) -> Result<Surface, String> {
+/// A surface that is in no pool.
+pub fn create_surface(gpu: &Gpu, spec: &SurfaceSpec) -> Result<Surface, String> {
     let ([width, height], limit) = (spec.size, gpu.limits.max_texture_dimension_2d);
     if width.max(height) > limit {
         return Err(format!("{width}×{height} pixels is past this device's limit of {limit} a side"));
