@@ -1,6 +1,7 @@
 //! A job's view of files and other keys. Whatever it looks at becomes a dependency.
 
 use std::hash::Hash;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -61,6 +62,15 @@ impl<K: Eq + Hash, V> Context<'_, K, V> {
         self.previous
     }
 
+    /// A file's path and version, for a job that has another program read it. The job runs again after each save.
+    pub fn version(&self, name: &FileName) -> Result<(PathBuf, Digest), ReadError> {
+        match self.ask(Query::Version(name.clone())) {
+            Answer::Version(path, version) => Ok((path, version)),
+            Answer::Failure(error) => Err(error),
+            _ => Err(ReadError::Missing),
+        }
+    }
+
     /// Whether reading a file would find something, without depending on its content.
     pub fn exists(&self, name: &FileName) -> bool {
         matches!(self.ask(Query::Presence(name.clone())), Answer::Present)
@@ -96,7 +106,7 @@ impl<K: Eq + Hash, V> Context<'_, K, V> {
         match self.ask(query) {
             Answer::File(file) => Ok(file),
             Answer::Failure(error) => Err(error),
-            Answer::Present | Answer::Listing(_) | Answer::Target(_) => Err(ReadError::Missing),
+            Answer::Version(..) | Answer::Present | Answer::Listing(_) | Answer::Target(_) => Err(ReadError::Missing),
         }
     }
 

@@ -19,7 +19,7 @@ pub struct Changes<R: Rules> {
 pub struct Vertex {
     pub label: String,
     pub asset: Option<FileName>,
-    /// Source code counts as a [`Query::File`] here.
+    /// Source code and videos count as [`Query::File`] here.
     pub reads: Vec<Query>,
     pub needs: Vec<usize>,
     pub wants: Vec<usize>,
@@ -88,7 +88,7 @@ impl<R: Rules> Graph<R> {
         let vertex = |id| {
             let node = &self.nodes[id];
             let plain = |query: &Query| match query {
-                Query::Source(name) => Query::File(name.clone()),
+                Query::Source(name) | Query::Version(name) => Query::File(name.clone()),
                 other => other.clone(),
             };
             let mut reads = Vec::from_iter(node.reads.iter().map(plain));

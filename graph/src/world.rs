@@ -1,5 +1,6 @@
 //! What jobs can ask about the world outside the graph.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -10,6 +11,8 @@ pub enum Query {
     File(FileName),
     /// As `File`, within the much lower limit on the size of source code.
     Source(FileName),
+    /// Which version of a file is there, for one that is too large to be read whole.
+    Version(FileName),
     /// Whether anything is there.
     Presence(FileName),
     Listing(FileName),
@@ -19,13 +22,17 @@ pub enum Query {
 
 impl Query {
     pub fn name(&self) -> &FileName {
-        let (Self::File(name) | Self::Source(name) | Self::Presence(name) | Self::Listing(name) | Self::Target(name)) =
-            self;
+        let (Self::File(name)
+        | Self::Source(name)
+        | Self::Version(name)
+        | Self::Presence(name)
+        | Self::Listing(name)
+        | Self::Target(name)) = self;
         name
     }
 
     pub fn is_about_file(&self) -> bool {
-        self.is_about_content() || matches!(self, Self::Presence(_))
+        self.is_about_content() || matches!(self, Self::Version(_) | Self::Presence(_))
     }
 
     pub fn is_about_content(&self) -> bool {
@@ -44,6 +51,8 @@ pub struct Entry {
 #[derive(Clone, Debug)]
 pub enum Answer {
     File(File),
+    /// Where the file is, and a digest of its size and times.
+    Version(PathBuf, Digest),
     Present,
     Listing(Arc<[Entry]>),
     Target(FileName),

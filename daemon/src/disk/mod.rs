@@ -104,6 +104,7 @@ impl Disk {
                 }
                 bytes.map(|bytes| Answer::File(File { name: name.clone(), identity: comparable(path).into(), bytes }))
             }
+            Query::Version(_) => reading::version(path),
             Query::Presence(_) => {
                 let is_missing = !path.try_exists().unwrap_or_else(|error| error.kind() != ErrorKind::NotADirectory);
                 let is_missing = is_missing && !self.store.lock().overlays.contains_key(&comparable(path));

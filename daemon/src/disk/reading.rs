@@ -46,11 +46,7 @@ impl Fingerprint {
 
 /// A file of more than `limit` bytes is refused with `too_large`, unread.
 pub fn read_file(path: &Path, limit: u64, too_large: ReadError) -> Result<Bytes, ReadError> {
-    let metadata = fs::metadata(path).map_err(read_error)?;
-    if !metadata.is_file() {
-        let what = if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" };
-        return Err(ReadError::Other(what.into()));
-    }
+    let metadata = regular_file(path)?;
     if metadata.len() > limit {
         return Err(too_large);
     }
@@ -58,6 +54,20 @@ pub fn read_file(path: &Path, limit: u64, too_large: ReadError) -> Result<Bytes,
     bytes.try_reserve_exact(metadata.len() as usize).map_err(|error| ReadError::Other(error.to_string()))?;
     fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(read_error)?;
     Ok(bytes.into())
+}
+
+pub fn version(path: &Path) -> Result<Answer, ReadError> {
+    let fingerprint = Fingerprint::new(&regular_file(path)?);
+    Ok(Answer::Version(path.into(), Digest::of(&format!("{fingerprint:?} {path:?}"))))
+}
+
+fn regular_file(path: &Path) -> Result<Metadata, ReadError> {
+    let metadata = fs::metadata(path).map_err(read_error)?;
+    if !metadata.is_file() {
+        let what = if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" };
+        return Err(ReadError::Other(what.into()));
+    }
+    Ok(metadata)
 }
 
 pub fn read_error(error: io::Error) -> ReadError {
@@ -74,6 +84,7 @@ pub fn digest(answer: &Answer) -> Digest {
             // Serde refuses a time before 1970.
             (&entry.name, entry.modified.map(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok()))
         }))),
+        Answer::Version(_, version) => *version,
         Answer::Present => Digest::default(),
         Answer::Target(name) => Digest::of(name),
         Answer::Failure(error) => Digest::of(&error.to_string()),
