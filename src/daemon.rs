@@ -1,6 +1,9 @@
 //! `reglow daemon`, and the part of it that `watch` shares.
 
+mod osc;
+
 use std::ffi::OsString;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::mpsc;
@@ -25,6 +28,9 @@ pub struct Args {
     /// Looks at the files ten times a second in place of waiting for the system's events
     #[arg(long)]
     poll: bool,
+    /// Takes OSC messages, /NAME VALUE…, on this UDP port of the loopback address, or at ADDRESS:PORT
+    #[arg(long, value_name = "PORT", value_parser = osc::parse_address)]
+    osc: Option<SocketAddr>,
     #[command(flatten)]
     pub socket: Socket,
     #[command(flatten)]
@@ -33,10 +39,11 @@ pub struct Args {
 
 impl Args {
     /// `outputs` are the files that this process writes.
-    pub fn server(&self, input: Input, listener: Listener, outputs: Vec<PathBuf>) -> Server {
+    pub fn server(&self, input: Input, listener: Listener, outputs: Vec<PathBuf>) -> anyhow::Result<Server> {
+        self.osc.map(|address| osc::listen(address, listener.address().clone())).transpose()?;
         let watch = if self.poll { Watch::Polling } else { Watch::Events };
         let exec = self.exec.clone().map(|command| Exec::new(command, self.messages.json));
-        Server::new(input, Options { watch, ignored: outputs }, listener, exec)
+        Ok(Server::new(input, Options { watch, ignored: outputs }, listener, exec))
     }
 
     pub fn notices(&self) -> Notices {
@@ -54,7 +61,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let input = args.paths.input()?;
     until_stopped(async {
         let listener = listen(&args.socket.address(args.paths.first()), &input)?;
-        let (mut server, notices) = (args.server(input, listener, Vec::new()), args.notices());
+        let (mut server, notices) = (args.server(input, listener, Vec::new())?, args.notices());
         loop {
             notices.print(server.next().await);
         }

@@ -1,19 +1,22 @@
 //! `reglow set`.
 
+use std::io::BufRead;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
+use reglow_daemon::Remote;
 use reglow_protocol::Numbers;
 
 use crate::args::{Socket, WrongCall};
+use crate::print;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A parameter, a uniform, or EFFECT:UNIFORM for one node's or pass's alone
+    /// A parameter, a uniform, or EFFECT:UNIFORM for one node's or pass's alone; or - to read NAME VALUE lines from standard input
     name: String,
     /// Numbers (0.5, or 1 0.5 0, or "[1, 0.5, 0]"), true, false, or a colour ("#ff8000")
-    #[arg(required_unless_present = "reset", allow_negative_numbers = true)]
+    #[arg(allow_negative_numbers = true)]
     value: Vec<String>,
     /// Returns to the value in the file
     #[arg(long, conflicts_with = "value")]
@@ -26,9 +29,53 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let numbers = (!args.reset).then(|| parse(&args.value.join(" "))).transpose().map_err(WrongCall)?;
-    reglow_daemon::set_value(&args.project, args.socket.socket.as_deref(), &args.name, numbers.as_ref())?;
+    let numbers = args.numbers().map_err(WrongCall)?;
+    let remote = Remote::find(&args.project, args.socket.socket.as_deref())?;
+    if args.name == "-" {
+        return set_lines(&remote);
+    }
+    remote.set(&args.name, numbers.as_ref())?;
     Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    /// An error means a wrong call.
+    fn numbers(&self) -> anyhow::Result<Option<Numbers>> {
+        let has_value = !self.value.is_empty();
+        match self.name.as_str() {
+            "-" => ensure!(!has_value && !self.reset, "`-` takes its values from standard input"),
+            name => ensure!(has_value || self.reset, "give `{name}` a value, or --reset"),
+        }
+        has_value.then(|| parse(&self.value.join(" "))).transpose()
+    }
+}
+
+/// Sets each line as it comes. A bad one is reported and passed over, and makes the exit code 1.
+fn set_lines(remote: &Remote) -> anyhow::Result<ExitCode> {
+    let mut code = ExitCode::SUCCESS;
+    for (line, number) in std::io::stdin().lock().split(b'\n').zip(1_u64..) {
+        let line = line.context("cannot read standard input")?;
+        let line = String::from_utf8_lossy(&line);
+        let line = line.trim_start_matches('\u{feff}').trim();
+        ensure!(remote.is_connected(), "the daemon has ended");
+        if !line.is_empty()
+            && !line.starts_with('#')
+            && let Err(error) = set_line(remote, line)
+        {
+            print::note(format_args!("error: line {number}: {error:#}"));
+            code = ExitCode::FAILURE;
+        }
+    }
+    Ok(code)
+}
+
+fn set_line(remote: &Remote, line: &str) -> anyhow::Result<()> {
+    // A label may hold spaces, and a value holds no colon.
+    let after_label = line.rfind(':').unwrap_or(0);
+    let end = line[after_label..].find(char::is_whitespace).context("expected a name and a value")? + after_label;
+    let value = line[end..].trim();
+    let numbers = (value != "--reset").then(|| parse(value)).transpose()?;
+    Ok(remote.set(&line[..end], numbers.as_ref())?)
 }
 
 /// Reads a value as the command line gives it.
@@ -45,5 +92,5 @@ pub fn parse(text: &str) -> anyhow::Result<Numbers> {
         "false" => Ok(0.0),
         _ => word.parse().ok().filter(|it: &f64| it.is_finite()).with_context(|| format!("`{word}` is not a number")),
     };
-    text.split([' ', ',', '[', ']']).filter(|word| !word.is_empty()).map(number).collect()
+    text.split([' ', '\t', ',', '[', ']']).filter(|word| !word.is_empty()).map(number).collect()
 }

@@ -38,7 +38,7 @@ pub fn run(args: Args, trace: Option<&Path>) -> anyhow::Result<ExitCode> {
         arguments.extend(trace.into_iter().flat_map(|path| ["--continue-trace".into(), "--trace".into(), path.into()]));
         arguments.extend(["--".into(), args.daemon.paths.first().into()]);
         let supervisor = Supervisor::start(arguments)?;
-        let mut server = args.daemon.server(input, listener, Vec::from_iter(trace.map(Path::to_path_buf)));
+        let mut server = args.daemon.server(input, listener, Vec::from_iter(trace.map(Path::to_path_buf)))?;
         let (notices, patience) = (args.daemon.notices(), Duration::from_secs(args.hang_timeout.into()));
         Ok(match supervisor.run(&mut server, patience, |notice| notices.print(notice)).await? {
             Ending::Closed => ExitCode::SUCCESS,

@@ -16,5 +16,5 @@ mod supervisor;
 pub use disk::{name_of, real_path};
 pub use engine::{Engine, Options, Step, Watch, build_ignoring, build_once};
 pub use exec::Exec;
-pub use remote::set_value;
+pub use remote::Remote;
 pub use supervisor::{CANNOT_START, Ending, Supervisor};

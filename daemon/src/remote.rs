@@ -1,38 +1,86 @@
-//! Setting a value in the daemons that are running for a project, by the name that a user would give it.
+//! Setting values in the daemons that are running for a project, by the names that a user would give them.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::{Context, anyhow};
-use reglow_protocol::net::{Address, Interest, connect};
-use reglow_protocol::{Numbers, Request};
+use anyhow::{Context, ensure};
+use parking_lot::Mutex;
+use reglow_protocol::net::{Address, Interest, Sender, connect};
+use reglow_protocol::{BadSetting, Numbers, Request, Snapshot};
 
-/// Sets `name` in the daemon at `socket`, or else in each one that has `project` open. `None` resets it.
-pub fn set_value(project: &Path, socket: Option<&Path>, name: &str, numbers: Option<&Numbers>) -> anyhow::Result<()> {
-    let mut addresses = vec![socket.map_or_else(|| Address::of(project), Address::at)];
-    if let (None, Ok(folder)) = (socket, project.canonicalize()) {
-        let others = Address::announced(|other| other.canonicalize().is_ok_and(|other| other == folder));
-        addresses.extend(Vec::from_iter(others.into_iter().filter(|other| *other != addresses[0])));
-    }
-    let mut failure = anyhow!("no `reglow watch` or `reglow daemon` is running for {}", project.display());
-    let mut is_set = false;
-    for address in &addresses {
-        match set_at(address, name, numbers) {
-            Ok(was_there) => is_set |= was_there,
-            Err(error) => failure = error,
-        }
-    }
-    if is_set { Ok(()) } else { Err(failure) }
+/// Connections that stay open, so that a stream of values costs one small message each.
+pub struct Remote(Vec<Connection>);
+
+struct Connection {
+    requests: Sender,
+    /// The daemon's present scene, until it is gone.
+    latest: Arc<Mutex<Option<Snapshot>>>,
 }
 
-/// Returns whether a daemon was there.
-fn set_at(address: &Address, name: &str, numbers: Option<&Numbers>) -> anyhow::Result<bool> {
-    let (requests, mut snapshots) = match connect(address, Interest::Shaders) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => return Ok(false),
-        result => result.with_context(|| format!("cannot connect to {address}"))?,
-    };
-    let knobs = snapshots.next_snapshot()?.knobs_named(name, numbers.map(Vec::len))?;
-    requests.send(&Request::SetAll(knobs, numbers.cloned()));
-    requests.flush();
-    Ok(true)
+impl Remote {
+    /// Connects to the daemon at `socket`, or else to each one that has `project` open.
+    pub fn find(project: &Path, socket: Option<&Path>) -> anyhow::Result<Self> {
+        let mut addresses = vec![socket.map_or_else(|| Address::of(project), Address::at)];
+        if let (None, Ok(folder)) = (socket, project.canonicalize()) {
+            let others = Address::announced(|other| other.canonicalize().is_ok_and(|other| other == folder));
+            addresses.extend(Vec::from_iter(others.into_iter().filter(|other| *other != addresses[0])));
+        }
+        let (mut connections, mut failure) = (Vec::new(), Ok(()));
+        for address in &addresses {
+            match Connection::open(address) {
+                Ok(connection) => connections.push(connection),
+                Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => {}
+                Err(error) => failure = Err(error).with_context(|| format!("cannot connect to {address}")),
+            }
+        }
+        if connections.is_empty() {
+            failure?;
+        }
+        ensure!(!connections.is_empty(), "no `reglow watch` or `reglow daemon` is running for {}", project.display());
+        Ok(Self(connections))
+    }
+
+    /// Connects to one daemon, and waits for its first build.
+    pub fn at(address: &Address) -> io::Result<Self> {
+        Ok(Self(vec![Connection::open(address)?]))
+    }
+
+    pub fn is_connected(&self) -> bool {
+        self.0.iter().any(|connection| connection.latest.lock().is_some())
+    }
+
+    /// `None` returns to the file's value. It fails if no daemon has such a value.
+    pub fn set(&self, name: &str, numbers: Option<&Numbers>) -> Result<(), BadSetting> {
+        let results = self.0.iter().filter_map(|Connection { requests, latest }| {
+            let knobs = latest.lock().as_ref()?.knobs_named(name, numbers.map(Vec::len));
+            Some(knobs.map(|knobs| requests.send(&Request::SetAll(knobs, numbers.cloned()))))
+        });
+        results.reduce(Result::or).unwrap_or(Ok(()))
+    }
+}
+
+impl Drop for Remote {
+    /// The values so far reach the daemons even if this process ends next.
+    fn drop(&mut self) {
+        self.0.iter().for_each(|connection| connection.requests.flush());
+    }
+}
+
+impl Connection {
+    fn open(address: &Address) -> io::Result<Self> {
+        let (requests, mut snapshots) = connect(address, Interest::Shaders)?;
+        let latest = Arc::new(Mutex::new(Some(snapshots.next_snapshot()?)));
+        let shared = Arc::downgrade(&latest);
+        std::thread::Builder::new().name("remote".into()).spawn(move || {
+            while let (snapshot, Some(latest)) = (snapshots.next_snapshot().ok(), shared.upgrade()) {
+                let is_gone = snapshot.is_none();
+                *latest.lock() = snapshot;
+                if is_gone {
+                    break;
+                }
+            }
+        })?;
+        Ok(Self { requests, latest })
+    }
 }
