@@ -3,8 +3,10 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use anyhow::ensure;
+use clap::builder::PossibleValuesParser;
 use reglow_daemon::Engine;
-use reglow_project::{Importer, Input, Scope};
+use reglow_project::{BuildOptions, Importer, Input, Scope, hosts};
 use reglow_protocol::net::Address;
 
 use crate::print::{Format, Printer, Progress};
@@ -26,17 +28,50 @@ pub struct Paths {
     /// A project's folder or file, or loose shaders, models and images
     #[arg(value_name = "PATH", default_value = ".")]
     pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    options: CompileOptions,
 }
 
 impl Paths {
     pub fn input(&self) -> anyhow::Result<Input> {
-        Ok(Input::new(&self.paths).map_err(WrongCall)?)
+        Ok(self.options.open(&self.paths).map_err(WrongCall)?)
     }
 
     /// The path that names the project to viewers.
     pub fn first(&self) -> &Path {
         &self.paths[0]
     }
+}
+
+/// The options that change how every shader of a project is compiled.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct CompileOptions {
+    /// Adds a folder that #include searches, before the project's own
+    #[arg(short = 'I', long = "include-dir", value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+    /// Defines a macro, as 1 unless a value is given. It overrides an effect file's
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = define)]
+    defines: Vec<(String, String)>,
+    /// The tool that the shaders were written for [default: their content decides]
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(hosts::names()))]
+    host: Option<String>,
+}
+
+impl CompileOptions {
+    pub fn open(&self, paths: &[PathBuf]) -> anyhow::Result<Input> {
+        let mut input = Input::new(paths)?;
+        let include_dirs = self.include_dirs.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
+        input.options = BuildOptions { include_dirs, defines: self.defines.clone(), host: self.host.clone() };
+        Ok(input)
+    }
+}
+
+fn define(text: &str) -> anyhow::Result<(String, String)> {
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+    ensure!(reglow_config::is_identifier(name), "`{name}` cannot name a macro");
+    ensure!(!value.contains(['\n', '\r']), "a macro is one line long");
+    Ok((name.to_owned(), value.to_owned()))
 }
 
 /// Builds what a viewer would show, once.

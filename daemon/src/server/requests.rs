@@ -121,7 +121,8 @@ impl Server {
 
     fn open(&mut self, paths: &[PathBuf]) {
         match Input::new(paths) {
-            Ok(input) => {
+            Ok(mut input) => {
+                input.options = self.engine.graph().rules().input().options.clone();
                 self.engine = Engine::new(Importer::new(input, Scope::Shown), &self.options);
                 for (path, text) in self.clients.values().flat_map(|client| &client.overlays) {
                     self.engine.set_overlay(path, Some(text.clone()));

@@ -5,6 +5,7 @@
 //! knows the graph. To add a host, write a module with a [`Host`] in it and list that in [`HOSTS`].
 
 mod bonzomatic;
+mod composer;
 mod glslviewer;
 mod host;
 mod import;
@@ -13,6 +14,7 @@ mod json;
 mod media;
 mod shadertoy;
 mod splice;
+mod three;
 mod values;
 
 use reglow_config::{Document, Project, unknown};
@@ -25,7 +27,7 @@ pub(crate) use self::media::{Media, MediaSource};
 pub(crate) use self::splice::splice;
 
 /// The first host that recognises a file gets it.
-const HOSTS: &[Host] = &[isf::HOST, bonzomatic::HOST, shadertoy::HOST, glslviewer::HOST];
+const HOSTS: &[Host] = &[isf::HOST, bonzomatic::HOST, shadertoy::HOST, three::HOST, glslviewer::HOST, composer::HOST];
 
 /// What `--host` and an effect's `host` take for a file that is to be read as it is.
 const NO_HOST: &str = "none";
