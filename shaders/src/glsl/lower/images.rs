@@ -1,5 +1,6 @@
 //! Textures and storage images: their globals, and everything on them but filtering.
 
+use naga::BinaryOperator::Subtract;
 use naga::ScalarKind::{Float, Sint};
 use naga::{
     AddressSpace, Expression, ImageClass, ImageDimension, ImageQuery, Statement, StorageAccess, StorageFormat,
@@ -178,6 +179,13 @@ impl Writer<'_> {
         let mut coordinate = self.compose(&Ty::Vector(Sint, axes), components[..axes as usize].iter().copied());
         if let Some(offset) = offset {
             coordinate = self.binary(coordinate, naga::BinaryOperator::Add, offset);
+        }
+        if texture.image.multisampled {
+            // Such a texture is always a target, which is stored top row first and of which no flipped copy can be made.
+            let size = self.add(Expression::ImageQuery { image: texture.expr, query: ImageQuery::Size { level: None } });
+            let last_row = self.binary(self.part(self.convert(size, Sint), 1), Subtract, self.int(1));
+            let row = self.binary(last_row, Subtract, self.part(coordinate, 1));
+            coordinate = self.compose(&Ty::Vector(Sint, 2), [self.part(coordinate, 0), row]);
         }
         (self.widen(texture, coordinate, Sint), texture.image.arrayed.then(|| components[axes as usize]))
     }
