@@ -182,7 +182,8 @@ impl Writer<'_> {
         }
         if texture.image.multisampled {
             // Such a texture is always a target, which is stored top row first and of which no flipped copy can be made.
-            let size = self.add(Expression::ImageQuery { image: texture.expr, query: ImageQuery::Size { level: None } });
+            let size =
+                self.add(Expression::ImageQuery { image: texture.expr, query: ImageQuery::Size { level: None } });
             let last_row = self.binary(self.part(self.convert(size, Sint), 1), Subtract, self.int(1));
             let row = self.binary(last_row, Subtract, self.part(coordinate, 1));
             coordinate = self.compose(&Ty::Vector(Sint, 2), [self.part(coordinate, 0), row]);
