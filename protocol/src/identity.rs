@@ -1,4 +1,4 @@
-//! Names for the pieces of a scene that survive edits, and where each piece is written.
+//! Names that survive edits, for assets and for the pieces of a scene, and where each piece is written.
 
 use std::sync::{Arc, LazyLock};
 
@@ -6,6 +6,29 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{Diagnostic, Place};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $name(pub Arc<str>);
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(&self.0)
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// Names a program across its versions: its effect's file, and how it is used.
+    ProgramId
+    /// Names an image across its versions: its file, or its place in a model.
+    ImageId
+    /// Names a model across its versions.
+    ModelId
+}
 
 /// A node keeps its id when it is edited or moved, and when others are inserted before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

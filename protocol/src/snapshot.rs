@@ -7,30 +7,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, EffectId, FileName, Image, Model, Numbers, Program, Scene};
-
-macro_rules! ids {
-    ($($(#[$doc:meta])* $name:ident)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        pub struct $name(pub Arc<str>);
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.write_str(&self.0)
-            }
-        }
-    )*};
-}
-
-ids! {
-    /// Names a program across its versions: its effect's file, and how it is used.
-    ProgramId
-    /// Names an image across its versions: its file, or its place in a model.
-    ImageId
-    /// Names a model across its versions.
-    ModelId
-}
+use crate::{Diagnostic, EffectId, FileName, Image, ImageId, Model, ModelId, Numbers, Program, ProgramId, Scene};
 
 /// A value that can be changed while the scene runs.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
