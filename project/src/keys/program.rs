@@ -97,7 +97,8 @@ pub fn state(key: &ProgramKey, effect: Option<&Effect>, hosted: Option<&Hosted>,
     };
     match effect.into_iter().chain(hosted.map(|it| &it.effect.effect)).find_map(|effect| effect.state.as_ref()) {
         Some(state) => Some(state.resolve(defaults)),
-        None => (!is(BuiltinEffect::Material)).then(|| defaults.into()),
+        None => (!is(BuiltinEffect::Material))
+            .then(|| State { follows_double_sided: surface == Surface::Geometry, ..defaults.into() }),
     }
 }
 

@@ -165,7 +165,7 @@ fn mesh(resolver: &mut Resolver, record: &mut Record, name: &Spanned<String>, no
         record.loads.push((AssetId::Model(model.clone()), Load::Primitive(whole, index)));
     }
     let (animation, demand) = match node.animation.as_deref() {
-        None | Some(Either::Long(Either::Short(true))) => (AnimationChoice::Index(0), None),
+        None | Some(Either::Long(Either::Short(true))) => (AnimationChoice::Together, None),
         Some(Either::Long(Either::Short(false))) => (AnimationChoice::None, None),
         Some(Either::Short(name)) => (AnimationChoice::Name(name.clone()), Some(Demand::AnimationNamed(name.clone()))),
         Some(Either::Long(Either::Long(index))) => {
