@@ -30,7 +30,6 @@ mod shake;
 mod source_map;
 mod spec;
 mod stack;
-mod tokens;
 mod translate;
 mod unit;
 mod wgsl;

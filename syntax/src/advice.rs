@@ -38,6 +38,7 @@ impl Outline {
 }
 
 /// What is wrong with a call that no form of its function takes.
+#[derive(Default)]
 pub struct Mismatch {
     /// The arguments' types in brackets, if all are known.
     pub given: Option<String>,
@@ -56,7 +57,8 @@ impl Resolver {
         };
         let candidates = self.candidates(file, callee, &types);
         let mut forms = Vec::new();
-        for candidate in candidates.iter().take_while(|it| it.misfits == candidates[0].misfits) {
+        // A form that suits must be one that this version of the language lacks.
+        for candidate in candidates.iter().take_while(|it| it.misfits > 0 && it.misfits == candidates[0].misfits) {
             let form = format!("`{}{}`", outline.text(callee), listed(&candidate.parameters));
             forms.extend((forms.len() < MOST_CANDIDATES && !forms.contains(&form)).then_some(form));
         }

@@ -108,7 +108,7 @@ impl Resolver {
             },
             Target::Global | Target::PathSegment => match outline.import_path(name) {
                 Some(path) => {
-                    let module = self.files[file].modules.get(&outline.module_name(&path));
+                    let module = self.files[file].modules.get(&outline.path_name(&path[..path.len() - 1]));
                     let item = outline.text(&path[path.len() - 1]);
                     module.map(|&module| self.globals_in(&self.visible(module)[0], item)).unwrap_or_default()
                 }

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use reglow_protocol::Severity;
+use reglow_syntax::{DeclarationKind, Language, MISSING_BRACE, Mismatch, Outline, Resolver, Token, builtin, keywords};
 use serde::{Deserialize, Serialize};
 
 use super::log::{Error, NO_FUNCTION, UNDECLARED};
 use super::lower::Unsupported;
 use super::source::{GlslangInput, Shader};
-use reglow_syntax::{Token, did_you_mean};
 
 /// A diagnostic about bytes of the preprocessed text.
 #[derive(Debug, Serialize, Deserialize)]
@@ -31,10 +31,6 @@ const OTHER_STAGES: [(&str, &str); 7] = [
     ("gl_out", "tessellation"),
 ];
 
-const OFTEN_MISSPELT: &str = "abs atan clamp cos cross distance dot exp float floor fract fwidth inversesqrt length mat2 \
-    mat3 mat4 max min mix mod normalize pow reflect refract sampler2D sin smoothstep sqrt step tan texture vec2 vec3 vec4 \
-    gl_FragColor gl_FragCoord gl_Position";
-
 impl Message {
     pub fn error(word: Option<&Token>, text: impl Into<String>) -> Self {
         Self { severity: Severity::Error, range: word.map(Token::range), text: text.into(), hint: None, note: None }
@@ -55,7 +51,8 @@ impl Shader<'_> {
             let text = format!("this is a {stage} shader, and WebGPU has no geometry or tessellation stage");
             return vec![Message::error(Some(word), text).hint("make the vertices with instances or a compute pass")];
         }
-        errors.iter().map(|error| self.explain_one(error)).collect()
+        let names = Resolver::of(Outline::new(self.text, Language::Glsl));
+        errors.iter().map(|error| self.explain_one(error, &names)).collect()
     }
 
     pub fn unsupported(&self, fault: Unsupported, source: &GlslangInput) -> Message {
@@ -66,7 +63,8 @@ impl Shader<'_> {
         Message { hint: fault.hint.map(Into::into), ..message }
     }
 
-    fn explain_one(&self, error: &Error) -> Message {
+    fn explain_one(&self, error: &Error, names: &Resolver) -> Message {
+        let outline = names.outline(0);
         let (token, reason, at) = (error.token.as_str(), error.reason.as_str(), self.words.get(error.word));
         let error_here = |text: String| Message::error(at, text);
         let reason = &*reason.replace("can't", "cannot");
@@ -76,19 +74,9 @@ impl Shader<'_> {
             (NO_FUNCTION, _) if let Some(message) = self.entry_error.filter(|_| at.is_none()) => {
                 Message::error(first, message)
             }
-            (UNDECLARED, _) if self.is_type(error.word) => self.unknown_type(&self.words[error.word]),
-            (UNDECLARED, _) => self.suggest(error_here(format!("cannot find `{token}` in this scope")), token),
-            (NO_FUNCTION, _) => match self.declaration(token) {
-                Some(name) if at.is_some_and(|at| at.start < name.start) => Message {
-                    note: Some(("it is declared further down".into(), name.range())),
-                    ..error_here(format!("the function `{token}` is called before it is declared"))
-                },
-                Some(name) => Message {
-                    note: Some(("declared here".into(), name.range())),
-                    ..error_here(format!("no function `{token}` takes these arguments"))
-                },
-                None => self.suggest(error_here(format!("no function `{token}` takes these arguments")), token),
-            },
+            (UNDECLARED, _) if self.is_type(error.word) => unknown_type(&self.words[error.word], outline),
+            (UNDECLARED, _) => advised(error_here(format!("cannot find `{token}` in this scope")), token, outline),
+            (NO_FUNCTION, _) => wrong_call(token, at, names),
             ("redefinition" | "function already has a body", _) => Message {
                 note: first.map(|first| ("first named here".into(), first.range())),
                 ..error_here(format!("`{token}` is defined twice"))
@@ -116,7 +104,7 @@ impl Shader<'_> {
             ("Recursion detected", _) => error_here(format!("`{token}` leads to a call of itself, which GLSL forbids")),
             ("No function definition (body) found", _) => error_here(format!("`{token}` is called but never defined")),
             _ if reason.starts_with("Missing entry point") => error_here("there is no `main`".into()),
-            _ if reason.starts_with("syntax error") => self.syntax_error(error),
+            _ if reason.starts_with("syntax error") => self.syntax_error(error, outline),
             (_, [from, to]) if reason.starts_with("cannot convert from") => {
                 error_here(format!("mismatched types: expected `{to}`, found `{from}`"))
             }
@@ -138,10 +126,6 @@ impl Shader<'_> {
         message
     }
 
-    fn unknown_type(&self, ty: &Token) -> Message {
-        self.suggest(Message::error(Some(ty), format!("cannot find the type `{}`", ty.text)), ty.text)
-    }
-
     /// The word before the parenthesis that this one closes.
     fn callee(&self, close: usize) -> Option<&Token<'_>> {
         let mut depth = 0;
@@ -152,53 +136,32 @@ impl Shader<'_> {
         self.words[..open].last().filter(|_| open < close)
     }
 
-    /// Where the user declares a function.
-    fn declaration(&self, name: &str) -> Option<&Token<'_>> {
-        let declares = |three: &&[Token]| {
-            three[0].is_name()
-                && !matches!(three[0].text, "return" | "else")
-                && three[1].text == name
-                && three[2].text == "("
-        };
-        self.words.windows(3).filter(|three| three[0].directive.is_none()).find(declares).map(|three| &three[1])
-    }
-
-    fn suggest(&self, message: Message, name: &str) -> Message {
-        if OFTEN_MISSPELT.split(' ').any(|known| known == name) {
-            return message;
-        }
-        let own = self.words.iter().filter(|word| word.is_name()).map(|word| word.text);
-        Message { hint: did_you_mean(name, own.chain(OFTEN_MISSPELT.split(' '))), ..message }
-    }
-
     /// Reads `syntax error, unexpected FLOAT, expecting COMMA or SEMICOLON`.
-    fn syntax_error(&self, error: &Error) -> Message {
+    fn syntax_error(&self, error: &Error, outline: &Outline) -> Message {
         let expected = error.reason.split_once("expecting ").map(|(_, names)| names.split(" or ").map(token_name));
         let expected = expected.map(|names| names.collect::<Vec<_>>().join(" or "));
         let Some(found) = self.words.get(error.word).filter(|_| !error.reason.contains("unexpected end of file"))
         else {
             return Message::error(self.words.last(), "the file ends too early").hint("a `}` or a `;` may be missing");
         };
+        if let Some((brace, next)) = outline.missing_brace(found.start) {
+            let note = Some(("this `{` is still open".into(), brace));
+            return Message { range: Some(next), note, ..Message::error(None, MISSING_BRACE) };
+        }
         let before = self.words[..error.word].iter().rfind(|word| word.directive.is_none());
         let missing_end = |before: &Token| self.text[before.start..found.start].contains('\n');
+        let is_keyword = |word: &Token| keywords(Language::Glsl).any(|keyword| keyword == word.text);
         // Whatever stands before the type of a declaration is a qualifier, and no type's name is one.
         let is_first = |ty: &Token| {
-            let qualifiers =
-                ["uniform", "in", "out", "inout", "const", "varying", "attribute", "highp", "mediump", "lowp"];
             self.words[..self.word_at(ty.start)].last().is_none_or(|word| {
-                word.directive.is_some()
-                    || qualifiers.contains(&word.text)
-                    || matches!(word.text, ";" | "{" | "}" | "(" | ",")
+                word.directive.is_some() || is_keyword(word) || matches!(word.text, ";" | "{" | "}" | "(" | ",")
             })
         };
+        let is_unknown_name = error.reason.contains("unexpected IDENTIFIER");
         match (before, expected) {
-            (Some(ty), _)
-                if error.reason.contains("unexpected IDENTIFIER")
-                    && ty.is_name()
-                    && is_first(ty)
-                    && !missing_end(ty) =>
-            {
-                self.unknown_type(ty)
+            _ if is_unknown_name && is_first(found) && self.is_type(error.word) => unknown_type(found, outline),
+            (Some(ty), _) if is_unknown_name && !is_keyword(ty) && ty.is_name() && is_first(ty) && !missing_end(ty) => {
+                unknown_type(ty, outline)
             }
             // A missing semicolon belongs to the line before.
             (Some(before), Some(expected)) if expected.contains(';') && missing_end(before) => {
@@ -206,6 +169,39 @@ impl Shader<'_> {
             }
             (_, Some(expected)) => Message::error(Some(found), format!("expected {expected}, found `{}`", found.text)),
             (_, None) => Message::error(Some(found), format!("unexpected `{}`", found.text)),
+        }
+    }
+}
+
+/// Adds what to write in place of the unknown `name`, where that can be guessed.
+fn advised(message: Message, name: &str, outline: &Outline) -> Message {
+    let offset = message.range.as_ref().map_or(outline.source().len(), |range| range.start);
+    Message { hint: outline.advice_for_unknown(name, offset), ..message }
+}
+
+fn unknown_type(ty: &Token, outline: &Outline) -> Message {
+    advised(Message::error(Some(ty), format!("cannot find the type `{}`", ty.text)), ty.text, outline)
+}
+
+/// A call that no function takes. `at` is its name, or that of the macro which makes the call.
+fn wrong_call(name: &str, at: Option<&Token>, names: &Resolver) -> Message {
+    let outline = names.outline(0);
+    let declared =
+        outline.globals_named(name).find(|it| it.kind == DeclarationKind::Function).map(|it| it.name.clone());
+    let is_builtin = builtin(name, Language::Glsl).is_some();
+    match declared {
+        Some(declared) if !is_builtin && at.is_some_and(|at| at.start < declared.start) => Message {
+            note: Some(("it is declared further down".into(), declared)),
+            ..Message::error(at, format!("the function `{name}` is called before it is declared"))
+        },
+        None if !is_builtin => {
+            advised(Message::error(at, format!("cannot find a function `{name}` for this call")), name, outline)
+        }
+        declared => {
+            let callee = at.filter(|at| at.text == name).map(Token::range);
+            let Mismatch { given, hint } = callee.map(|callee| names.mismatch(0, &callee)).unwrap_or_default();
+            let text = format!("no function `{name}` takes {}", given.as_deref().unwrap_or("these arguments"));
+            Message { hint, note: declared.map(|name| ("declared here".into(), name)), ..Message::error(at, text) }
         }
     }
 }

@@ -4,7 +4,7 @@ use reglow_protocol::Diagnostic;
 use reglow_syntax::{Language, Lexer, Token};
 
 use crate::Expanded;
-use crate::entry::MAX_DEPTH;
+use crate::limits::MAX_DEPTH;
 
 /// Just within what naga's parser allows, whose own error has no place.
 const MAX_BRACKETS: usize = 192;

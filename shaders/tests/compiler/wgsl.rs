@@ -35,6 +35,11 @@ fn every_form_of_swizzle_can_be_assigned() {
 }
 
 #[test]
+fn a_missing_brace_is_named() {
+    assert_error(&function("if true { return 1;").error(), "a.wgsl:4:1", "a `}` is missing");
+}
+
+#[test]
 fn a_wrong_assignment_is_an_error_at_its_place() {
     for (statement, place, words) in [
         ("v.xx = p;", "3:1", "twice"),

@@ -133,8 +133,8 @@ impl Outline {
         }
     }
 
-    /// All but the last segment of a path, joined by `::`.
-    pub fn module_name(&self, path: &[Range<usize>]) -> String {
-        Vec::from_iter(path[..path.len().saturating_sub(1)].iter().map(|segment| self.text(segment))).join("::")
+    /// A path's segments, joined by `::`.
+    pub fn path_name(&self, path: &[Range<usize>]) -> String {
+        Vec::from_iter(path.iter().map(|segment| self.text(segment))).join("::")
     }
 }

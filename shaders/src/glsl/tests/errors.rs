@@ -41,6 +41,8 @@ fn names() {
             ),
             ("void main() { /* größer */ o = nope; }", &["4 <nope> cannot find `nope` in this scope"]),
             ("void main() { vec3 a;\n vce3 b = a; }", &["5 <vce3> cannot find the type `vce3` (did you mean `vec3`?)"]),
+            ("void f(out Material m) {}", &["4 <Material> cannot find the type `Material`"]),
+            ("float3 a;", &["4 <float3> cannot find the type `float3` (GLSL has no `float3`; did you mean `vec3`?)"]),
             ("uniform Lihgt sun;\nvoid main() {}", &["4 <Lihgt> cannot find the type `Lihgt`"]),
             ("float k;\nfloat k;\nvoid main() {}", &["5 <k> `k` is defined twice [first named here: k]"]),
             ("float step;\nvoid main() { o = step; }", &["5 <=> mismatched types: expected `vec4`, found `float`"]),
@@ -56,13 +58,28 @@ fn functions() {
         &[
             (
                 "float f(vec2 p) { return 1.; }\nvoid main() { o = vec4(f(1.)); }",
-                &["5 <f> no function `f` takes these arguments [declared here: f]"],
+                &["5 <f> no function `f` takes (float) (the nearest is `f(vec2)`) [declared here: f]"],
             ),
             (
                 "void main() { o = f(); }\nvec4 f() { return o; }",
                 &["4 <f> the function `f` is called before it is declared [it is declared further down: f]"],
             ),
-            ("void main() { o = mix(o, 1.); }", &["4 <mix> no function `mix` takes these arguments"]),
+            (
+                "void main() { o = mix(o, 1.); }",
+                &[
+                    "4 <mix> no function `mix` takes (vec4, float) (the nearest are `mix(vec4, vec4, vec4)` and `mix(float, float, float)`)",
+                ],
+            ),
+            (
+                "void main() { o = pow(o, 0.45); }",
+                &[
+                    "4 <pow> no function `pow` takes (vec4, float) (the nearest are `pow(vec4, vec4)` and `pow(float, float)`)",
+                ],
+            ),
+            (
+                "void main() { o = frac(o); }",
+                &["4 <frac> cannot find a function `frac` for this call (GLSL has no `frac`; did you mean `fract`?)"],
+            ),
             ("vec4 f();\nvoid main() { o = f(); }", &["4 <f> `f` is called but never defined"]),
             (
                 "vec4 f() { return f(); }\nvoid main() { o = f(); }",
@@ -96,7 +113,11 @@ fn syntax() {
     check(
         ES,
         &[
-            ("void main() {\n float x = 1.\n\n o = vec4(x); }", &["5 <.> expected `;` after this, found `o`"]),
+            ("void main() {\n float x = 1.\n\n o = vec4(x); }", &["5 <1.> expected `;` after this, found `o`"]),
+            (
+                "void f() {\n if (true) {\n}\nvoid main() {}",
+                &["7 <void main> a `}` is missing before this [this `{` is still open: {]"],
+            ),
             ("void main() { o = vec4(1 +); }", &["4 <)> unexpected `)`"]),
             ("void main() { o = vec4(1);\n", &["4 <;> the file ends too early (a `}` or a `;` may be missing)"]),
             ("void main() { o = vec4(1) × 2.; }", &["4 <×> unexpected `×`"]),
