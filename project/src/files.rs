@@ -2,6 +2,7 @@
 
 use reglow_config::{EFFECT_SUFFIX, MESH_SUFFIX};
 use reglow_protocol::{FileName, ImageId, ReadError};
+use reglow_shaders::FileType;
 use rustc_hash::FxHashMap;
 
 use crate::hosts;
@@ -19,13 +20,10 @@ pub enum FileKind {
 }
 
 /// The first that fits counts.
-const SUFFIXES: [(FileKind, &[&str]); 6] = [
+const SUFFIXES: [(FileKind, &[&str]); 4] = [
     (FileKind::Effect, &[EFFECT_SUFFIX]),
     (FileKind::Model, &[".gltf", ".glb", MESH_SUFFIX]),
     (FileKind::Project, &[".toml"]),
-    // The last four are there to be told that WebGPU has no such stage.
-    (FileKind::Shader, &[".frag", ".fs", ".fsh", ".glsl", ".wgsl", ".comp", ".geom", ".gs", ".tesc", ".tese"]),
-    (FileKind::Vertex, &[".vert", ".vs", ".vsh"]),
     (FileKind::Image, &[".png", ".jpg", ".jpeg", ".hdr"]),
 ];
 
@@ -35,11 +33,12 @@ impl FileKind {
             .iter()
             .find(|(_, suffixes)| suffixes.iter().any(|suffix| file.ends_with(suffix)))
             .map(|(kind, _)| *kind)
+            .or_else(|| FileType::of(file).map(|it| if it.is_vertex_stage() { Self::Vertex } else { Self::Shader }))
             .or_else(|| hosts::extensions().any(|extension| file.ends_with(extension)).then_some(Self::Export))
     }
 
     pub(crate) fn extensions() -> &'static str {
-        "a folder, .toml, .frag, .vert, .comp, .glsl, .wgsl, .json, .gltf, .glb, .png, .jpg and .hdr"
+        "a folder, .toml, .frag, .vert, .comp, .glsl, .wgsl, .wesl, .json, .gltf, .glb, .png, .jpg and .hdr"
     }
 }
 

@@ -50,6 +50,10 @@ impl FileType {
         Some(Self { language, holds })
     }
 
+    pub fn is_vertex_stage(self) -> bool {
+        self.holds == Holds::Stage(ShaderStage::Vertex)
+    }
+
     /// Every extension, with its dot.
     pub fn extensions() -> impl Iterator<Item = &'static str> {
         EXTENSIONS.into_iter().flat_map(|(extensions, ..)| extensions.iter().copied())

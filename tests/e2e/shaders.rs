@@ -135,3 +135,35 @@ fn a_tuned_number_draws_what_a_cold_build_does() {
         }
     }
 }
+
+#[test]
+fn wgsl_swizzles_are_assigned_and_a_loop_may_end_a_function() {
+    let shader = "var<private> calls = 0; var<private> g = vec3f(1, 2, 3);
+        fn next() -> i32 { g.z = 7; loop { calls++; if calls > 0 { return calls; } } }
+        @fragment fn fs(@builtin(position) p: vec4f) -> @location(0) vec4f {
+            var v = vec4f(1, 2, 3, 4) * p.w;
+            v.xy = v.yx; v.wz *= 2; v.zyx.xy.x -= 1; v.xy *= mat2x2f(0, 1, 3, 0);
+            var list = array(vec3u(1), vec3u(2), vec3u(3));
+            for (var i = vec3u(); i.z < 2; i.xz += vec2(1)) { list[i.x].zy <<= vec2(1); }
+            list[next()].rg += vec2(5);
+            g.xy = vec2f(f32(next()));
+            let sums = list[0] + 10 * list[1];
+            let is_right = all(v == vec4f(1, 6, 5, 8)) && all(sums == vec3u(71, 92, 42)) && all(g == vec3f(2, 2, 7));
+            return vec4f(f32(!is_right), f32(is_right), 0, 1);
+        }";
+    Project::new(&[("a.wgsl", shader)]).render(&["a.wgsl"]).assert_at(0.5, 0.5, GREEN);
+}
+
+#[test]
+fn wesl_modules_and_their_manifest_are_watched() {
+    let main = "@fragment fn fs() -> @location(0) vec4f { return vec4f(package::tint::colour(), 1); }";
+    let project = Project::new(&[("main.wesl", main), ("tint.wgsl", &colour_function(RED))]);
+    project.render(&[]).assert_at(0.5, 0.5, RED);
+    let mut daemon = project.daemon(&["main.wesl"]);
+    for (file, text, blamed) in
+        [("tint.wesl", "fn colour() -> vec3f { nope(); }", "`nope`"), ("wesl.toml", "root = \"lib\"", "module")]
+    {
+        project.write(file, text);
+        daemon.next("built", |event| event.errors().iter().any(|error| error.message.contains(blamed)));
+    }
+}

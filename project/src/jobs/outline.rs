@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use reglow_config::{Document, Effect};
 use reglow_graph::Pending;
 use reglow_protocol::{Diagnostic, FileName, Files, Language, Outcome, Place, ReadError};
-use reglow_shaders::{Compiler, FileType, ProgramSpec, Usage, cancellable};
+use reglow_shaders::{Compiler, FileType, Holds, ProgramSpec, Usage, cancellable};
 use reglow_syntax::{entry_stages, mentions};
 
 use super::hosted;
@@ -40,7 +40,7 @@ pub fn outline(compiler: &Compiler, context: &Context, name: &FileName) -> Resul
     let source = outcome.value.unwrap_or_default();
     let is_program = match FileKind::of(name) {
         // Only the extensions that includes also have call for a look inside. A broken directive ends the expansion.
-        Some(FileKind::Shader) if name.ends_with(".glsl") || name.ends_with(".wgsl") => {
+        Some(FileKind::Shader) if FileType::of(name).is_some_and(|it| it.holds == Holds::Anything) => {
             has_entry_point(name, &source.text) || is_broken && has_entry_point(name, &file.text())
         }
         kind => kind == Some(FileKind::Shader),
