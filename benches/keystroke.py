@@ -43,6 +43,16 @@ class Editor:
         self._server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         self._server.stdin.flush()
 
+    def _receive(self) -> dict[str, Any]:
+        length = int(self._server.stdout.readline().split(b":")[1])
+        return json.loads(self._server.stdout.read(length + 2))
+
+    def ask(self, method: str, params: dict[str, Any]) -> Any:
+        self._send(method, {"textDocument": {"uri": self._uri}, **params}, id=2)
+        while (message := self._receive()).get("id") != 2:
+            pass
+        return message["result"]
+
     def type(self, text: str, line: int | None = None) -> None:
         """Replaces one line, or the whole text."""
         self._version += 1
@@ -55,8 +65,7 @@ class Editor:
     def diagnostics(self) -> list[Any]:
         """Waits for those of the latest text."""
         while True:
-            length = int(self._server.stdout.readline().split(b":")[1])
-            params = json.loads(self._server.stdout.read(length + 2)).get("params", {})
+            params = self._receive().get("params", {})
             if (params.get("uri"), params.get("version")) == (self._uri, self._version):
                 return params["diagnostics"]
 
@@ -141,7 +150,7 @@ def to_pixel(program: str, wgsl: bool, edit: str, keystrokes: int) -> dict[str, 
 
 def show(title: str, times: dict[str, list[float]]) -> None:
     for kind, values in times.items():
-        print(f"{title:26}{kind:10} median {statistics.median(values):6.1f} ms   worst {max(values):6.1f} ms", flush=True)
+        print(f"{title:26}{kind:15} median {statistics.median(values):6.1f} ms   worst {max(values):6.1f} ms", flush=True)
 
 
 def main() -> None:

@@ -18,6 +18,6 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let sockets = args.socket.iter().map(|socket| Address::at(socket)).collect();
-    let was_shut_down = reglow_editor::serve(BufReader::new(stdin()), stdout(), sockets)?;
+    let was_shut_down = reglow_editor::lsp::serve(BufReader::new(stdin()), stdout(), sockets)?;
     Ok(if was_shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -8,6 +8,7 @@
 mod annotations;
 mod buffer;
 mod decode;
+mod pinned;
 mod query;
 mod recording;
 mod trace;

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
 use reglow_daemon::{build_once, name_of};
-use reglow_editor::project_above;
+use reglow_editor::lsp::project_above;
 use reglow_project::{BuiltEffect, FileKind, Importer, Input, Scope, effects};
 use reglow_protocol::{Diagnostic, FileName, ImageId};
 use reglow_shaders::is_builtin;

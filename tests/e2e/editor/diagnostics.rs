@@ -119,7 +119,7 @@ fn a_library_is_checked_by_each_project_in_the_workspace_that_uses_it() {
 fn wrong_messages_are_refused_and_the_server_goes_on() {
     let project = Project::with_include(RED);
     let mut editor = Editor::new(&project);
-    assert_eq!(editor.request("textDocument/rename", json!({}))["error"]["code"], -32601);
+    assert_eq!(editor.request("textDocument/moniker", json!({}))["error"]["code"], -32601);
     assert_eq!(editor.request("textDocument/hover", json!({ "position": 3 }))["error"]["code"], -32602);
     editor.notify("textDocument/didOpen", json!(7));
     let untitled = json!({ "uri": "untitled:1", "languageId": "wgsl", "version": 1, "text": "?" });

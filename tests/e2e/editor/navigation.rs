@@ -28,7 +28,7 @@ fn editor(project: &Project) -> Editor<'_> {
     editor
 }
 
-fn labels(items: &Value) -> Vec<&str> {
+pub fn labels(items: &Value) -> Vec<&str> {
     items.as_array().unwrap().iter().map(|item| item["label"].as_str().unwrap()).collect()
 }
 
@@ -120,10 +120,24 @@ fn completion_offers_what_fits() {
 }
 
 #[test]
+fn a_toml_file_is_read_by_its_structure() {
+    let project = project();
+    let mut editor = editor(&project);
+    for text in [
+        "pass = [{ effect = 'main.frag', uniforms = { ga‸in = 1 } }]",
+        "[[pass]] # [params]\nuniforms.\"ga‸in\" = 1\neffect = \"./main.frag\"",
+        "[[pass]]\nname = \"a = 'b\"\neffect = \"main.frag\"\n[ pass . uniforms ]\nga‸in = [\n1]",
+    ] {
+        assert_eq!(editor.ask("definition", "reglow.toml", text)[0]["uri"], editor.uri("main.frag"), "{text}");
+    }
+    assert_eq!(editor.ask("completion", "reglow.toml", "# effect = \"‸"), json!([]));
+}
+
+#[test]
 fn no_text_and_no_position_stops_the_server() {
     let project = project();
     let (mut editor, mut random) = (editor(&project), fastrand::Rng::with_seed(9));
-    let pieces = Vec::from_iter(r#"#include #define " < > / /* */ // { } ( ) [ ] ; , . = : ' é 🎨 a lamp fn struct var uniforms link builtin float ->"#.split(' '));
+    let pieces = Vec::from_iter(r#"#include #define " < > / /* */ // { } ( ) [ ] ; , . = : ' é 🎨 a lamp fn struct var uniforms link builtin float -> :: import package vec3"#.split(' '));
     for round in 0..300 {
         let mut piece =
             || format!("{}{}", random.choice(&pieces).unwrap(), random.choice(["", "", " ", "\n", "\r\n"]).unwrap());
@@ -131,6 +145,9 @@ fn no_text_and_no_position_stops_the_server() {
         let name = ["a.frag", "a.wgsl", "reglow.toml"][round / 12 % 3];
         assert!(editor.ask("completion", name, &text).is_array(), "{text}");
         assert!(editor.ask("definition", name, &text).is_array(), "{text}");
-        editor.ask("hover", name, &text);
+        for question in ["hover", "signatureHelp", "references", "documentSymbol", "documentColor", "codeAction"] {
+            let params = json!({ "context": { "includeDeclaration": true, "diagnostics": [], "triggerKind": 1, "isRetrigger": false } });
+            assert_eq!(editor.ask_with(question, name, &text, params)["error"], Value::Null, "{question}: {text}");
+        }
     }
 }

@@ -30,7 +30,7 @@ pub fn uri(path: &Path) -> String {
     format!("file:///{}", String::from_iter(path.trim_start_matches('/').bytes().map(escape)))
 }
 
-fn read(output: &mut BufReader<ChildStdout>) -> Option<Value> {
+pub fn read(output: &mut BufReader<ChildStdout>) -> Option<Value> {
     let headers = Vec::from_iter(output.lines().map_while(|line| line.ok().filter(|line| !line.is_empty())));
     let mut body = vec![0; headers.first()?.strip_prefix("Content-Length: ")?.parse().ok()?];
     output.read_exact(&mut body).ok()?;
@@ -84,7 +84,7 @@ impl<'a> Editor<'a> {
         self.send(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }));
         loop {
             let message = self.receive();
-            if message["id"] == 1 {
+            if message["id"] == 1 && message["method"].is_null() {
                 return message;
             }
         }
@@ -146,12 +146,32 @@ impl<'a> Editor<'a> {
     /// Gives an open file this text, and asks about the position of its `‸`.
     #[track_caller]
     pub fn ask(&mut self, question: &str, name: &str, text: &str) -> Value {
+        self.ask_with(question, name, text, json!({}))["result"].take()
+    }
+
+    /// The same with more parameters, and for the whole response.
+    #[track_caller]
+    pub fn ask_with(&mut self, question: &str, name: &str, text: &str, mut params: Value) -> Value {
         let (before, after) = text.split_once('‸').unwrap();
         self.write(name, &format!("{before}{after}"));
         let character = before.rsplit('\n').next().unwrap().encode_utf16().count();
         let position = json!({ "line": before.matches('\n').count(), "character": character });
-        let params = json!({ "textDocument": { "uri": self.uri(name) }, "position": position });
-        self.request(&format!("textDocument/{question}"), params)["result"].take()
+        params["range"] = json!({ "start": position, "end": position });
+        params["position"] = position;
+        self.about(question, name, params)
+    }
+
+    /// The whole response to a request about a document.
+    #[track_caller]
+    pub fn about(&mut self, question: &str, name: &str, mut params: Value) -> Value {
+        params["textDocument"] = json!({ "uri": self.uri(name) });
+        self.request(&format!("textDocument/{question}"), params)
+    }
+
+    /// Waits for a request of the server's own.
+    #[track_caller]
+    pub fn is_asked(&mut self, method: &str) {
+        while self.receive()["method"] != method {}
     }
 }
 

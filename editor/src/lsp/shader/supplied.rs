@@ -17,7 +17,7 @@ const ATTRIBUTES: [&str; 11] = [
     "a_Normal_Morph_0",
 ];
 
-const OTHERS: [(&str, &str); 15] = [
+const OTHERS: [(&str, &str); 11] = [
     ("v_position", "vec4: the position in the world, from the built-in vertex stage."),
     ("v_normal", "vec3: the normal in the world, from the built-in vertex stage."),
     ("v_tangent", "vec4: the tangent in the world and its sign, from the built-in vertex stage."),
@@ -26,10 +26,6 @@ const OTHERS: [(&str, &str); 15] = [
     ("v_color", "vec4: the vertex colour, from the built-in vertex stage."),
     ("u_volume", "The 3D texture of the node's `volume`."),
     ("u_tex0", "The first image on the command line. `u_tex1` is the second, and so on."),
-    ("iChannel0", "The first of a Shadertoy tab's `channels`, or the first image on the command line."),
-    ("iChannel1", "The second of a Shadertoy tab's `channels`, or the second image on the command line."),
-    ("iChannel2", "The third of a Shadertoy tab's `channels`, or the third image on the command line."),
-    ("iChannel3", "The fourth of a Shadertoy tab's `channels`, or the fourth image on the command line."),
     ("uModelBlock", "A block that Reglow fills by position: the model matrix."),
     ("uCameraBlock", "A block that Reglow fills by position: projection, view, camera position."),
     (
@@ -52,7 +48,7 @@ pub fn meaning(name: &str) -> Option<String> {
     set.map(|meaning| format!("{meaning} Reglow sets it.")).or_else(|| attribute(name)).or_else(other)
 }
 
-pub fn of_builtin(builtin: Builtin) -> Option<String> {
+fn of_builtin(builtin: Builtin) -> Option<String> {
     builtin.get_documentation().map(String::from)
 }
 

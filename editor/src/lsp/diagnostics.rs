@@ -1,4 +1,4 @@
-//! From the engines' reports to the editor's lists.
+//! Turns the engines' reports into the editor's lists of diagnostics.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +6,7 @@ use lsp_types::{self as lsp, Position, Url};
 use reglow_protocol::{Diagnostic, FileName, Place};
 use reglow_shaders::is_builtin;
 
-use super::buffer::Buffers;
+use super::documents::Documents;
 use super::workspace::Workspace;
 
 /// What the editor has been told of each file, and for which version of it.
@@ -15,20 +15,20 @@ pub struct Published(BTreeMap<Url, (Option<i32>, Vec<lsp::Diagnostic>)>);
 
 impl Published {
     /// The lists that have changed, and those that are now known to hold for a file's latest version.
-    pub fn update(&mut self, workspace: &Workspace, buffers: &Buffers) -> Vec<lsp::PublishDiagnosticsParams> {
-        let mut current = collect(workspace, buffers);
+    pub fn update(&mut self, workspace: &Workspace, documents: &Documents) -> Vec<lsp::PublishDiagnosticsParams> {
+        let mut current = collect(workspace, documents);
         let is_up_to_date = workspace.is_up_to_date();
-        let open = buffers.own().filter(|_| is_up_to_date).map(|buffer| &buffer.uri);
+        let open = documents.own().filter(|_| is_up_to_date).map(|document| &document.uri);
         let uris = BTreeSet::from_iter(current.keys().chain(self.0.keys()).chain(open).cloned());
         let mut news = Vec::new();
         for uri in uris {
-            let (buffer, diagnostics) = (buffers.by_uri(&uri), current.remove(&uri).unwrap_or_default());
-            let version = buffer.filter(|_| is_up_to_date).map(|buffer| buffer.version);
+            let (document, diagnostics) = (documents.by_uri(&uri), current.remove(&uri).unwrap_or_default());
+            let version = document.filter(|_| is_up_to_date).map(|document| document.version);
             let (told_version, told) = self.0.remove(&uri).unwrap_or_default();
             if told != diagnostics || version.is_some_and(|version| Some(version) != told_version) {
                 news.push(lsp::PublishDiagnosticsParams::new(uri.clone(), diagnostics.clone(), version));
             }
-            if buffer.is_some() || !diagnostics.is_empty() {
+            if document.is_some() || !diagnostics.is_empty() {
                 self.0.insert(uri, (version.or(told_version), diagnostics));
             }
         }
@@ -36,12 +36,12 @@ impl Published {
     }
 }
 
-fn collect(workspace: &Workspace, buffers: &Buffers) -> BTreeMap<Url, Vec<lsp::Diagnostic>> {
+fn collect(workspace: &Workspace, documents: &Documents) -> BTreeMap<Url, Vec<lsp::Diagnostic>> {
     let (mut lists, mut seen) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
     for checker in workspace.checkers() {
         let mut uris = BTreeMap::<FileName, Option<Url>>::new();
         let mut locate = |place: &Place| {
-            let find = |name: &FileName| buffers.uri(&checker.path(name)).filter(|_| !is_builtin(name));
+            let find = |name: &FileName| documents.uri(&checker.path(name)).filter(|_| !is_builtin(name));
             Some(lsp::Location::new(uris.entry(place.file.clone()).or_insert_with_key(find).clone()?, range(place)))
         };
         for (uri, diagnostic) in checker.report.diagnostics.iter().filter_map(|it| convert(it, &mut locate)) {

@@ -10,18 +10,18 @@ use reglow_config::{EFFECT_SUFFIX, MESH_SUFFIX, PROJECT_FILE};
 use reglow_daemon::real_path;
 use reglow_protocol::{FileName, Language};
 
-pub struct Buffer {
+pub struct Document {
     /// As the editor spells it, which is the only spelling that it is sure to know again.
     pub uri: Url,
     pub path: PathBuf,
-    /// The same behind every link.
+    /// The path behind every link.
     pub identity: PathBuf,
     pub version: i32,
     pub text: String,
 }
 
-impl Buffer {
-    /// `None` for a buffer that is no file.
+impl Document {
+    /// `None` for a document that is no file.
     pub fn new(uri: Url) -> Option<Self> {
         let path = uri.to_file_path().ok().filter(|_| uri.scheme() == "file")?;
         Some(Self { uri, identity: real_path(&path), path, version: 0, text: String::new() })
@@ -43,9 +43,12 @@ impl Buffer {
         self.path.ends_with(PROJECT_FILE)
     }
 
-    /// Editors send every TOML file, whoever's it is.
+    /// Editors send every TOML file, whoever's it is. A host's export holds shaders, but is none.
     pub fn is_foreign(&self) -> bool {
-        self.is_toml() && !self.is_project() && ![EFFECT_SUFFIX, MESH_SUFFIX].iter().any(|it| self.name().ends_with(it))
+        reglow_project::hosts::extensions().any(|extension| self.name().ends_with(extension))
+            || self.is_toml()
+                && !self.is_project()
+                && ![EFFECT_SUFFIX, MESH_SUFFIX].iter().any(|it| self.name().ends_with(it))
     }
 
     pub fn language(&self) -> Language {
@@ -58,50 +61,53 @@ impl Buffer {
     }
 }
 
-fn saved_text(path: &Path) -> Option<String> {
+pub fn saved_text(path: &Path) -> Option<String> {
     let bytes = path.is_file().then(|| fs::read(path).ok())??;
     Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
 }
 
 #[derive(Default)]
-pub struct Buffers(BTreeMap<Url, Buffer>);
+pub struct Documents(BTreeMap<Url, Document>);
 
-impl Buffers {
-    pub fn insert(&mut self, buffer: Buffer) {
-        self.0.insert(buffer.uri.clone(), buffer);
+impl Documents {
+    pub fn insert(&mut self, document: Document) {
+        self.0.insert(document.uri.clone(), document);
     }
 
-    pub fn remove(&mut self, uri: &Url) -> Option<Buffer> {
+    pub fn remove(&mut self, uri: &Url) -> Option<Document> {
         self.0.remove(uri)
     }
 
-    pub fn by_uri(&self, uri: &Url) -> Option<&Buffer> {
+    pub fn by_uri(&self, uri: &Url) -> Option<&Document> {
         self.0.get(uri)
     }
 
-    pub fn by_uri_mut(&mut self, uri: &Url) -> Option<&mut Buffer> {
+    pub fn by_uri_mut(&mut self, uri: &Url) -> Option<&mut Document> {
         self.0.get_mut(uri)
     }
 
-    /// Those that Reglow has something to say about.
-    pub fn own(&self) -> impl Iterator<Item = &Buffer> {
-        self.0.values().filter(|buffer| !buffer.is_foreign())
+    /// The documents that Reglow has something to say about.
+    pub fn own(&self) -> impl Iterator<Item = &Document> {
+        self.0.values().filter(|document| !document.is_foreign())
     }
 
-    pub fn by_path(&self, path: &Path) -> Option<&Buffer> {
-        let identity = real_path(path);
-        self.0.values().find(|buffer| buffer.identity == identity)
+    pub fn by_path(&self, path: &Path) -> Option<&Document> {
+        self.by_identity(&real_path(path))
+    }
+
+    pub fn by_identity(&self, identity: &Path) -> Option<&Document> {
+        self.0.values().find(|document| document.identity == identity)
     }
 
     /// The URI of any file, open or not.
     pub fn uri(&self, path: &Path) -> Option<Url> {
         // A URI cannot hold `..`, and what that means depends on links.
         let direct = || if path.iter().any(|part| part == "..") { real_path(path) } else { path.into() };
-        self.by_path(path).map(|buffer| buffer.uri.clone()).or_else(|| Url::from_file_path(direct()).ok())
+        self.by_path(path).map(|document| document.uri.clone()).or_else(|| Url::from_file_path(direct()).ok())
     }
 
     /// The text of any file, as the editor would show it.
     pub fn text(&self, path: &Path) -> Option<Cow<'_, str>> {
-        self.by_path(path).map(|buffer| buffer.text.as_str().into()).or_else(|| saved_text(path).map(Cow::from))
+        self.by_path(path).map(|document| document.text.as_str().into()).or_else(|| saved_text(path).map(Cow::from))
     }
 }

@@ -1,5 +1,5 @@
-//! The engines behind the open files: one for each project, and one for each folder's strays, which are the open files
-//! that no project uses.
+//! The engines behind the open files: one for each project, and one for each folder's loose files, which are the open
+//! files that no project uses.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::future::poll_fn;
@@ -13,21 +13,22 @@ use reglow_graph::{Query, Rules};
 use reglow_project::{Importer, Input, Key, Scope, Value};
 use reglow_protocol::{Diagnostic, FileName, Report};
 
-use super::buffer::{Buffer, Buffers};
-use super::homes::{project_of, projects_in};
+use super::documents::{Document, Documents};
+use super::folders::{project_of, projects_in};
 
+/// An engine that builds for its diagnostics alone.
 pub struct Checker {
     pub engine: Engine<Importer>,
-    /// The engine's last, or until it has one, that of the engine before it.
+    /// The engine's last report, or until it has one, that of the engine before it.
     pub report: Arc<Report>,
-    /// Of a project, the open files that it uses; otherwise the strays.
+    /// Of a project, the open files that it uses; otherwise the loose files.
     files: BTreeSet<PathBuf>,
 }
 
 impl Checker {
-    fn new(folder: &Path, scope: Scope, buffers: &Buffers) -> Option<Self> {
+    fn new(folder: &Path, scope: Scope, documents: &Documents) -> Option<Self> {
         let mut engine = Engine::new(Importer::new(Input::new(&[folder.into()]).ok()?, scope), &Options::default());
-        buffers.own().for_each(|buffer| engine.set_overlay(&buffer.path, Some(buffer.text.clone())));
+        documents.own().for_each(|document| engine.set_overlay(&document.path, Some(document.text.clone())));
         Some(Self { engine, report: Arc::default(), files: BTreeSet::new() })
     }
 
@@ -36,10 +37,15 @@ impl Checker {
     }
 
     /// Whether this is the name of an open file. Most names are ruled out without a look at the disk.
-    pub fn names(&self, name: &FileName, buffer: &Buffer) -> bool {
+    pub fn names(&self, name: &FileName, document: &Document) -> bool {
         let last = Path::new(name.as_str()).file_name();
-        [&buffer.path, &buffer.identity].iter().any(|path| path.file_name() == last)
-            && real_path(&self.path(name)) == buffer.identity
+        [&document.path, &document.identity].iter().any(|path| path.file_name() == last)
+            && self.is_name_of(name, &document.identity)
+    }
+
+    /// Whether this is the name of the file whose path behind every link is `identity`.
+    pub fn is_name_of(&self, name: &FileName, identity: &Path) -> bool {
+        real_path(&self.path(name)) == identity
     }
 
     /// The files that each step of the build read.
@@ -48,14 +54,14 @@ impl Checker {
         self.engine.graph().vertices().into_iter().map(move |step| step.reads.into_iter().filter_map(file).collect())
     }
 
-    fn note_used_files(&mut self, buffers: &Buffers) {
-        // An error cuts a shader's includes short, and they are no strays for that.
+    fn note_used_files(&mut self, documents: &Documents) {
+        // An error cuts a shader's includes short, and that does not make them loose.
         if !self.report.diagnostics.iter().any(Diagnostic::is_error) {
             self.files.clear();
         }
         let read = BTreeSet::from_iter(self.readings().flatten());
-        let used = buffers.own().filter(|buffer| read.iter().any(|name| self.names(name, buffer)));
-        let used = Vec::from_iter(used.map(|buffer| buffer.path.clone()));
+        let used = documents.own().filter(|document| read.iter().any(|name| self.names(name, document)));
+        let used = Vec::from_iter(used.map(|document| document.path.clone()));
         self.files.extend(used);
     }
 
@@ -66,19 +72,19 @@ impl Checker {
 
 #[derive(Default)]
 pub struct Workspace {
-    /// The editor's.
+    /// The folders that the editor has open.
     pub folders: Vec<PathBuf>,
     projects: BTreeMap<PathBuf, Checker>,
-    strays: BTreeMap<PathBuf, Checker>,
+    loose: BTreeMap<PathBuf, Checker>,
 }
 
 impl Workspace {
     pub fn checkers(&self) -> impl Iterator<Item = &Checker> {
-        self.projects.values().chain(self.strays.values())
+        self.projects.values().chain(self.loose.values())
     }
 
     fn checkers_mut(&mut self) -> impl Iterator<Item = &mut Checker> {
-        self.projects.values_mut().chain(self.strays.values_mut())
+        self.projects.values_mut().chain(self.loose.values_mut())
     }
 
     pub fn set_overlay(&mut self, path: &Path, text: Option<&String>) {
@@ -105,64 +111,73 @@ impl Workspace {
     }
 
     /// Starts the projects that the open files may belong to, and ends the others.
-    pub fn find_projects(&mut self, buffers: &Buffers) {
-        let homes = Vec::from_iter(buffers.own().map(|buffer| project_of(buffer, buffers)));
-        let mut wanted = BTreeSet::from_iter(homes.iter().flatten().map(PathBuf::from));
-        if homes.contains(&None) {
+    pub fn find_projects(&mut self, documents: &Documents) {
+        let owners = Vec::from_iter(documents.own().map(|document| project_of(document, documents)));
+        let mut wanted = BTreeSet::from_iter(owners.iter().flatten().map(PathBuf::from));
+        if owners.contains(&None) {
             wanted.extend(projects_in(&self.folders));
         }
-        let is_needed = |checker: &Checker| buffers.own().any(|buffer| checker.files.contains(&buffer.path));
+        let is_needed = |checker: &Checker| documents.own().any(|document| checker.files.contains(&document.path));
         self.projects.retain(|folder, checker| {
             wanted.remove(folder) || folder.join(PROJECT_FILE).is_file() && is_needed(checker)
         });
-        let started = wanted.into_iter().filter_map(|it| Some((it.clone(), Checker::new(&it, Scope::Text, buffers)?)));
+        let started =
+            wanted.into_iter().filter_map(|it| Some((it.clone(), Checker::new(&it, Scope::Text, documents)?)));
         self.projects.extend(started);
     }
 
-    pub fn find_strays(&mut self, buffers: &Buffers) {
+    pub fn find_loose_files(&mut self, documents: &Documents) {
         if !self.projects.values().all(|checker| checker.has_built() && checker.engine.is_up_to_date()) {
             return;
         }
-        self.projects.values_mut().for_each(|checker| checker.note_used_files(buffers));
+        self.projects.values_mut().for_each(|checker| checker.note_used_files(documents));
         let mut wanted = BTreeMap::<PathBuf, BTreeSet<PathBuf>>::new();
-        let is_used = |buffer: &Buffer| self.projects.values().any(|checker| checker.files.contains(&buffer.path));
-        for buffer in buffers.own().filter(|buffer| !buffer.is_project() && !is_used(buffer)) {
-            let in_workspace = self.folders.iter().map(PathBuf::as_path).find(|it| buffer.path.starts_with(it));
-            let folder = project_of(buffer, buffers).or(in_workspace).unwrap_or(buffer.folder());
-            wanted.entry(folder.into()).or_default().insert(buffer.path.clone());
+        let is_used =
+            |document: &Document| self.projects.values().any(|checker| checker.files.contains(&document.path));
+        for document in documents.own().filter(|document| !document.is_project() && !is_used(document)) {
+            let in_workspace = self.folders.iter().map(PathBuf::as_path).find(|it| document.path.starts_with(it));
+            let folder = project_of(document, documents).or(in_workspace).unwrap_or(document.folder());
+            wanted.entry(folder.into()).or_default().insert(document.path.clone());
         }
-        let mut before = std::mem::take(&mut self.strays);
+        let mut before = std::mem::take(&mut self.loose);
         let checker = |(folder, files): (PathBuf, BTreeSet<PathBuf>)| {
             let checker = match before.remove(&folder) {
                 Some(same) if same.files == files => same,
                 other => {
                     let scope = Scope::Files(files.iter().map(|file| name_of(&folder, file)).collect());
                     let report = other.map(|other| other.report).unwrap_or_default();
-                    Checker { report, files, ..Checker::new(&folder, scope, buffers)? }
+                    Checker { report, files, ..Checker::new(&folder, scope, documents)? }
                 }
             };
             Some((folder, checker))
         };
-        self.strays = wanted.into_iter().filter_map(checker).collect();
+        self.loose = wanted.into_iter().filter_map(checker).collect();
+    }
+
+    /// The folders whose shaders may use an open file: its project's and the editor's, or else its own.
+    pub fn roots(&self, documents: &Documents, document: &Document) -> Vec<PathBuf> {
+        let is_inside = self.folders.iter().any(|folder| document.path.starts_with(folder));
+        let own = project_of(document, documents).or(Some(document.folder()).filter(|_| !is_inside));
+        own.map(PathBuf::from).into_iter().chain(self.folders.iter().cloned()).collect()
     }
 
     /// The files that are compiled together with an open one.
-    pub fn companions(&self, buffer: &Buffer) -> BTreeSet<PathBuf> {
+    pub fn companions(&self, document: &Document) -> BTreeSet<PathBuf> {
         let mut companions = BTreeSet::new();
         for checker in self.checkers() {
-            let shared = checker.readings().filter(|names| names.iter().any(|name| checker.names(name, buffer)));
+            let shared = checker.readings().filter(|names| names.iter().any(|name| checker.names(name, document)));
             companions.extend(shared.flatten().map(|name| checker.path(&name)));
         }
         companions
     }
 
-    /// Those of the projects that use an open file or hold it.
-    pub fn include_dirs(&self, buffer: &Buffer) -> Vec<PathBuf> {
+    /// The include folders of the projects that use an open file or hold it.
+    pub fn include_dirs(&self, document: &Document) -> Vec<PathBuf> {
         let mut folders = Vec::new();
         for (folder, checker) in &self.projects {
             let project = checker.engine.graph().value(&Key::Project(FileName::new(PROJECT_FILE)));
             if let Some(Value::Project(project)) = project.map(Arc::as_ref)
-                && (checker.files.contains(&buffer.path) || buffer.path.starts_with(folder))
+                && (checker.files.contains(&document.path) || document.path.starts_with(folder))
             {
                 folders.extend(project.value.include_dirs.iter().map(|name| folder.join(name.replace('\\', "/"))));
             }

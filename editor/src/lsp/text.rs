@@ -1,4 +1,4 @@
-//! Between bytes and the protocol's positions, which count UTF-16 units.
+//! Converts between bytes and the protocol's positions, which count UTF-16 units.
 
 use std::ops::Range;
 
@@ -15,12 +15,25 @@ pub fn offset(text: &str, position: Position) -> usize {
     start + before.map(char::len_utf8).sum::<usize>()
 }
 
-pub fn range(text: &str, bytes: Range<usize>) -> lsp::Range {
-    let position = |offset| {
-        let start = line(text, offset).start;
-        Position::new(text[..start].matches('\n').count() as u32, text[start..offset].encode_utf16().count() as u32)
-    };
-    lsp::Range::new(position(bytes.start), position(bytes.end))
+/// Finds the positions of many bytes of one text.
+pub struct LineIndex<'a> {
+    text: &'a str,
+    starts: Vec<usize>,
+}
+
+impl<'a> LineIndex<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, starts: std::iter::once(0).chain(text.match_indices('\n').map(|(end, _)| end + 1)).collect() }
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let line = self.starts.partition_point(|&start| start <= offset) - 1;
+        Position::new(line as u32, self.text[self.starts[line]..offset].encode_utf16().count() as u32)
+    }
+
+    pub fn range(&self, bytes: Range<usize>) -> lsp::Range {
+        lsp::Range::new(self.position(bytes.start), self.position(bytes.end))
+    }
 }
 
 /// The line around a byte, without its `\n`.
@@ -33,11 +46,6 @@ pub fn is_name_part(character: char) -> bool {
     character == '_' || character.is_alphanumeric()
 }
 
-/// The run of characters around a byte that pass `belongs`.
-pub fn run(text: &str, offset: usize, belongs: impl Fn(char) -> bool + Copy) -> Range<usize> {
-    text[..offset].trim_end_matches(belongs).len()..text.len() - text[offset..].trim_start_matches(belongs).len()
-}
-
 pub fn apply(mut text: String, change: lsp::TextDocumentContentChangeEvent) -> String {
     let Some(range) = change.range else { return change.text };
     let start = offset(&text, range.start);
@@ -47,7 +55,7 @@ pub fn apply(mut text: String, change: lsp::TextDocumentContentChangeEvent) -> S
 
 /// A completion that takes the place of these bytes, since editors differ on where a path or a dotted name begins.
 pub fn replacing(text: &str, bytes: Range<usize>) -> impl Fn(lsp::CompletionItem) -> lsp::CompletionItem + use<> {
-    let range = range(text, bytes);
+    let range = LineIndex::new(text).range(bytes);
     move |item| lsp::CompletionItem { text_edit: Some(lsp::TextEdit::new(range, item.label.clone()).into()), ..item }
 }
 

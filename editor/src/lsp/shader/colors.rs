@@ -1,0 +1,69 @@
+//! Swatches on colours that are written as `vec3(1.0, 0.5, 0.2)`.
+
+use std::ops::Range;
+
+use lsp_types as lsp;
+use reglow_syntax::{Outline, Scalar, Type};
+
+use crate::lsp::text::{self, LineIndex};
+
+/// Directions and sizes are written in the same way, so a colour's line must have a word with one of these in it.
+const COLOR_WORDS: [&str; 13] = [
+    "col",
+    "rgb",
+    "tint",
+    "albedo",
+    "diffuse",
+    "specular",
+    "ambient",
+    "emissi",
+    "glow",
+    "sky",
+    "fog",
+    "background",
+    "palette",
+];
+
+pub fn swatches(outline: &Outline) -> Vec<lsp::ColorInformation> {
+    let lines = LineIndex::new(outline.source());
+    let found = outline.uses.iter().filter_map(|it| color(outline, &it.name));
+    found.map(|(range, color)| lsp::ColorInformation { range: lines.range(range), color }).collect()
+}
+
+/// The colour that starts with this name, if one does, and its bytes.
+fn color(outline: &Outline, name: &Range<usize>) -> Option<(Range<usize>, lsp::Color)> {
+    let Type::Vector(Scalar::Float | Scalar::IntLiteral, size @ 3..) =
+        Type::numeric(outline.text(name), outline.language)?
+    else {
+        return None;
+    };
+    let mut words = outline.words(&(name.end..usize::MAX));
+    if let [_, scalar, _, rest @ ..] = words
+        && outline.text(scalar) == "f32"
+    {
+        words = rest;
+    }
+    let words = words.get(..=2 * usize::from(size))?;
+    let (open, close) = (&words[0], &words[words.len() - 1]);
+    let number = |word: &Range<usize>| {
+        outline.text(word).trim_end_matches('f').parse().ok().filter(|it| (0.0..=1.0).contains(it))
+    };
+    let numbers: Vec<f32> = words[1..].iter().step_by(2).map(number).collect::<Option<_>>()?;
+    let is_list = words[2..words.len() - 1].iter().step_by(2).all(|sign| outline.text(sign) == ",");
+    let line = outline.text(&text::line(outline.source(), name.start)).to_lowercase();
+    let is_color = is_list
+        && [outline.text(open), outline.text(close)] == ["(", ")"]
+        && COLOR_WORDS.iter().any(|it| line.contains(it));
+    let color =
+        lsp::Color { red: numbers[0], green: numbers[1], blue: numbers[2], alpha: *numbers.get(3).unwrap_or(&1.0) };
+    is_color.then_some((name.start..close.end, color))
+}
+
+/// The text for a colour that was picked, in the form of the one that it replaces.
+pub fn presentation(text: &str, range: lsp::Range, color: lsp::Color) -> Option<lsp::ColorPresentation> {
+    let (constructor, arguments) =
+        text.get(text::offset(text, range.start)..text::offset(text, range.end))?.split_once('(')?;
+    let channels = [color.red, color.green, color.blue, color.alpha].into_iter().take(arguments.split(',').count());
+    let numbers = Vec::from_iter(channels.map(|channel| format!("{:?}", (channel * 1000.0).round() / 1000.0)));
+    Some(lsp::ColorPresentation { label: format!("{constructor}({})", numbers.join(", ")), ..Default::default() })
+}
