@@ -1,9 +1,15 @@
 //! `reglow init`.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::Context;
+use reglow_project::hosts;
+use reglow_protocol::{Diagnostic, File, FileName, Files, ReadError};
+
+use crate::args::WrongCall;
 use crate::print;
 
 #[derive(clap::Args)]
@@ -14,6 +20,9 @@ pub struct Args {
     /// The folder to write to, which is made if need be
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
+    /// Unpacks a Shadertoy export into its tabs, in place of a template
+    #[arg(long, num_args = 1..=2, value_names = ["FILE", "DIR"])]
+    from: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -60,12 +69,31 @@ impl Template {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let files = args.template.files();
-    reglow_output::create_all(&args.folder, &files)?;
-    files.iter().for_each(|(name, _)| print::line(format_args!("wrote {name}")));
-    let place = if args.folder.as_os_str() == "." { String::new() } else { format!(" in {}", args.folder.display()) };
-    print::line(format_args!("\nRun `reglow watch`{place}, then edit {} and save it.", files[0].0));
+    let Some(export) = args.from.first() else { return write(&args.folder, &args.template.files()) };
+    export.metadata().with_context(|| format!("cannot open `{}`", export.display())).map_err(WrongCall)?;
+    let name = FileName::new(&export.file_name().unwrap_or_default().to_string_lossy());
+    let unpacked = hosts::unpack(&Folder(export.parent().unwrap_or(export)), &name);
+    let explain = |Diagnostic { place, message, .. }| anyhow::anyhow!("{}:{}: {message}", export.display(), place.line);
+    write(args.from.get(1).unwrap_or(&args.folder), &unpacked.map_err(explain)?)
+}
+
+fn write(folder: &Path, files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> anyhow::Result<ExitCode> {
+    reglow_output::create_all(folder, files)?;
+    files.iter().for_each(|(name, _)| print::line(format_args!("wrote {}", name.as_ref())));
+    let place = if folder.as_os_str() == "." { String::new() } else { format!(" in {}", folder.display()) };
+    print::line(format_args!("\nRun `reglow watch`{place}, then edit {} and save it.", files[0].0.as_ref()));
     Ok(ExitCode::SUCCESS)
+}
+
+/// The files beside an export.
+struct Folder<'a>(&'a Path);
+
+impl Files for Folder<'_> {
+    fn read(&self, name: &FileName) -> Result<File, ReadError> {
+        let path = self.0.join(name.as_str());
+        let bytes = fs::read(&path).map_err(|error| ReadError::Other(error.to_string()))?;
+        Ok(File { name: name.clone(), identity: path.into(), bytes: bytes.into() })
+    }
 }
 
 /// A ball of Schoen's gyroid, in as many bytes as `templates/volume/reglow.toml` says.

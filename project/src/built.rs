@@ -8,7 +8,7 @@ use reglow_protocol::{self as protocol, FileName, MemoryFiles, ProgramId, State}
 use reglow_shaders::{Compiled, Flattened, ProgramSpec, Usage};
 use rustc_hash::FxHashMap;
 
-use crate::hosts::Import;
+use crate::hosts::{Import, Packed};
 use crate::importer::Importer;
 use crate::keys::assembly::Assembly;
 use crate::keys::program::{Surface, Variant, state};
@@ -69,4 +69,9 @@ pub fn effects(graph: &Graph<Importer>) -> Vec<BuiltEffect> {
     let mut built: Vec<_> = built.collect();
     built.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     built
+}
+
+/// The project in a host's own format, if it has a table for one. Only under [`Scope::Exported`](crate::Scope::Exported).
+pub fn packed(graph: &Graph<Importer>) -> Option<Arc<Packed>> {
+    graph.values().find_map(|(_, value)| Packed::of(value).cloned())
 }

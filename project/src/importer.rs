@@ -62,7 +62,11 @@ impl Rules for Importer {
             Key::Effect(file) => {
                 with_file(context, file, |file| Document::<Effect>::parse(file).into()).map(Value::from)
             }
+            Key::Packed(file) => hosted::pack(&self.compiler, context, file)?.map(Value::from),
             Key::Hosted(opening) => {
+                if self.scope == Scope::Exported && FileKind::of(&opening.file) == Some(FileKind::Project) {
+                    context.want(Key::Packed(opening.file.clone()));
+                }
                 let host = opening.host.clone().or_else(|| self.input.options.host.clone());
                 hosted::import(&self.compiler, context, &Opening { host, ..Opening::clone(opening) })?.map(Value::from)
             }

@@ -27,7 +27,7 @@ mod labels;
 mod save;
 mod scene;
 
-pub use built::{BuiltEffect, effects};
+pub use built::{BuiltEffect, effects, packed};
 pub use files::FileKind;
 pub use importer::Importer;
 pub use input::{BuildOptions, Input, Scope};

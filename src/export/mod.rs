@@ -11,7 +11,7 @@ use anyhow::anyhow;
 use reglow_config::PROJECT_FILE;
 use reglow_daemon::{Engine, Options, Step, Watch, real_path};
 use reglow_output::Writer;
-use reglow_project::{Importer, Scope, effects};
+use reglow_project::{Importer, Scope, effects, packed};
 use reglow_protocol::{Diagnostic, Report, Snapshot};
 
 use crate::args::{Messages, Paths, WrongCall};
@@ -101,7 +101,8 @@ async fn advance(engine: &mut Engine<Importer>) -> bool {
 fn export(engine: &Engine<Importer>, exporter: &mut Exporter, output: &Path) -> (Snapshot, anyhow::Result<usize>) {
     let _span = tracing::info_span!("export").entered();
     let (graph, mut report) = (engine.graph(), Report::clone(&engine.snapshot().report));
-    let export = exporter.run(&effects(graph), &mut report.diagnostics);
+    let mut export = exporter.run(&effects(graph), &mut report.diagnostics);
+    export.files.extend(packed(graph).map(|packed| (packed.name.into(), packed.content.as_bytes().into())));
     let is_whole = engine.is_up_to_date() && !report.diagnostics.iter().any(Diagnostic::is_error);
     let written =
         Folder::open(output, Writer::protecting(engine.sources())).and_then(|folder| folder.update(export, is_whole));

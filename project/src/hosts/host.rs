@@ -24,6 +24,23 @@ pub struct Host {
 pub struct Section {
     pub is_in: fn(&Project) -> bool,
     pub expand: fn(Disk, &Document<Project>, &mut Import) -> Result<(), Diagnostic>,
+    /// Turns one of the host's files into a project with this table.
+    pub unpack: fn(&Opened) -> Result<Unpacked, Diagnostic>,
+    /// Turns the table into one of the host's files.
+    pub pack: fn(&Document<Project>, WholeCode) -> Result<Packed, Diagnostic>,
+}
+
+/// The names and contents of a new project's files. The first is the one to start editing.
+pub type Unpacked = Vec<(String, Vec<u8>)>;
+
+/// Gives the code of the file that a project means by a path, with its includes pasted in.
+pub type WholeCode<'a> = &'a dyn Fn(&str) -> String;
+
+/// A project in a host's own format.
+#[derive(Debug, PartialEq)]
+pub struct Packed {
+    pub name: &'static str,
+    pub content: String,
 }
 
 impl Host {

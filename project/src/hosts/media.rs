@@ -19,6 +19,8 @@ pub enum MediaSource {
     StandIn(StandIn),
     /// The spectrum and the wave of silence, in two rows of 512.
     Silence,
+    /// The magnitudes of 1,024 frequencies, which fall from bass to treble as those of music do.
+    Spectrum,
     /// A volume whose file starts with "BIN", its size and its format.
     BinVolume(FileName),
 }
@@ -39,7 +41,7 @@ impl MediaSource {
     pub fn file(&self) -> Option<&FileName> {
         match self {
             Self::BinVolume(file) => Some(file),
-            Self::StandIn(_) | Self::Silence => None,
+            Self::StandIn(_) | Self::Silence | Self::Spectrum => None,
         }
     }
 
@@ -56,6 +58,10 @@ impl MediaSource {
                 Sample::U8,
                 vec![Blob::new([[0_u8; 512], [128; 512]].concat())],
             )),
+            Self::Spectrum => {
+                let magnitudes = (0..1024_u16).flat_map(|bin| (0.25 / (1.0 + f32::from(bin) / 4.0)).to_le_bytes());
+                Ok(Image::new([1024, 1, 1], Channels::R, Sample::F32, vec![Blob::new(Vec::from_iter(magnitudes))]))
+            }
             Self::BinVolume(file) => match files.read(file) {
                 Ok(file) => bin_volume(&file.bytes),
                 Err(error) => Err(format!("cannot read `{file}`: {error}")),
@@ -70,6 +76,7 @@ impl fmt::Display for MediaSource {
         match self {
             Self::StandIn(StandIn { look, size }) => write!(f, "stand-in {look:?} of size {size:?}"),
             Self::Silence => write!(f, "silence"),
+            Self::Spectrum => write!(f, "made-up spectrum"),
             Self::BinVolume(file) => write!(f, "volume {file}"),
         }
     }

@@ -12,6 +12,7 @@ mod import;
 mod isf;
 mod json;
 mod media;
+mod packing;
 mod shadertoy;
 mod splice;
 mod three;
@@ -21,9 +22,12 @@ use reglow_config::{Document, Project, unknown};
 use reglow_protocol::{Diagnostic, FileName, Files, Outcome, Place};
 
 use self::host::Host;
+pub use self::host::Packed;
 pub(crate) use self::host::{Disk, Opened, Opening};
 pub(crate) use self::import::{HostedEffect, Import};
 pub(crate) use self::media::{Media, MediaSource};
+pub(crate) use self::packing::pack;
+pub use self::packing::unpack;
 pub(crate) use self::splice::splice;
 
 /// The first host that recognises a file gets it.

@@ -21,7 +21,11 @@ pub fn reading_target(uniform: &str, target: &str) -> (Spanned<String>, Spanned<
 
 /// The string under a table's key.
 pub fn string_at<'a>(value: &'a Value, key: &str) -> Option<&'a str> {
-    match &value.get(key)?.value {
+    as_string(value.get(key)?)
+}
+
+pub fn as_string(value: &Value) -> Option<&str> {
+    match value {
         Value::String(text) => Some(text),
         _ => None,
     }

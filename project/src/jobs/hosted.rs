@@ -11,7 +11,7 @@ use reglow_syntax::entry_stages;
 use super::outcome::quietly;
 use super::plan::Plan;
 use crate::files::{FileKind, is_file, unreadable};
-use crate::hosts::{self, Disk, Import, Opened, Opening};
+use crate::hosts::{self, Disk, Import, Opened, Opening, Packed};
 use crate::keys::program::{ProgramKey, SharedOptions, Variant};
 use crate::keys::{Context, Key};
 
@@ -42,6 +42,14 @@ pub fn import(compiler: &Compiler, context: &Context, opening: &Opening) -> Resu
         return Ok(hosts::import(&Opened { code: &expanded.text, ..opened }));
     }
     Ok(hosts::import(&opened))
+}
+
+/// The job of [`Key::Packed`].
+pub fn pack(compiler: &Compiler, context: &Context, file: &FileName) -> Result<Outcome<Packed>, Pending> {
+    let document = Key::Project(file.clone()).need::<Document<Project>>(context);
+    let spec = Key::SharedOptions.need::<SharedOptions>(context)?.unwrap_or_default().spec();
+    let packed = document?.and_then(|document| hosts::pack(compiler, context, &spec, &document));
+    Ok(packed.map_or_else(|| quietly(None), Outcome::from))
 }
 
 /// Whether some host knows a file that is no shader.
@@ -78,37 +86,58 @@ pub fn plan_project(context: &Context, document: Arc<Document<Project>>) -> Resu
     Ok(plan)
 }
 
+/// The import of the shader that a pass names directly or through an effect file, if that shader has passes of its own.
+fn import_with_passes(
+    context: &Context,
+    file: FileName,
+) -> Result<Option<(FileName, Arc<Opening>, Arc<Import>)>, Pending> {
+    let document = match FileKind::of(&file) {
+        Some(FileKind::Effect) => Key::Effect(file.clone()).need::<Document<Effect>>(context)?,
+        Some(FileKind::Shader | FileKind::Export) => None,
+        _ => return Ok(None),
+    };
+    let key = ProgramKey::new(file, Usage::FullScreen);
+    let Some(Variant { opening, .. }) = Variant::of(context, &key, document.as_deref()) else { return Ok(None) };
+    let import = Key::Hosted(opening.clone()).need::<Import>(context)?;
+    let has_passes = |import: &Arc<Import>| import.project.as_ref().is_some_and(|project| project.node.is_empty());
+    Ok(import.filter(has_passes).map(|import| (key.effect, opening, import)))
+}
+
 /// Replaces each pass whose shader has passes of its own with those.
-fn splice_passes(context: &Context, plan: &mut Plan) -> Result<(), Pending> {
+pub fn splice_passes(context: &Context, plan: &mut Plan) -> Result<(), Pending> {
     let Document { text, value: project } = &*plan.document;
-    let asked = Vec::from_iter(project.pass.iter().map(|pass| {
-        let name = pass.effect.as_ref().filter(|name| pass.nodes.is_none() && is_file(name))?;
-        let file = context.resolve(&text.folder, name);
-        let opening =
-            matches!(FileKind::of(&file), Some(FileKind::Shader | FileKind::Export)).then(|| Opening::of(file));
-        let opening = Arc::new(opening.filter(|_| !plan.programs.contains_key(name.as_str()))?);
-        Some(Key::Hosted(opening.clone()).need::<Import>(context).map(|import| Some((opening, import?))))
+    // Every import is asked for before the first that is still to come ends the run.
+    let imports = Vec::from_iter(project.pass.iter().map(|pass| match &pass.effect {
+        Some(name) if pass.nodes.is_none() && is_file(name) && !plan.programs.contains_key(name.as_str()) => {
+            import_with_passes(context, context.resolve(&text.folder, name))
+        }
+        _ => Ok(None),
     }));
-    let has_passes = |(_, import): &(_, Arc<Import>)| import.project.as_ref().is_some_and(|it| it.node.is_empty());
-    let imports = asked.into_iter().map(|asked| Ok(asked.transpose()?.flatten().filter(has_passes)));
-    let imports = imports.collect::<Result<Vec<_>, Pending>>()?;
+    let imports = imports.into_iter().collect::<Result<Vec<_>, Pending>>()?;
     if imports.iter().all(Option::is_none) {
         return Ok(());
     }
     let (mut spliced, mut prefixes) = (Project { pass: Vec::new(), ..project.clone() }, Vec::new());
     for (pass, import) in project.pass.iter().zip(imports) {
-        let Some(((opening, import), hosted)) = import.as_ref().and_then(|it| Some((it, it.1.project.as_ref()?)))
+        let Some(((named, opening, import), hosted)) =
+            import.as_ref().and_then(|it| Some((it, it.2.project.as_ref()?)))
         else {
             spliced.pass.push(pass.clone());
             continue;
         };
-        let stem = pass.name.as_ref().map_or(opening.file.as_str(), |name| name.as_str());
+        let stem = pass.name.as_ref().map_or(named.as_str(), |name| name.as_str());
         let uses = prefixes.iter().filter(|earlier| *earlier == stem).count();
         prefixes.push(stem.to_owned());
         let prefix = if uses == 0 { stem.to_owned() } else { format!("{stem} {}", uses + 1) };
         let passes = hosts::splice(&mut spliced, pass, hosted, &prefix);
         spliced.pass.extend(passes);
-        plan.programs.extend(programs(opening, import).map(|(name, key)| (format!("{prefix}/{name}"), key)));
+        for (name, mut key) in programs(opening, import) {
+            // An effect file's settings hold for each pass of its shader.
+            if key.effect == opening.file {
+                key.effect = named.clone();
+            }
+            plan.programs.insert(format!("{prefix}/{name}"), key);
+        }
     }
     plan.document = Arc::new(Document { text: text.clone(), value: spliced });
     Ok(())

@@ -98,7 +98,13 @@ pub fn plan(context: &Context, files: &[FileName]) -> Result<Plan, Pending> {
     }
     let name = shown.as_ref().map(|program| &program.effect).filter(|_| !shows_image).or(files.first());
     let document = Document::implied(&name.cloned().unwrap_or_default(), project).into();
-    Ok(Plan { document, is_implied: true, shown, checked: programs, files: files.to_vec(), ..Plan::default() })
+    let mut plan =
+        Plan { document, is_implied: true, shown, checked: programs, files: files.to_vec(), ..Plan::default() };
+    if plan.shown.as_ref().is_some_and(ProgramKey::has_effect_file) {
+        hosted::splice_passes(context, &mut plan)?;
+        plan.shown.take_if(|_| !plan.programs.is_empty());
+    }
+    Ok(plan)
 }
 
 /// Gives images to `u_tex0`, `u_tex1`… and `iChannel0`…

@@ -22,7 +22,7 @@ use self::folder::{Latest, Outline};
 use self::interface::{Detail, Interface};
 use self::load::{AssetId, Load, Loaded};
 use self::program::{ProgramKey, SharedOptions, Variant};
-use crate::hosts::{Import, Opening};
+use crate::hosts::{Import, Opening, Packed};
 
 pub type Context<'a> = reglow_graph::Context<'a, Key, Value>;
 
@@ -33,6 +33,8 @@ pub enum Key {
     Effect(FileName),
     /// What the host of a file makes of it.
     Hosted(Arc<Opening>),
+    /// This project file in the format of the host that it has a table for.
+    Packed(FileName),
     /// The part of the project that shaders depend on.
     SharedOptions,
     /// The part of an effect that its program depends on.
@@ -66,6 +68,7 @@ impl fmt::Display for Key {
             Self::Project(file) => write!(f, "project {file}"),
             Self::Effect(file) => write!(f, "effect {file}"),
             Self::Hosted(opening) => write!(f, "host of {}", opening.file),
+            Self::Packed(file) => write!(f, "export of {file}"),
             Self::SharedOptions => write!(f, "include folders"),
             Self::Spec(program) => write!(f, "options of {}", program.id()),
             Self::Program(program) => write!(f, "program {}", program.id()),
@@ -130,6 +133,7 @@ values! {
     Project(Document<Project>),
     Effect(Document<Effect>),
     Import(Import),
+    Packed(Packed),
     SharedOptions(SharedOptions),
     Spec(ProgramSpec),
     Compiled(Compiled),

@@ -3,6 +3,7 @@
 mod bindings;
 mod fixture;
 mod folders;
+mod hosts;
 mod identities;
 mod passes;
 mod reloads;

@@ -47,7 +47,14 @@ fn recognises(opened: &Opened) -> bool {
     }
     let has_names =
         |code: &str| MACROS.into_iter().chain(uniforms::names()).any(|name| mentions(code, Language::Glsl, name));
-    has_names(opened.code) || Sections::find(opened.text).has_passes() || has_names(&vertex_code(opened))
+    let names_images = || {
+        uniforms::IMAGES.iter().any(|ending| opened.text.contains(ending))
+            && !uniforms::commented_images(opened, &Outline::new(opened.text, Language::Glsl)).is_empty()
+    };
+    names_images()
+        || has_names(opened.code)
+        || Sections::find(opened.text).has_passes()
+        || has_names(&vertex_code(opened))
 }
 
 fn import(opened: &Opened, import: &mut Import) -> Result<(), Diagnostic> {
@@ -58,6 +65,9 @@ fn import(opened: &Opened, import: &mut Import) -> Result<(), Diagnostic> {
     flat.define(PLATFORM, "1");
     flat.define("MODEL_VERTEX_TEXCOORD", "v_texcoord");
     uniforms::set(&[&outline, &Outline::new(vertex_code(opened), Language::Glsl)], &mut flat);
+    for (name, image) in uniforms::commented_images(opened, &outline) {
+        flat.set(name, string(image.as_str()));
+    }
     for (index, image) in opening.images.iter().enumerate() {
         flat.set(&format!("u_tex{index}"), string(image.as_str()));
     }

@@ -7,6 +7,7 @@ use reglow_protocol::{Binary, Formula, TargetFormat};
 use reglow_syntax::Outline;
 
 use super::sections::Sections;
+use super::uniforms::comment;
 use crate::hosts::host::Opened;
 use crate::hosts::import::{HostedEffect, Import};
 use crate::hosts::values::{reading_target, string, table};
@@ -66,8 +67,7 @@ pub fn add(
 
 /// A comment after a buffer's uniform gives its size, as `// 512x256` or as a share of the window, `// 0.5`.
 fn size(outline: &Outline, uniform: &str) -> [Formula; 2] {
-    let line = outline.global(uniform).and_then(|it| outline.source()[it.name.end..].lines().next());
-    let word = line.and_then(|line| line.split_once("//")?.1.trim_start_matches('/').split_whitespace().next());
+    let word = comment(outline, uniform);
     let positive = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
     let pixels = word.and_then(|word| word.split_once('x')).and_then(|(x, y)| positive(x).zip(positive(y)));
     match pixels {

@@ -1,8 +1,10 @@
 //! The uniforms that glslViewer sets, beyond those that Reglow sets for every shader.
 
 use reglow_config::Value;
+use reglow_protocol::FileName;
 use reglow_syntax::Outline;
 
+use crate::hosts::host::Opened;
 use crate::hosts::import::HostedEffect;
 use crate::hosts::values::builtin;
 
@@ -55,4 +57,20 @@ pub fn set(stages: &[&Outline], effect: &mut HostedEffect) {
     for (name, _, numbers) in DEFAULTS.into_iter().filter(|(name, ty, _)| fits(name, ty)) {
         effect.set(name, Value::List(numbers.iter().map(|&number| Value::Float(number).into()).collect()));
     }
+}
+
+/// The first word of the comment on the line of a global's name.
+pub fn comment<'a>(outline: &'a Outline, name: &str) -> Option<&'a str> {
+    let line = outline.source()[outline.global(name)?.name.end..].lines().next()?;
+    line.split_once("//")?.1.trim_start_matches('/').split_whitespace().next()
+}
+
+/// What glslCanvas loads for `uniform sampler2D u_moon; // data/moon.jpg`.
+pub const IMAGES: [&str; 3] = [".png", ".jpg", ".jpeg"];
+
+/// The samplers whose comments name an image that is there, each with that image.
+pub fn commented_images<'a>(opened: &Opened, outline: &'a Outline) -> Vec<(&'a str, FileName)> {
+    let samplers = outline.globals().filter(|it| outline.text(&it.ty) == "sampler2D").map(|it| outline.text(&it.name));
+    let images = samplers.filter_map(|name| Some((name, opened.confined(comment(outline, name)?)?)));
+    images.filter(|(_, file)| IMAGES.iter().any(|ending| file.ends_with(ending)) && opened.disk.has(file)).collect()
 }

@@ -7,7 +7,7 @@ use super::stock;
 use crate::hosts::host::Disk;
 use crate::hosts::import::HostedEffect;
 use crate::hosts::media::{MediaSource, TEST_PICTURE, not_on_disk};
-use crate::hosts::values::{list_at, string, string_at};
+use crate::hosts::values::{as_string, list_at, string, string_at};
 
 pub const MICROPHONE: &str = "microphone";
 pub const WEBCAM: &str = "webcam";
@@ -87,9 +87,8 @@ impl Channels<'_> {
     }
 
     fn cube(&mut self, texture: &mut Value, span: Span) -> &'static str {
-        let path =
-            |face: &Spanned<Value>| if let Value::String(path) = &face.value { Some(path.clone()) } else { None };
-        let paths = Vec::from_iter(list_at(texture, "cube").iter().filter_map(path));
+        let paths =
+            Vec::from_iter(list_at(texture, "cube").iter().filter_map(|face| as_string(face).map(String::from)));
         // The faces need one size, so either all are made up or none is.
         if let Some(missing) = paths.iter().find(|path| self.needs_stand_in(path)) {
             let mut warning = Some(not_on_disk(self.text.place(span), "this cube", &FileName::new(missing)));

@@ -14,6 +14,9 @@ use crate::hosts::values::{list_at, string, string_at, table};
 /// The ids of the buffers' outputs: the API's number, and the site's string.
 pub const BUFFER_IDS: [(i64, &str); 4] = [(257, "4dXGR8"), (258, "XsXGR8"), (259, "4sXGR8"), (260, "XdfGR8")];
 
+/// What an unpacked project keeps of a shader's `info`.
+const INFO_KEYS: [&str; 5] = ["id", "name", "username", "description", "tags"];
+
 /// One shader of an export, in the terms of `[shadertoy]`.
 #[derive(Default)]
 pub struct Export {
@@ -51,6 +54,9 @@ pub fn read(opened: &Opened) -> Result<Export, Fault> {
     if export.tabs.image.is_none() {
         return Err(shader.span.fault("this export has no Image tab"));
     }
+    if let Some(Value::Table(info)) = shader.get("info").map(|info| &info.value) {
+        export.tabs.info.0.extend(info.iter().filter(|(key, _)| INFO_KEYS.contains(&key.as_str())).cloned());
+    }
     Ok(export)
 }
 
@@ -66,7 +72,7 @@ impl Export {
             "cubemap" => Shadertoy::CUBE,
             "sound" => {
                 self.warnings.push(pass.span.fault("the Sound tab is not played"));
-                return Ok(());
+                "sound"
             }
             name @ ("image" | "common") => name,
             other => return Err(pass.span.fault(format!("Shadertoy has no tab of the type `{other}`"))),

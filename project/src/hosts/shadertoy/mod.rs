@@ -4,8 +4,10 @@
 mod channel;
 mod directives;
 mod export;
+mod pack;
 mod stock;
 mod tabs;
+mod unpack;
 mod wrapper;
 
 use reglow_protocol::Diagnostic;
@@ -16,7 +18,12 @@ use super::import::Import;
 pub const HOST: Host = Host {
     extension: Some(".json"),
     entry_point: Some("mainImage"),
-    section: Some(Section { is_in: |project| project.shadertoy.is_some(), expand: tabs::expand_section }),
+    section: Some(Section {
+        is_in: |project| project.shadertoy.is_some(),
+        expand: tabs::expand_section,
+        unpack: unpack::unpack,
+        pack: pack::pack,
+    }),
     ..Host::new("shadertoy", recognises, import)
 };
 
