@@ -6,7 +6,7 @@ use reglow_protocol::{self as protocol, Lens, Order, Output};
 use crate::read::{field, tables};
 use crate::{
     Buffer, Fault, Hierarchy, Keyword, Node, Params, Pass, Positive, Read, Samples, Shadertoy, Shared, Span, Spanned,
-    Table, Target, Value, Version,
+    Table, Target, Value, Version, Whole,
 };
 
 pub const PROJECT_FILE: &str = "reglow.toml";
@@ -24,6 +24,8 @@ tables! {
         pub include_dirs: Vec<Spanned<String>>,
         /// Red, green and blue. Default: black.
         pub background: Option<[f32; 3]>,
+        /// How many million operations one pixel, vertex or invocation may spend in loops. Default: 100.
+        pub loop_budget: Option<Whole<1, 1_000_000>>,
         /// "raw" (the default): colours reach the screen as written. "srgb": they are linear, and encoded on the way.
         pub output: Option<Keyword<Output>>,
         /// "sorted" (the default): blended draws come last, far to near. "scene": everything is drawn depth first.

@@ -6,6 +6,8 @@ use naga::{Arena, Block, Function, Module, Span, Statement};
 use reglow_protocol::{Blob, SourceMap};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::visit::{blocks, blocks_mut};
+
 /// The span that stands for one byte, or for one code line.
 pub fn span_at(position: u32) -> Span {
     Span::new(position, position + 1)
@@ -14,30 +16,6 @@ pub fn span_at(position: u32) -> Span {
 /// The byte or code line at which a span starts.
 pub fn position(span: Span) -> Option<u32> {
     span.to_range().map(|range| range.start as u32)
-}
-
-/// The blocks directly inside a statement.
-fn blocks(statement: &Statement) -> impl Iterator<Item = &Block> {
-    let (pair, cases) = match statement {
-        Statement::Block(block) => ([Some(block), None], &[][..]),
-        Statement::If { accept: first, reject: second, .. }
-        | Statement::Loop { body: first, continuing: second, .. } => ([Some(first), Some(second)], &[][..]),
-        Statement::Switch { cases, .. } => ([None, None], &cases[..]),
-        _ => ([None, None], &[][..]),
-    };
-    pair.into_iter().flatten().chain(cases.iter().map(|case| &case.body))
-}
-
-/// The same, to change.
-pub fn blocks_mut(statement: &mut Statement) -> impl Iterator<Item = &mut Block> {
-    let (pair, cases) = match statement {
-        Statement::Block(block) => ([Some(block), None], &mut [][..]),
-        Statement::If { accept: first, reject: second, .. }
-        | Statement::Loop { body: first, continuing: second, .. } => ([Some(first), Some(second)], &mut [][..]),
-        Statement::Switch { cases, .. } => ([None, None], &mut cases[..]),
-        _ => ([None, None], &mut [][..]),
-    };
-    pair.into_iter().flatten().chain(cases.iter_mut().map(|case| &mut case.body))
 }
 
 /// Visits each statement with its span, before those inside it.

@@ -7,32 +7,52 @@ use naga::{
 
 use crate::Id;
 
-/// Callees before their callers, and entry points last.
+/// Every function, with callees before their callers and entry points last. Rewrites know a function by its index here.
 pub fn functions(module: &mut Module) -> impl Iterator<Item = &mut Function> {
     let entries = module.entry_points.iter_mut().map(|entry| &mut entry.function);
     module.functions.iter_mut().map(|(_, function)| function).chain(entries)
 }
 
-/// The same, to read.
+/// The functions in the order of [`functions`], to read.
 pub(crate) fn all_functions(module: &Module) -> impl Iterator<Item = &Function> {
     module.functions.iter().map(|(_, function)| function).chain(module.entry_points.iter().map(|entry| &entry.function))
+}
+
+/// The blocks directly inside a statement.
+pub(crate) fn blocks(statement: &Statement) -> impl DoubleEndedIterator<Item = &Block> {
+    let (pair, cases) = match statement {
+        Statement::Block(block) => ([Some(block), None], &[][..]),
+        Statement::If { accept: first, reject: second, .. }
+        | Statement::Loop { body: first, continuing: second, .. } => ([Some(first), Some(second)], &[][..]),
+        Statement::Switch { cases, .. } => ([None, None], &cases[..]),
+        _ => ([None, None], &[][..]),
+    };
+    pair.into_iter().flatten().chain(cases.iter().map(|case| &case.body))
+}
+
+/// The blocks directly inside a statement, to change.
+pub fn blocks_mut(statement: &mut Statement) -> impl Iterator<Item = &mut Block> {
+    let (pair, cases) = match statement {
+        Statement::Block(block) => ([Some(block), None], &mut [][..]),
+        Statement::If { accept: first, reject: second, .. }
+        | Statement::Loop { body: first, continuing: second, .. } => ([Some(first), Some(second)], &mut [][..]),
+        Statement::Switch { cases, .. } => ([None, None], &mut cases[..]),
+        _ => ([None, None], &mut [][..]),
+    };
+    pair.into_iter().flatten().chain(cases.iter_mut().map(|case| &mut case.body))
 }
 
 /// Visits each statement before those inside it.
 pub fn walk(block: &mut Block, visit: &mut impl FnMut(&mut Statement)) {
     for statement in block.iter_mut() {
         visit(statement);
-        match statement {
-            Statement::Block(block) => walk(block, visit),
-            Statement::If { accept: first, reject: second, .. }
-            | Statement::Loop { body: first, continuing: second, .. } => {
-                walk(first, visit);
-                walk(second, visit);
-            }
-            Statement::Switch { cases, .. } => cases.iter_mut().for_each(|case| walk(&mut case.body, visit)),
-            _ => {}
-        }
+        blocks_mut(statement).for_each(|inner| walk(inner, visit));
     }
+}
+
+/// Whether `test` holds for `statement`, or for any statement inside it.
+pub(crate) fn contains(statement: &Statement, test: &impl Fn(&Statement) -> bool) -> bool {
+    test(statement) || blocks(statement).flatten().any(|inner| contains(inner, test))
 }
 
 /// Every statement in source order, with the number of blocks between it and `block`.
@@ -46,17 +66,7 @@ pub fn statements(block: &Block) -> impl Iterator<Item = (&Statement, usize)> {
                 pending.pop();
                 continue;
             };
-            match statement {
-                Statement::Block(block) => pending.push((block.iter(), level + 1)),
-                Statement::If { accept: first, reject: second, .. }
-                | Statement::Loop { body: first, continuing: second, .. } => {
-                    pending.extend([(second.iter(), level + 1), (first.iter(), level + 1)]);
-                }
-                Statement::Switch { cases, .. } => {
-                    pending.extend(cases.iter().rev().map(|case| (case.body.iter(), level + 1)));
-                }
-                _ => {}
-            }
+            pending.extend(blocks(statement).rev().map(|inner| (inner.iter(), level + 1)));
             return Some((statement, level));
         }
     })

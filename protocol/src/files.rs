@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 pub struct FileName(Arc<str>);
 
 impl FileName {
+    pub const BUILTIN_FOLDER: &str = "<builtin>/";
+
     /// Takes either kind of slash, and folds `.` and `..` away without looking at the disk.
     pub fn new(path: &str) -> Self {
         let path = path.replace('\\', "/");
@@ -38,6 +40,11 @@ impl FileName {
 
     pub fn folder(&self) -> Self {
         self.join("..")
+    }
+
+    /// Whether the file is part of Reglow's own shader library, which nobody edits.
+    pub fn is_builtin(&self) -> bool {
+        self.as_str().starts_with(Self::BUILTIN_FOLDER)
     }
 
     pub fn as_str(&self) -> &str {

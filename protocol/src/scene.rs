@@ -244,6 +244,8 @@ pub enum Output {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scene {
     pub background: [f32; 3],
+    /// How many million operations one invocation may spend in loops, if the project says.
+    pub loop_budget: Option<u32>,
     pub output: Output,
     /// Whether the window has four samples a pixel.
     pub multisampled: bool,

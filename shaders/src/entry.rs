@@ -54,6 +54,7 @@ impl Prepared {
         limits::check_depth(&unit.module)?;
         let (mut module, origins) = reglow_ir::canonical_as(Form::Annotated, &unit.module, entry);
         limits::check_size(&module)?;
+        reglow_ir::flatten(&mut module);
         let uses = Vec::from_iter(functions(&mut module).map(Uses::of));
         let ports = Ports::of(&module, &uses[module.functions.len()].live);
         forget_unbound_variables(&mut module, &uses, &ports);

@@ -5,7 +5,7 @@ use reglow_protocol::FileName;
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
 
 /// The folder that diagnostics show built-in files in.
-const FOLDER: &str = "<builtin>/";
+const FOLDER: &str = FileName::BUILTIN_FOLDER;
 
 /// The name of a file inside the binary, such as one of [`library_paths`].
 pub fn builtin_file(path: &str) -> FileName {
@@ -14,7 +14,7 @@ pub fn builtin_file(path: &str) -> FileName {
 
 /// Whether `file` would be inside the binary, and not on a disk.
 pub fn is_builtin(file: &FileName) -> bool {
-    file.as_str().starts_with(FOLDER)
+    file.is_builtin()
 }
 
 pub fn builtin_text(file: &FileName) -> Option<&'static str> {

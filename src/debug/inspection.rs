@@ -46,7 +46,7 @@ impl Inspection {
 
     /// Draws a frame, which fails if an assertion does, or if it cannot be painted.
     pub fn draw(&self, frame: u32, player: &mut Player, printer: &Printer) -> anyhow::Result<()> {
-        player.draw_alone()?;
+        draw_to_the_end(frame, player, printer)?;
         let failed = player.debugger.failed_assertions();
         if !failed.is_empty() {
             printer.diagnostics(failed);
@@ -79,4 +79,14 @@ impl Inspection {
         }
         Ok(())
     }
+}
+
+/// Draws a frame, which fails if one of its loops does not end.
+pub fn draw_to_the_end(frame: u32, player: &mut Player, printer: &Printer) -> anyhow::Result<()> {
+    player.draw_alone()?;
+    if let Some(error) = player.runaway() {
+        printer.diagnostics(std::slice::from_ref(error));
+        bail!("frame {frame} could not be finished");
+    }
+    Ok(())
 }

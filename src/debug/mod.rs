@@ -92,7 +92,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let query = Query { pin, pass: args.pass, node: args.node };
     args.playback.play(&mut player, |frame, player| {
         player.debugger.query = (frame + 1 == args.playback.frames).then(|| query.clone());
-        player.draw_alone()
+        inspection::draw_to_the_end(frame, player, &printer)
     })?;
     let trace =
         player.debugger.trace().cloned().context("the scene draws nothing")?.map_err(|reason| anyhow!(reason))?;

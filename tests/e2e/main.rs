@@ -2,11 +2,13 @@
 
 mod commands;
 mod debug;
+mod drafts;
 mod editor;
 mod examples;
 mod frames;
 mod glsl;
 mod harness;
+mod loops;
 mod outputs;
 mod passes;
 mod processes;

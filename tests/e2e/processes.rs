@@ -74,6 +74,7 @@ fn a_suspended_viewer_is_not_taken_for_a_hung_one() {
 #[test]
 fn a_shader_that_hangs_the_viewer_is_named_and_left_out() {
     let project = Project::with_include(RED);
+    project.write("reglow.toml", format!("loop_budget = 1000000\n{}", project.read("reglow.toml")));
     let mut window = project.window(&["watch", "--no-ui", "--hang-timeout", "3"], [512; 2]);
     window.process.presented();
     let steps = "x = sin(x * 3.0 + p.y);".repeat(100);

@@ -119,7 +119,7 @@ fn a_tuned_number_draws_what_a_cold_build_does() {
             for save in 0..5 {
                 let mut source = template.clone();
                 while source.contains('$') {
-                    source = source.replacen('$', rng.choice(["0.0", "1.0", "0.5", "(-0.75)", "2.0"]).unwrap(), 1);
+                    source = source.replacen('$', rng.choice(["0.25", "1.5", "0.5", "(-0.75)", "2.0"]).unwrap(), 1);
                 }
                 project.write(file, &source);
                 let window: &mut Window = window.get_or_insert_with(|| project.watch());

@@ -53,6 +53,8 @@ struct FirstFrame {
     presented: Presented,
     /// When the daemon learnt of the change.
     noticed: Option<SystemTime>,
+    /// Whether all its loops ended.
+    is_whole: bool,
 }
 
 /// What [`Live::receive`] has taken in.
@@ -92,6 +94,7 @@ pub struct Live {
     refused: Vec<Refusal>,
     failure: Option<Diagnostic>,
     failed_assertions: Vec<Diagnostic>,
+    runaway: Option<Diagnostic>,
     resume: Option<Bookmark>,
     bookmarked: Option<(Bookmark, Instant)>,
 }
@@ -140,6 +143,7 @@ impl Live {
             refused: Vec::new(),
             failure: None,
             failed_assertions: Vec::new(),
+            runaway: None,
             resume: None,
             bookmarked: None,
         })
@@ -176,7 +180,9 @@ impl Live {
     }
 
     fn send_refusals(&self) {
-        let errors = self.failure.iter().chain(&self.failed_assertions).cloned().map(Into::into);
+        let errors = self.failure.iter().chain(&self.failed_assertions).chain(&self.runaway).cloned().map(Into::into);
+        // A runaway loop is among the refusals too, once its program is banned.
+        let errors = errors.filter(|error| !self.refused.contains(error));
         self.send(&Request::RefusedItems(self.refused.iter().cloned().chain(errors).collect()));
     }
 
@@ -191,14 +197,17 @@ impl Live {
                         eprintln!("error: {reason}");
                     }
                     (self.connection, self.shown, self.refused, self.failure) = (connection, None, Vec::new(), None);
-                    self.failed_assertions.clear();
+                    (self.failed_assertions, self.runaway) = (Vec::new(), None);
                     self.introduction.iter().for_each(|request| self.send(request));
                 }
                 Event::Received(snapshot, bookmark) => {
                     let (revision, has_plan) = (snapshot.revision, self.player.plan.is_some());
                     let is_amendment = self.latest.replace(*snapshot).is_some_and(|old| old.revision == revision);
                     self.resume = self.resume.or(bookmark.filter(|_| !has_plan));
-                    news.is_picture_new |= is_amendment && has_plan && self.take_knobs();
+                    if is_amendment && has_plan && self.take_knobs() {
+                        news.is_picture_new = true;
+                        self.loader.ban(None);
+                    }
                 }
                 Event::Loader(Progress::Planned { update, whole, diagnostics }) => {
                     self.adopt(*update, whole, diagnostics);
@@ -243,7 +252,7 @@ impl Live {
                 Arc::new(BTreeMap::from_iter(both.map(|(knob, numbers)| (knob.clone(), numbers.clone()))))
             }
         };
-        self.has_untried_knobs = true;
+        (self.has_untried_knobs, self.player.watchdog.is_wary) = (true, true);
         self.player.debugger.forget_failures();
         true
     }
@@ -258,21 +267,36 @@ impl Live {
             self.send(&Request::Trying(revision, Vec::new()));
             self.planned = Some((revision, true));
         }
+        let at = Instant::now();
         let Some(portion) = self.player.draw(timer) else { return };
+        if portion.ends_frame {
+            self.follow_runaway();
+        }
         let debugger = &self.player.debugger;
         if portion.ends_frame && !debugger.is_compiling() && self.failed_assertions != debugger.failed_assertions() {
             self.failed_assertions = debugger.failed_assertions().to_vec();
             self.send_refusals();
         }
-        let mut submission = Submission { at: Instant::now(), portion, first: None };
+        let mut submission = Submission { at, portion, first: None };
         if let Some((revision, is_due @ true)) = self.planned.as_mut().filter(|_| portion.ends_frame) {
             *is_due = false;
             let noticed = self.player.plan.as_ref().and_then(|plan| plan.snapshot.report.noticed);
             let presented = Presented { revision: *revision, ..std::mem::take(&mut self.cost) };
-            submission.first = Some(FirstFrame { presented, noticed });
+            submission.first = Some(FirstFrame { presented, noticed, is_whole: self.runaway.is_none() });
         }
         self.in_flight.0 += 1;
         self.waiter.wait(submission);
+    }
+
+    /// Tells the loader and the daemon of a loop that cut the last frame short, and the daemon when none does any more.
+    fn follow_runaway(&mut self) {
+        if let Some(runaway) = &self.player.watchdog.runaway {
+            self.loader.ban(Some(runaway.clone()));
+        }
+        if self.runaway.as_ref() != self.player.runaway() {
+            self.runaway = self.player.runaway().cloned();
+            self.send_refusals();
+        }
     }
 
     /// Tells of the revision that a finished submission was the first to show.
@@ -281,7 +305,10 @@ impl Live {
         self.player.pacing.note(submission.portion, at.saturating_duration_since(submission.at.max(self.in_flight.1)));
         self.in_flight = (self.in_flight.0 - 1, at);
         self.bookmark(submission.first.is_some());
-        let Some(FirstFrame { mut presented, noticed }) = submission.first else { return Ok(None) };
+        let Some(FirstFrame { mut presented, noticed, is_whole }) = submission.first else { return Ok(None) };
+        if is_whole {
+            self.loader.shown(presented.revision);
+        }
         self.send(&Request::Survived(presented.revision));
         if self.shown.replace(presented.revision) == Some(presented.revision) {
             return Ok(None);

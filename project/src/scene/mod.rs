@@ -84,6 +84,7 @@ pub fn assemble(context: &Context, plan: &Plan) -> Result<Outcome<Assembly>, Pen
     }
     let mut scene = Scene {
         background: project.background.unwrap_or_default(),
+        loop_budget: project.loop_budget.map(|budget| budget.0),
         output: project.output.map(|output| output.0).unwrap_or_default(),
         camera: settings::camera(project),
         params: settings::params(project),

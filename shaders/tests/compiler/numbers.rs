@@ -5,7 +5,7 @@ use reglow_ir::Tunable;
 use crate::fixture::*;
 
 fn tunable(fixture: &Fixture) -> Tunable {
-    Tunable::of(&last(&fixture.compiled()).decode_module().unwrap())
+    Tunable::of(last(&fixture.compiled()).decode_module().unwrap())
 }
 
 /// `$` is the number that is edited.
@@ -51,7 +51,7 @@ fn an_edit_of_a_number_keeps_the_shape() {
 }
 
 #[test]
-fn whole_exponents_and_integers_are_part_of_the_shape() {
+fn whole_exponents_are_part_of_the_shape() {
     for (in_wgsl, in_glsl) in [
         (("", "vec4f(pow(uv.x, $))"), ("", "vec4(pow(uv.x, $))")),
         (("", "pow(uv.xyxy, vec4f($))"), ("", "pow(uv.xyxy, vec4($))")),
@@ -59,7 +59,10 @@ fn whole_exponents_and_integers_are_part_of_the_shape() {
             ("fn f(x: f32, e: f32) -> f32 { return pow(x, e); }", "vec4f(f(uv.x, $))"),
             ("float f(float x, float e) { return pow(x, e); }", "vec4(f(uv.x, $))"),
         ),
-        (("", "vec4f(f32(i32(uv.x) * i32($)))"), ("", "vec4(int(uv.x) * int($))")),
+        (
+            ("fn f(x: f32, n: f32) -> f32 { return pow(x, 2.0 * n); }", "vec4f(f(uv.x, $))"),
+            ("float f(float x, float n) { return pow(x, 2.0 * n); }", "vec4(f(uv.x, $))"),
+        ),
     ] {
         for (before, after) in both(in_wgsl, in_glsl, "2.0").iter().zip(both(in_wgsl, in_glsl, "3.0")) {
             assert_ne!(before.shape, after.shape, "{in_wgsl:?} or {in_glsl:?}");

@@ -2,7 +2,8 @@
 //!
 //! The `player` holds what runs on from frame to frame: the `clock`, the `camera` and the `input`. For each frame,
 //! `pose` places the nodes, `compose` orders the draws and has `values` fill their uniforms, and `record` turns them
-//! into commands. If frames are slow, `pacing` cuts them into bands.
+//! into commands. If frames are slow, `pacing` cuts them into bands. The `watchdog` undoes one whose loops did
+//! not end.
 
 mod animation;
 pub(crate) mod bounds;
@@ -17,3 +18,4 @@ pub(crate) mod pose;
 pub(crate) mod record;
 mod step;
 mod values;
+mod watchdog;

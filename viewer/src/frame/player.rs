@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Mat4;
-use reglow_protocol::{ClipDepth, Knob, Numbers};
+use reglow_protocol::{ClipDepth, Diagnostic, Knob, Numbers};
 use wgpu::{CommandEncoder, QuerySet};
 
 use super::camera::{self, WindowCamera};
@@ -16,6 +16,7 @@ use super::pacing::{Pacing, Portion};
 use super::record::{self, Run};
 use super::step::Steps;
 use super::values::Values;
+use super::watchdog::Watchdog;
 use crate::debug::Debugger;
 use crate::gpu::backup::Backup;
 use crate::gpu::device::{Gpu, whole_view};
@@ -42,6 +43,7 @@ pub struct Player {
     pub hidden: Hidden,
     pub debugger: Debugger,
     pub(crate) pacing: Pacing,
+    pub(crate) watchdog: Watchdog,
     steps: Steps,
     /// The frame that is being drawn in bands.
     unfinished: Option<Frame>,
@@ -68,6 +70,7 @@ impl Player {
             hidden: Hidden::default(),
             debugger: Debugger::new(gpu),
             pacing: Pacing::default(),
+            watchdog: Watchdog::default(),
             steps: Steps::default(),
             unfinished: None,
             kept_picture: None,
@@ -96,6 +99,7 @@ impl Player {
             self.debugger.forget_failures();
         }
         self.camera.follow(&update.plan);
+        self.watchdog.is_wary = true;
         self.has_new_pipelines |= update.has_new_pipelines;
         self.knobs = Arc::clone(&update.plan.snapshot.knobs);
         self.plan = Some(update.plan);
@@ -105,7 +109,13 @@ impl Player {
     pub fn is_moving(&self) -> bool {
         self.plan
             .as_ref()
+            .filter(|_| self.watchdog.runaway.is_none())
             .is_some_and(|plan| plan.is_moving() && !self.clock.paused || plan.motion.pointer && self.showed_click)
+    }
+
+    /// The error of the loop that cut the last frame short, if one did. The picture is then that of the frame before.
+    pub fn runaway(&self) -> Option<&Diagnostic> {
+        self.watchdog.runaway.as_ref().map(|runaway| &runaway.error)
     }
 
     /// Whether some bands of a frame have yet to be drawn.
@@ -167,13 +177,14 @@ impl Player {
             record_whole(&mut encoder, plan, &frame.runs, timer, &mut self.debugger);
         }
         match portion.ends_frame {
-            true => {
-                self.debugger.end_frame(&mut encoder, plan);
-                self.kept_picture = None;
-            }
+            true => self.debugger.end_frame(&mut encoder, plan),
             false => self.unfinished = Some(frame),
         }
         self.gpu.queue.submit([encoder.finish()]);
+        if portion.ends_frame {
+            self.watchdog.end_frame(&self.gpu, plan, |encoder| self.steps.undo(encoder));
+            self.kept_picture.take_if(|_| self.watchdog.runaway.is_none());
+        }
         Some(portion)
     }
 
@@ -181,10 +192,11 @@ impl Player {
         self.keep_picture(encoder);
         let (plan, step) = (self.plan.as_ref()?, self.clock.frame);
         let is_same_step = self.clock.paused && self.steps.can_undo(step);
+        self.watchdog.begin_frame(&self.gpu, encoder, plan);
         if is_same_step {
             self.steps.undo(encoder);
         } else {
-            match self.clock.paused || self.pacing.is_slow {
+            match self.clock.paused || self.pacing.is_slow || self.watchdog.is_wary {
                 true => self.steps.save(&self.gpu, encoder, plan, step),
                 false => self.steps.forget(),
             }

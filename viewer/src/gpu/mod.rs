@@ -5,4 +5,5 @@ pub(crate) mod device;
 pub(crate) mod picture;
 pub(crate) mod quirks;
 pub(crate) mod store;
-pub(crate) mod waiter;
+pub mod threads;
+pub mod waiter;

@@ -15,6 +15,7 @@ use super::prepare::subject::{PassContext, SceneContext};
 use super::prepare::written_targets;
 use super::prepared::{Call, Culprit, Motion, Obstacle, PreparedDraw};
 use super::resources::{Resources, Settings, needs_depth};
+use super::variant::loop_report;
 use crate::gpu::store::{Attachments, Store};
 
 pub struct Request<'a> {
@@ -67,6 +68,11 @@ pub fn build(store: &mut Store, cache: &mut Cache, request: &Request) -> Result<
         motion: Motion { time: listing.is_animated, ..Motion::default() },
         passes: Vec::new(),
         live_inputs: BTreeMap::new(),
+        loop_report: variants
+            .values()
+            .any(|variant| variant.reports_loops())
+            .then(|| loop_report(store))
+            .transpose()?,
         light_buffers: Vec::new(),
         renewals: Vec::new(),
         state_textures: Vec::new(),

@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 use glam::Mat4;
 use reglow_protocol::{ProgramId, Refusal, Snapshot};
 
+use super::background::Background;
+use super::bans::Runaway;
 use super::planner::{Planner, Update};
 use super::resources::Settings;
 use crate::gpu::device::Gpu;
@@ -14,11 +16,6 @@ use crate::gpu::store::STACK_BYTES;
 
 /// How long a slow compile may hold back the rest of a revision.
 const PATIENCE: Duration = Duration::from_millis(100);
-
-/// The pause after which tuned programs are compiled exactly as written. A software driver compiles at the first draw,
-/// in the way of any edit that follows, so there it waits for longer.
-const PAUSE: Duration = Duration::from_secs(2);
-const SOFTWARE_PAUSE: Duration = Duration::from_secs(20);
 
 pub enum Progress {
     /// These new programs of this revision are about to be compiled, once the callback returns.
@@ -36,6 +33,8 @@ enum Message {
     Show(Box<Snapshot>),
     Configure(Settings),
     Look(Mat4),
+    Shown(u64),
+    Ban(Option<Runaway>),
     Compiled,
     Stop,
 }
@@ -62,9 +61,9 @@ impl Loader {
         let (sender, messages) = mpsc::channel();
         let (gpu, compiled) = (gpu.clone(), sender.clone());
         std::thread::Builder::new().name("loader".into()).stack_size(STACK_BYTES).spawn(move || {
-            let planner = Planner::new(&gpu, move || drop(compiled.send(Message::Compiled)));
-            let pause = if gpu.is_software() { SOFTWARE_PAUSE } else { PAUSE };
-            Work { planner, settings, wanted: None, view_projection: None, phase: Phase::Idle, pause, report }
+            let wake = move || drop(compiled.send(Message::Compiled));
+            let (planner, background) = (Planner::new(&gpu, wake.clone()), Background::new(&gpu, wake));
+            Work { planner, background, settings, wanted: None, view_projection: None, patience: None, report }
                 .run(&messages);
         })?;
         Ok(Self(Arc::new(Stopper(sender))))
@@ -86,60 +85,65 @@ impl Loader {
     pub fn look(&self, view_projection: Mat4) {
         self.send(Message::Look(view_projection));
     }
-}
 
-#[derive(Clone, Copy)]
-enum Phase {
-    Idle,
-    /// Waiting for pipelines. At this moment, whatever is ready is shown without them.
-    Compiling(Instant),
-    /// Running tuned programs. At this moment, the exact ones take their place.
-    Tuning(Instant),
+    /// Tells that a frame of this revision has been drawn to its end. From the first such call on, edits are shown through
+    /// drafts, and the time between them is put to use.
+    pub fn shown(&self, revision: u64) {
+        self.send(Message::Shown(revision));
+    }
+
+    /// Tells of a loop that did not end, or with `None` that the programs which had one deserve another try.
+    pub fn ban(&self, runaway: Option<Runaway>) {
+        self.send(Message::Ban(runaway));
+    }
 }
 
 struct Work<F> {
     planner: Planner,
+    background: Background,
     settings: Settings,
     wanted: Option<Snapshot>,
     view_projection: Option<Mat4>,
-    phase: Phase,
-    pause: Duration,
+    /// While a plan waits for pipelines: the moment at which whatever is ready is shown without them.
+    patience: Option<Instant>,
     report: F,
 }
 
 impl<F: FnMut(Progress)> Work<F> {
     fn run(mut self, messages: &mpsc::Receiver<Message>) {
         loop {
-            let first = match self.phase {
-                Phase::Idle => messages.recv().map_err(RecvTimeoutError::from),
-                Phase::Compiling(until) | Phase::Tuning(until) => {
-                    messages.recv_timeout(until.saturating_duration_since(Instant::now()))
-                }
+            let first = match self.patience.or_else(|| self.background.due(&self.planner.tuning)) {
+                None => messages.recv().map_err(RecvTimeoutError::from),
+                Some(until) => messages.recv_timeout(until.saturating_duration_since(Instant::now())),
             };
-            let (mut newest, settings) = (None, self.settings);
+            let (mut newest, settings, mut has_new_bans) = (None, self.settings, false);
             for message in first.into_iter().chain(messages.try_iter()) {
                 match message {
                     Message::Show(snapshot) => newest = Some(*snapshot),
                     Message::Configure(settings) => self.settings = settings,
                     Message::Look(view_projection) => self.view_projection = Some(view_projection),
+                    Message::Shown(revision) => {
+                        self.planner.shown(revision);
+                        self.background.resume();
+                    }
+                    Message::Ban(runaway) => has_new_bans |= self.planner.bans.set(runaway),
                     Message::Compiled => {}
                     Message::Stop => return,
                 }
             }
-            let changed = newest.is_some() || settings != self.settings;
+            let changed = newest.is_some() || has_new_bans || settings != self.settings;
             if let Some(snapshot) = newest {
                 self.announce(&snapshot);
                 self.wanted = Some(snapshot);
             }
-            match self.phase {
-                _ if changed => self.plan(),
-                Phase::Compiling(until) if self.planner.is_ready() || Instant::now() >= until => self.plan(),
-                Phase::Tuning(until) if Instant::now() >= until => {
-                    self.planner.stop_tuning();
-                    self.plan();
-                    self.planner.forget_compiles();
-                }
-                _ => {}
+            let is_due = match self.patience {
+                _ if changed => true,
+                Some(until) => self.planner.is_ready() || Instant::now() >= until,
+                None => self.background.work(&mut self.planner),
+            };
+            if is_due {
+                self.background.interrupt();
+                self.plan();
             }
         }
     }
@@ -157,21 +161,20 @@ impl<F: FnMut(Progress)> Work<F> {
     fn plan(&mut self) {
         let Some(wanted) = &self.wanted else { return };
         let started = Instant::now();
-        let overdue = matches!(self.phase, Phase::Compiling(until) if started >= until);
+        let overdue = self.patience.is_some_and(|until| started >= until);
         let attempt = match self.planner.attempt(wanted, self.settings, self.view_projection, overdue) {
             Ok(attempt) => attempt,
             Err(reason) => {
-                self.phase = Phase::Idle;
+                self.patience = None;
                 return (self.report)(Progress::Failed(reason));
             }
         };
         let (whole, now) = (attempt.as_ref().is_some_and(|attempt| !attempt.pending), Instant::now());
-        self.phase = match self.phase {
-            _ if whole && self.planner.is_tuning() => Phase::Tuning(now + self.pause),
-            _ if whole => Phase::Idle,
-            Phase::Compiling(until) if !overdue => Phase::Compiling(until),
+        self.patience = match self.patience {
+            _ if whole => None,
+            Some(until) if !overdue => Some(until),
             // In a large scene, planning must not take the time that compiling needs.
-            _ => Phase::Compiling(now + PATIENCE.max(10 * (now - started))),
+            _ => Some(now + PATIENCE.max(10 * (now - started))),
         };
         if let Some(mut attempt) = attempt.filter(|attempt| whole || self.planner.is_news(attempt)) {
             let diagnostics = std::mem::take(&mut attempt.diagnostics);

@@ -10,7 +10,12 @@
 //! If anything had to be left out, `fallback` puts back its last good version, and the steps run again. At last
 //! `carry_over` copies the content of resized targets and buffers. No number that a user can set is part of a plan:
 //! each frame reads those afresh.
+//!
+//! `tuning` chooses the variant of each program that a plan runs. Between edits, `background` has better ones compiled,
+//! with the help of `priming`. `bans` keeps out a program whose loop did not end.
 
+mod background;
+pub(crate) mod bans;
 mod build;
 mod cache;
 pub(crate) mod canvas;
@@ -24,6 +29,7 @@ pub(crate) mod planned;
 pub(crate) mod planner;
 mod prepare;
 pub(crate) mod prepared;
+mod priming;
 mod rehearsal;
 pub(crate) mod resources;
 mod tuning;

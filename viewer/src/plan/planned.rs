@@ -24,6 +24,8 @@ pub struct Plan {
     /// The scene's passes, then one that clears the window if none of them draws to it.
     pub(crate) passes: Vec<PassPlan>,
     pub(crate) live_inputs: BTreeMap<LiveInput, wgpu::Texture>,
+    /// Where a loop that runs out of budget tells of that, if any can.
+    pub(crate) loop_report: Option<wgpu::Buffer>,
     pub(crate) light_buffers: Vec<wgpu::Buffer>,
     /// Brings every copy of a target up to date.
     pub(crate) renewals: Vec<Renewal>,

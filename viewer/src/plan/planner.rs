@@ -1,10 +1,13 @@
 //! Makes plan after plan, so that what the device refuses or has yet to compile keeps its last good version.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::task::Poll;
 
 use glam::Mat4;
 use reglow_protocol::{Blob, Refusal, Snapshot};
 
+use super::bans::Bans;
 use super::build::{Built, Request, build};
 use super::cache::Cache;
 use super::carry_over::carry_over;
@@ -14,9 +17,10 @@ use super::planned::Plan;
 use super::rehearsal::rehearse;
 use super::resources::{Resources, Settings};
 use super::tuning::Tuning;
-use super::variant::Extra;
+use super::variant::{Extra, Variants};
 use crate::gpu::device::Gpu;
-use crate::gpu::store::{Store, Uploads};
+use crate::gpu::store::{Lease, Store, Uploads};
+use crate::gpu::threads::Urgency;
 
 /// The first size of the buffer for uniforms, and what it is given for each draw before their real sizes are known.
 const FIRST_UNIFORM_BYTES: u64 = 256 << 10;
@@ -59,7 +63,8 @@ struct Committed {
 
 pub struct Planner {
     store: Store,
-    tuning: Tuning,
+    pub tuning: Tuning,
+    pub bans: Bans,
     cache: Cache,
     listing: Option<Listing>,
     uniform_bytes: u64,
@@ -78,6 +83,7 @@ impl Planner {
         Self {
             store: Store::new(gpu, compiled),
             tuning: Tuning::default(),
+            bans: Bans::default(),
             cache: Cache::default(),
             listing: None,
             uniform_bytes: FIRST_UNIFORM_BYTES,
@@ -98,10 +104,18 @@ impl Planner {
         is_overdue: bool,
     ) -> Result<Option<Attempt>, String> {
         let _span = tracing::info_span!("plan").entered();
-        let mut version =
-            Version { snapshot: wanted.clone(), variants: self.tuning.apply(wanted, &self.store.pipelines) };
-        let mut built = self.build(&version, settings, view_projection)?;
-        let mut diagnostics = std::mem::take(&mut built.warnings);
+        let (mut version, mut built, mut diagnostics) = loop {
+            let variants = self.tuning.apply(&self.store.gpu, wanted, settings, &self.store.pipelines);
+            let mut version = Version { snapshot: wanted.clone(), variants };
+            let banned = self.bans.apply(&mut version);
+            let built = self.build(&version, settings, view_projection)?;
+            let refused = built.omissions.iter().filter(|omission| omission.refusal.is_some());
+            let refused = BTreeSet::from_iter(refused.flat_map(|omission| &omission.programs));
+            if refused.into_iter().filter(|id| self.tuning.step_back(id)).count() == 0 {
+                break (version, built, banned);
+            }
+        };
+        diagnostics.append(&mut built.warnings);
         diagnostics.extend(built.omissions.iter().filter_map(|omission| omission.refusal.clone()));
         diagnostics.sort();
         diagnostics.dedup();
@@ -114,7 +128,7 @@ impl Planner {
             built = self.build(&version, settings, view_projection)?;
         }
         pending |= built.omissions.iter().any(|omission| omission.refusal.is_none());
-        self.store.pipelines.start();
+        self.store.pipelines.start(Urgency::Edit);
         let attempt = Attempt { plan: built.plan, version, omitted: built.omissions.len(), pending, diagnostics };
         Ok((!pending || is_overdue).then_some(attempt))
     }
@@ -174,18 +188,40 @@ impl Planner {
         })
     }
 
-    /// Whether some program reads its numbers from a buffer.
-    pub fn is_tuning(&self) -> bool {
-        self.tuning.is_active()
+    /// The last plan's snapshot with only these variants, and that plan's settings.
+    pub fn last_with(&self, variants: Variants) -> Option<(Version, Settings)> {
+        let Committed { version, settings, .. } = self.last.as_ref()?;
+        Some((Version { snapshot: version.snapshot.clone(), variants }, *settings))
     }
 
-    /// Makes later attempts use each program exactly as written, until its numbers are edited again.
-    pub fn stop_tuning(&mut self) {
-        self.tuning.stop();
+    /// Has a version's pipelines compiled in the background, and commits nothing. At last gives a plan that is good only
+    /// for priming, and leases that keep its pipelines.
+    pub fn plan_aside(&mut self, version: &Version, settings: Settings) -> Poll<Option<(Plan, Vec<Lease>)>> {
+        let own = (std::mem::take(&mut self.cache), self.rehearsed.take());
+        let built = self.build(version, settings, None);
+        (self.cache, self.rehearsed) = own;
+        self.store.pipelines.start(Urgency::Background);
+        self.forget_compiles();
+        let Ok(Built { plan, omissions, .. }) = built else { return Poll::Ready(None) };
+        if omissions.iter().any(|omission| omission.refusal.is_none()) {
+            return Poll::Pending;
+        }
+        self.store.leases.take();
+        let prepared = plan.passes.iter().flat_map(|pass| pass.prepared.iter().flatten());
+        prepared.for_each(|prepared| self.store.pipelines.keep(&prepared.key));
+        Poll::Ready(Some((plan, self.store.leases.take())))
+    }
+
+    /// Takes note that a frame of this revision has been drawn to its end.
+    pub fn shown(&mut self, revision: u64) {
+        if let Some(last) = self.last.as_ref().filter(|last| last.version.snapshot.revision == revision) {
+            self.bans.trust(&last.version);
+        }
+        self.tuning.is_live = true;
     }
 
     /// Leaves the compiles so far out of the next update's count, and returns how many they were.
-    pub fn forget_compiles(&mut self) -> u32 {
+    fn forget_compiles(&mut self) -> u32 {
         let total = self.store.pipelines.started + self.store.blitter.compiled();
         total - std::mem::replace(&mut self.counted, total)
     }

@@ -16,6 +16,7 @@ pub struct Variant {
 
 pub type Variants = BTreeMap<ProgramId, Arc<Variant>>;
 
+#[derive(Clone)]
 pub enum Extra {
     /// A buffer that all the program's draws share. Other content of the same length plans nothing anew.
     Data(Blob),
@@ -25,7 +26,7 @@ pub enum Extra {
 
 impl Extra {
     /// The most data that is bound as a uniform buffer. More is bound as read-only storage.
-    pub const MOST_UNIFORM_BYTES: usize = 64 << 10;
+    pub const MOST_UNIFORM_BYTES: usize = reglow_ir::MAX_BLOCK_BYTES as usize;
 
     fn length(&self) -> Option<usize> {
         match self {
@@ -43,14 +44,22 @@ impl Extra {
     ) -> Result<wgpu::Buffer, String> {
         match self.length() {
             Some(bytes) => store.storage_buffer(format!("data {stage}.{index} of {program}"), bytes as u64),
-            None => store.buffer("loop report".into(), 4),
+            None => loop_report(store),
         }
     }
 }
 
+pub fn loop_report(store: &mut Store) -> Result<wgpu::Buffer, String> {
+    store.buffer("loop report".into(), 4)
+}
+
 impl Variant {
-    pub fn exact(program: &Arc<Program>) -> Self {
+    pub fn as_written(program: &Arc<Program>) -> Self {
         Self { program: Arc::clone(program), extras: Default::default() }
+    }
+
+    pub fn reports_loops(&self) -> bool {
+        self.all_extras().any(|(_, extra)| matches!(extra, Extra::LoopReport))
     }
 
     /// Each extra, with its stage and its index there.

@@ -33,7 +33,7 @@ impl<'a> Lowering<'a> {
                 writer.values.borrow_mut().insert(parameter, (value, ty));
             }
         }
-        writer.push_unchained(writer.branch(source.first_block, Exits::default())?);
+        writer.write_from(source.first_block, Exits::default())?;
 
         let ty = Some(&self.spirv.types[&source.result]).filter(|ty| !matches!(ty, Ty::Void));
         if !writer.has_returned() {

@@ -20,7 +20,7 @@ pub struct Exits {
 
 impl Writer<'_> {
     /// Writes the code from `label` up to an exit. Gives the condition that ends a `do` loop, if it gets to one.
-    fn write_from(&self, mut label: Id, exits: Exits) -> Result<Option<Expr>> {
+    pub fn write_from(&self, mut label: Id, exits: Exits) -> Result<Option<Expr>> {
         while label != exits.end {
             if label == exits.on_break || label == exits.on_continue {
                 self.push(if label == exits.on_break { Statement::Break } else { Statement::Continue });
@@ -71,7 +71,7 @@ impl Writer<'_> {
         Ok(None)
     }
 
-    pub fn branch(&self, label: Id, exits: Exits) -> Result<naga::Block> {
+    fn branch(&self, label: Id, exits: Exits) -> Result<naga::Block> {
         let (block, result) = self.nested(|| self.write_from(label, exits));
         result.map(|_| block)
     }

@@ -10,7 +10,6 @@
 mod arithmetic;
 mod atomics;
 mod calls;
-mod chains;
 mod flow;
 mod images;
 mod interface;
@@ -76,5 +75,8 @@ pub fn lower(words: &[u32], stage: ShaderStage, source: &str, lines: &[Option<us
     let lowering = Lowering::new(&spirv, stage, &lines);
     let main = lowering.function(spirv.entry, Vec::new())?;
     lowering.add_entry_point(main, source)?;
-    Ok(Lowered { unit: lowering.finish(), narrowed: spirv.has_doubles })
+    let mut unit = lowering.finish();
+    // This comes so early so that no `else if` chain is too deep for whatever reads the module next.
+    reglow_ir::flatten(&mut unit.module);
+    Ok(Lowered { unit, narrowed: spirv.has_doubles })
 }

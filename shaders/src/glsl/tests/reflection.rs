@@ -11,7 +11,7 @@ fn editing_a_number_leaves_the_shape() {
             "{ES}const float K = {a}; const vec2 STEPS[2] = vec2[](vec2({b}), vec2(1., {c})); in vec2 v_texcoord;
             void main() {{ o = vec4(v_texcoord * K, STEPS[int(v_texcoord.x)]) + vec4({a}, {b}, {c}, 1.) / (o.x + {c}); }}"
         );
-        Tunable::of(&stage(&source).decode_module().unwrap()).shape
+        Tunable::of(stage(&source).decode_module().unwrap()).shape
     };
     let shapes = [["1.", "1.", "1."], ["0.", "0.", "0."], ["0.25", "-3.", "1e3"]].map(shape);
     assert!(shapes.iter().all(|shape| *shape == shapes[0]));

@@ -6,6 +6,9 @@ use wgpu::{BindGroupLayoutEntry, TextureFormat};
 use super::state;
 use crate::gpu::device::Gpu;
 
+/// The name of an entry point whose every loop is counted or on a budget, so that wgpu need not add a counter to each.
+pub const BOUNDED_ENTRY_POINT: &str = "bounded";
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Attachments {
     pub colors: Vec<TextureFormat>,
@@ -54,10 +57,15 @@ pub enum Pipeline {
 pub fn create_module(gpu: &Gpu, label: &str, blob: &Blob) -> Result<wgpu::ShaderModule, String> {
     let mut module = Stage::decode(blob).map_err(|error| error.to_string())?;
     if gpu.quirks.hides_uniforms {
-        reglow_ir::veil_uniforms(&mut module);
+        reglow_ir::hide_uniforms(&mut module);
     }
+    let force_loop_bounding = module.entry_points.iter().any(|entry| entry.name != BOUNDED_ENTRY_POINT);
+    let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding, ..wgpu::ShaderRuntimeChecks::checked() };
     let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(module));
-    gpu.checked(|| gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source }))
+    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source };
+    #[expect(unsafe_code)]
+    // SAFETY: the only check that is left out guards against endless loops, and only for a module that has none.
+    gpu.checked(|| unsafe { gpu.device.create_shader_module_trusted(descriptor, checks) })
 }
 
 /// `modules` are those of the key's stages.

@@ -1,7 +1,6 @@
 //! Pipelines, found by their modules and state, and compiled in the background.
 
 use std::collections::VecDeque;
-use std::num::NonZero;
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
@@ -10,6 +9,7 @@ use reglow_protocol::{Blob, Digest};
 use super::pipeline::{Pipeline, PipelineKey, create_module, create_pipeline};
 use super::pool::{Leases, Pool};
 use crate::gpu::device::Gpu;
+use crate::gpu::threads::{CORES, Urgency, lower_priority};
 
 /// The stack of every thread that handles a shader: naga and the drivers recurse as deep as its expressions go.
 pub const STACK_BYTES: usize = 256 << 20;
@@ -77,18 +77,19 @@ impl Pipelines {
 
     /// Begins the compiles that were asked for, those that can be seen first, and calls off any others. Nothing can
     /// interrupt a driver, so each call starts threads of its own: a new edit never waits for those of an old one.
-    pub fn start(&mut self) {
+    pub fn start(&mut self, urgency: Urgency) {
         self.awaited = std::mem::take(&mut self.asked);
         self.pipelines.retain(|promise| promise.get().is_some() || Arc::strong_count(promise) > 1);
         self.queued.sort_by_key(|job| !job.is_visible);
         self.started += self.queued.len() as u32;
-        static CORES: OnceLock<usize> = OnceLock::new();
-        let cores = *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZero::get));
-        let threads = self.queued.len().min(cores);
+        let threads = self.queued.len().min(*CORES);
         let jobs = Arc::new(Mutex::new(VecDeque::from(std::mem::take(&mut self.queued))));
         for _ in 0..threads {
             let (gpu, jobs, compiled) = (self.gpu.clone(), Arc::clone(&jobs), Arc::clone(&self.compiled));
             let work = move || {
+                if urgency == Urgency::Background {
+                    lower_priority();
+                }
                 for job in std::iter::from_fn(|| jobs.lock().pop_front()) {
                     job.run(&gpu);
                     compiled();
@@ -97,6 +98,11 @@ impl Pipelines {
             let thread = std::thread::Builder::new().name("compile".into()).stack_size(STACK_BYTES);
             thread.spawn(work).expect("threads can be started");
         }
+    }
+
+    /// Takes a lease on a pipeline, if it is there.
+    pub fn keep(&mut self, key: &PipelineKey) {
+        let _ = self.pipelines.try_get(key.clone(), |_| Err(()));
     }
 
     /// Whether all that was asked for at the last start is done.

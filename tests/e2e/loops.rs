@@ -1,0 +1,84 @@
+//! A loop that does not end costs an error on its line, and neither the window nor the picture.
+
+use crate::harness::*;
+
+const PROJECT: &str = "[[pass]]\neffect = \"a.frag\"";
+
+/// Its loop is on line 4, and it draws `colour` if that ends.
+fn shader(step: &str, colour: &str) -> String {
+    format!(
+        "uniform float u_step = 1.0;\nvoid main() {{\n    float x = 0.0;
+        for (float i = 0.0; i < 4.0; i += {step})
+            for (int j = 0; j < 3; j++) x += sin(x + gl_FragCoord.x);
+        gl_FragColor = vec4({colour} + 1e-30 * x, 1.0);\n}}"
+    )
+}
+
+#[track_caller]
+fn assert_blames_the_loop(errors: &[Problem]) {
+    assert!(
+        matches!(errors, [error] if (&*error.file, error.line) == ("a.frag", 4) && error.message.contains("loop")),
+        "{errors:?}"
+    );
+}
+
+#[test]
+fn render_ends_with_an_error_and_writes_nothing() {
+    let compute = "@group(0) @binding(0) var<storage, read_write> sum: u32;\n@compute @workgroup_size(4) fn cs() {
+        var i = 1u;\nwhile i != sum { i += 2u; }\nsum = i; }";
+    let vertex = "#version 330\nuniform float u_zero; void main() {\nfloat x = 1.0;\nwhile (x > u_zero) x += u_zero;
+        gl_Position = vec4(x); }";
+    let project = Project::new(&[("a.frag", &shader("0.0", "vec3(1)")), ("a.wgsl", compute), ("a.vert", vertex)]);
+    project.write("b.frag", "#version 330\nout vec4 o; void main() { o = vec4(1); }");
+    project.write("reglow.toml", "[[pass]]\neffect = \"a.wgsl\"\ndispatch = [64, 1, 1]");
+    for (files, blamed) in [(&["a.frag"][..], "a.frag:4:"), (&[], "a.wgsl:4:"), (&["a.vert", "b.frag"], "a.vert:4:")] {
+        let output = project.run(&[&["render", "-o", "o.png", "--message-format", "short"], files].concat());
+        assert!(output.code == 1 && output.stderr.contains(blamed), "{}", output.stderr);
+        assert!(!project.path("o.png").exists());
+    }
+}
+
+#[test]
+fn a_project_can_change_the_budget() {
+    let long = "void main() { float x = 0.0;\n\n\nfor (int i = 0; i < 30000; i++) x = sin(x + gl_FragCoord.x);
+        gl_FragColor = vec4(1, 1e-30 * x, 0, 1); }";
+    let project = Project::new(&[("a.frag", long), ("reglow.toml", &format!("loop_budget = 1\n{PROJECT}"))]);
+    let output = project.run(&["render", "-o", "o.png", "--size", "4x4"]);
+    assert!(output.code == 1 && output.stderr.contains("raise `loop_budget`"), "{}", output.stderr);
+    project.write("reglow.toml", format!("loop_budget = 3\n{PROJECT}"));
+    project.render(&["--size", "4x4"]).assert_at(0.5, 0.5, RED);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_last_good_program_runs_on_in_the_same_window() {
+    let project = Project::new(&[("a.frag", &shader("1.0", "vec3(u_step, 0, 0)")), ("reglow.toml", PROJECT)]);
+    let mut window = project.watch();
+    window.process.presented();
+    let viewer = window.process.viewer();
+    project.write("a.frag", shader("0.0", "vec3(0, u_step, 1)"));
+    assert_blames_the_loop(&window.process.next("built", |event| !event.errors().is_empty()).errors());
+    window.screen.picture().assert_at(0.5, 0.5, RED);
+    project.succeed(&["set", "u_step", "0"]);
+    window.shows(BLACK);
+
+    project.write("a.frag", shader("2.0", "vec3(0, 1, 0)"));
+    window.shows(GREEN);
+    window.process.next("built", |event| event.errors().is_empty());
+    assert_eq!(window.process.viewer(), viewer);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_value_that_makes_a_loop_endless_holds_the_picture_until_it_changes() {
+    let project =
+        Project::new(&[("a.frag", &shader("u_step", "vec3(u_step, 1.0 - u_step, 0)")), ("reglow.toml", PROJECT)]);
+    let mut window = project.watch();
+    window.shows(RED);
+    project.succeed(&["set", "u_step", "0"]);
+    assert_blames_the_loop(&window.process.next("built", |event| !event.errors().is_empty()).errors());
+    window.screen.picture().assert_at(0.5, 0.5, RED);
+    project.succeed(&["set", "u_step", "0.002"]);
+    window.process.next("built", |event| event.errors().is_empty());
+    window.shows(GREEN);
+}
