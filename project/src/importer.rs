@@ -28,6 +28,11 @@ impl Importer {
         Self { input, scope, compiler: Compiler::default() }
     }
 
+    /// Builds programs that must not be run: see [`Compiler::for_diagnostics`].
+    pub fn for_diagnostics(self) -> Self {
+        Self { compiler: Compiler::for_diagnostics(), ..self }
+    }
+
     pub fn input(&self) -> &Input {
         &self.input
     }

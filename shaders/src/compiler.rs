@@ -40,6 +40,14 @@ pub struct Flattened {
 }
 
 impl Compiler {
+    /// A compiler whose programs have the right diagnostics and interface, and code that must not be run. It is much
+    /// quicker after a small edit of a large GLSL shader.
+    pub fn for_diagnostics() -> Self {
+        let mut compiler = Self::default();
+        compiler.loader.is_for_diagnostics = true;
+        compiler
+    }
+
     /// Compiles and links a program. The outcome has a value only if it has no error.
     pub fn compile(&self, files: &dyn Files, spec: &ProgramSpec) -> Outcome<Compiled> {
         guarded(main_file(spec), |diagnostics| {

@@ -12,20 +12,23 @@ use crate::cache::{Cache, Versions};
 use crate::entry::{Entry, Fault};
 use crate::front_end::front_end;
 use crate::preprocess::{Job, Preprocessor};
-use crate::shake::shake;
+use crate::shake::{abridge, shake};
 use crate::source_map::CodeLines;
 use crate::{Expanded, FileType, Holds};
 
 pub(crate) struct Loader {
     pub preprocessor: Preprocessor,
     parsed: Versions<Parsed>,
-    /// The fingerprints of unused functions that are known to have no errors.
+    /// The fingerprints of functions that are known to have no errors.
     checked: Cache<u64, ()>,
+    /// Whether the code of the modules does not matter.
+    pub is_for_diagnostics: bool,
 }
 
 impl Default for Loader {
     fn default() -> Self {
-        Self { preprocessor: Preprocessor::default(), parsed: Versions::new(64 << 20), checked: Cache::new(2 << 20) }
+        let (parsed, checked) = (Versions::new(64 << 20), Cache::new(2 << 20));
+        Self { preprocessor: Preprocessor::default(), parsed, checked, is_for_diagnostics: false }
     }
 }
 
@@ -109,7 +112,18 @@ impl Loader {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<Code> {
         let stage = front_end(source.file()).stage_rule().map(|rule| stage.unwrap_or_else(|| rule(&source.text)));
-        let Some(shaken) = shake(source, (stage, source.version, source.assumed)) else {
+        let dialect = (stage, source.version, source.assumed);
+        let is_known = |fingerprint| self.checked.get(&fingerprint).is_some();
+        if let Some(abridged) = self.is_for_diagnostics.then(|| abridge(source, dialect, is_known)).flatten() {
+            // Whatever there is to say is said of the whole text.
+            let mut found = Vec::new();
+            if let Some(code) = self.parse(&abridged.source, stage, &mut found).filter(|_| found.is_empty()) {
+                let new = abridged.fingerprints.into_iter().filter(|&fingerprint| !is_known(fingerprint));
+                new.for_each(|fingerprint| self.checked.insert(fingerprint, Arc::new(()), 64));
+                return Some(code);
+            }
+        }
+        let Some(shaken) = shake(source, dialect) else {
             return self.parse(source, stage, diagnostics);
         };
         // Unused code is checked once for all the shaders that hold it. Only its errors count, since its warnings

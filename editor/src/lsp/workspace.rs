@@ -27,7 +27,10 @@ pub struct Checker {
 
 impl Checker {
     fn new(folder: &Path, scope: Scope, documents: &Documents) -> Option<Self> {
-        let mut engine = Engine::new(Importer::new(Input::new(&[folder.into()]).ok()?, scope), &Options::default());
+        let mut engine = Engine::new(
+            Importer::new(Input::new(&[folder.into()]).ok()?, scope).for_diagnostics(),
+            &Options::default(),
+        );
         documents.own().for_each(|document| engine.set_overlay(&document.path, Some(document.text.clone())));
         Some(Self { engine, report: Arc::default(), files: BTreeSet::new() })
     }

@@ -31,6 +31,42 @@ fn what_is_reached_in_any_way_stays() {
 }
 
 #[test]
+fn a_compiler_for_diagnostics_says_the_same_of_less_code() {
+    let source = "uniform float a, b; uniform sampler2D t; float g; struct S { float x; };
+        #define READ b
+        float pure(float x) { for (int i = 0; i < 9; i++) x = sin(x) * cos(x); return x; }
+        S outer(float x) { return S(pure(x) + pure(x * x) + 1.0 + 2.0); }
+        float reads(float x) { return x * READ * pure(1.0) * pure(2.0); }
+        float kept(float x) { return x * g * pure(1.0) * pure(2.0); }
+        vec4 looks(sampler2D s) { return texture2D(s, vec2(0.25, 0.75)); }
+        float idle(float x) { return noise1(x) + noise1(x * x) + 1.0; }
+        void main() { g = a; gl_FragColor = looks(t) * outer(1.5).x * reads(2.0) * kept(3.0); }";
+    let (compiler, mut is_shorter) = (Compiler::for_diagnostics(), false);
+    for (old, new) in [
+        ("", ""),
+        ("1.5", "2.5"),
+        ("sin(x)", "nope"),
+        ("sin(x)", "outer(x).x"),
+        ("sin(x)", "gl_FragCoord.x"),
+        ("* reads(2.0)", ""),
+        ("* kept(3.0)", "* idle(3.0)"),
+        ("float x; }", "float y; }"),
+        ("READ b", "READ a"),
+        ("float pure(float x)", "float pure(vec2 x)"),
+    ] {
+        let fixture = project(&[("a.frag", &source.replace(old, new))]);
+        let (quick, full) = (compiler.compile(&fixture.files, &fixture.spec), fixture.outcome());
+        assert_eq!(quick.diagnostics, full.diagnostics, "{new}");
+        if let (Some(quick), Some(full)) = (quick.value, full.value) {
+            assert_eq!((&quick.declarations, &quick.unused), (&full.declarations, &full.unused), "{new}");
+            assert_eq!(last(&quick).resources, last(&full).resources, "{new}");
+            is_shorter |= last(&quick).module.bytes().len() < last(&full).module.bytes().len();
+        }
+    }
+    assert!(is_shorter);
+}
+
+#[test]
 fn an_error_in_unused_code_is_found_whatever_causes_it() {
     let in_wgsl = format!(
         "{}const A = B; const B = 1.0; alias T = S; struct S {{ x: f32 }} var<uniform> s: T;
