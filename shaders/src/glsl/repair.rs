@@ -43,6 +43,9 @@ const LATER_KEYWORDS: [&str; 27] = [
     "subroutine",
 ];
 
+/// Words that GLSL reserves without using them, and that NVIDIA's driver lets people have as names.
+const IDLE_KEYWORDS: [&str; 5] = ["cast", "half", "long", "short", "union"];
+
 const NAME_CLASHES: [&str; 4] =
     ["redefinition", "function name is redeclaration", "overloaded functions must have", "function already has a body"];
 
@@ -145,7 +148,7 @@ fn repair<'a>(shader: &Shader<'a>, reading: &Reading<'a>, error: &Error) -> Opti
             let function = statement.windows(2).find(|pair| pair[1].text == "(" && pair[0].directive.is_none());
             Some(at).filter(|at| at.text == error.token && at.text != "in").or(function.map(|pair| &pair[0]))?
         } else {
-            Some(at).filter(|at| LATER_KEYWORDS.contains(&at.text))?
+            Some(at).filter(|at| LATER_KEYWORDS.contains(&at.text) || IDLE_KEYWORDS.contains(&at.text))?
         };
     // Its first declaration is renamed too, so that a name that the user did declare twice stays an error.
     let declares = |pair: &&[Token]| pair[1].text == name.text && pair[0].is_name() && pair[0].text != "return";
