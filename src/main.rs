@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod daemon;
+mod dap;
 mod debug;
 mod export;
 mod graph;
@@ -61,6 +62,8 @@ enum Command {
     Set(set::Args),
     /// Runs the language server on standard input and output
     Lsp(lsp::Args),
+    /// Runs the debug adapter on standard input and output
+    Dap,
     /// Writes a starter project
     Init(init::Args),
     /// Prints a shell's completion script
@@ -99,6 +102,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Build(args) => export::run(args),
         Command::Set(args) => set::run(args),
         Command::Lsp(args) => lsp::run(args),
+        Command::Dap => dap::run(),
         Command::Init(args) => init::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -16,7 +16,7 @@ use crate::view::{Size, quieten_mesa};
 #[derive(clap::Args)]
 pub struct Playback {
     #[command(flatten)]
-    paths: Paths,
+    pub paths: Paths,
     /// The picture's size, in pixels
     #[arg(long, value_name = "WxH", default_value_t = Size::FILE)]
     pub size: Size,

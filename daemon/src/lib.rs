@@ -13,7 +13,7 @@ mod remote;
 pub mod server;
 mod supervisor;
 
-pub use disk::{name_of, real_path};
+pub use disk::{comparable, name_of, real_path};
 pub use engine::{Engine, Options, Step, Watch, build_ignoring, build_once};
 pub use exec::Exec;
 pub use remote::Remote;

@@ -4,4 +4,5 @@
 //! `reglow check`, names and types from `reglow_syntax`, what another tool declares from that tool's host, and values
 //! from a trace. It opens no GPU.
 
+pub mod dap;
 pub mod lsp;

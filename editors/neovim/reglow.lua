@@ -1,8 +1,16 @@
--- Copy this file to ~/.config/nvim/plugin/. It needs Neovim 0.7 or later.
+-- Copy this file to ~/.config/nvim/plugin/. It needs Neovim 0.7 or later, and 0.10 for the pinned pixel's values.
+local shaders = "*.{wgsl,wesl,glsl,frag,vert,comp,fs,vs,fsh,vsh}"
 local client
+
+-- F# has `.fs` too.
+local function is_fsharp(file)
+  return file:match("%.fs$") and vim.fn.glob(vim.fn.fnamemodify(file, ":p:h") .. "/*.fsproj") ~= ""
+end
+
 vim.api.nvim_create_autocmd({ "BufRead", "BufNewFile" }, {
-  pattern = { "*.{wgsl,glsl,frag,vert,comp}", "reglow.toml", "*.{effect,mesh}.toml" },
+  pattern = { shaders, "reglow.toml", "*.{effect,mesh}.toml" },
   callback = function(event)
+    if is_fsharp(event.file) then return end
     client = client or (vim.lsp.start or vim.lsp.start_client)({
       name = "reglow",
       cmd = { "reglow", "lsp" },
@@ -12,5 +20,28 @@ vim.api.nvim_create_autocmd({ "BufRead", "BufNewFile" }, {
       on_exit = function() client = nil end,
     })
     if client then vim.lsp.buf_attach_client(event.buf, client) end
+    if type(vim.lsp.inlay_hint) == "table" then vim.lsp.inlay_hint.enable(true, { bufnr = event.buf }) end
+  end,
+})
+
+-- With the plugin nvim-dap, `:DapContinue` in a shader asks for a pixel and debugs it.
+vim.api.nvim_create_autocmd("BufEnter", {
+  pattern = shaders,
+  once = true,
+  callback = function()
+    local has_dap, dap = pcall(require, "dap")
+    if not has_dap then return end
+    dap.adapters.reglow = { type = "executable", command = "reglow", args = { "dap" } }
+    dap.providers.configs.reglow = function(buffer)
+      if not (client and vim.lsp.buf_is_attached(buffer, client)) then return {} end
+      local folder = vim.fs.root(buffer, "reglow.toml")
+      return { {
+        type = "reglow",
+        request = "launch",
+        name = "Debug a pixel",
+        program = folder or vim.api.nvim_buf_get_name(buffer),
+        args = function() return { "--pixel", vim.fn.input("Pixel X,Y: ", "640,360") } end,
+      } }
+    end
   end,
 })

@@ -6,6 +6,7 @@ mod listing;
 
 use std::process::ExitCode;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 use reglow_debug::{Pin, Query, Trace, Turns};
@@ -17,7 +18,7 @@ use crate::print::{self, Format, Printer};
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    playback: Playback,
+    pub playback: Playback,
     #[command(flatten)]
     subject: Subject,
     /// The pass, by its label, target or shader [default: the last that draws, or the first that computes]
@@ -84,19 +85,26 @@ impl FromStr for ChosenTurn {
     }
 }
 
+impl Args {
+    /// There is no trace after an error in the scene, which has then been printed.
+    pub fn trace(&self, printer: &Printer) -> anyhow::Result<Option<Arc<Trace>>> {
+        let Subject { pixel, vertex, invocation } = self.subject;
+        let pin = pixel.or(vertex.map(Pin::Vertex)).or(invocation).expect("one of the three is required");
+        let Some((mut player, _)) = self.playback.load(printer)? else { return Ok(None) };
+        let query = Query { pin, pass: self.pass.clone(), node: self.node.clone() };
+        self.playback.play(&mut player, |frame, player| {
+            player.debugger.query = (frame + 1 == self.playback.frames).then(|| query.clone());
+            inspection::draw_to_the_end(frame, player, printer)
+        })?;
+        let trace =
+            player.debugger.trace().cloned().context("the scene draws nothing")?.map_err(|reason| anyhow!(reason))?;
+        printer.diagnostics(player.debugger.failed_assertions());
+        Ok(Some(trace))
+    }
+}
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let Subject { pixel, vertex, invocation } = args.subject;
-    let pin = pixel.or(vertex.map(Pin::Vertex)).or(invocation).expect("one of the three is required");
-    let printer = Printer::new(false, args.message_format);
-    let Some((mut player, _)) = args.playback.load(&printer)? else { return Ok(ExitCode::FAILURE) };
-    let query = Query { pin, pass: args.pass, node: args.node };
-    args.playback.play(&mut player, |frame, player| {
-        player.debugger.query = (frame + 1 == args.playback.frames).then(|| query.clone());
-        inspection::draw_to_the_end(frame, player, &printer)
-    })?;
-    let trace =
-        player.debugger.trace().cloned().context("the scene draws nothing")?.map_err(|reason| anyhow!(reason))?;
-    printer.diagnostics(player.debugger.failed_assertions());
+    let Some(trace) = args.trace(&Printer::new(false, args.message_format))? else { return Ok(ExitCode::FAILURE) };
     print::line(if args.json { json::object(&trace) } else { listing::listing(&trace, &turns(&trace, &args.turn)?) });
     Ok(ExitCode::SUCCESS)
 }

@@ -4,6 +4,7 @@ mod json;
 mod snippet;
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -28,11 +29,22 @@ pub struct Printer {
     format: Format,
     /// The diagnostics of the last reload.
     shown: Vec<Diagnostic>,
+    /// If it is there, diagnostics go here, and not to standard error.
+    kept: Option<RefCell<String>>,
 }
 
 impl Printer {
     pub fn new(json: bool, format: Format) -> Self {
-        Self { json, format, shown: Vec::new() }
+        Self { json, format, shown: Vec::new(), kept: None }
+    }
+
+    /// A printer that keeps its diagnostics for [`Self::into_kept`].
+    pub fn keeping() -> Self {
+        Self { kept: Some(RefCell::default()), ..Self::new(false, Format::Short) }
+    }
+
+    pub fn into_kept(self) -> String {
+        self.kept.unwrap_or_default().into_inner()
     }
 
     /// The result of a single build: its diagnostics and its `built` event. Returns the exit code that they call for.
@@ -59,7 +71,10 @@ impl Printer {
 
     pub fn diagnostics<'a>(&self, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
         let text: String = diagnostics.into_iter().map(|diagnostic| snippet::render(diagnostic, self.format)).collect();
-        let _ = io::stderr().write_all(text.as_bytes());
+        match &self.kept {
+            Some(kept) => *kept.borrow_mut() += &text,
+            None => _ = io::stderr().write_all(text.as_bytes()),
+        }
     }
 
     /// A line on standard output, unless that is kept for events.

@@ -1,6 +1,7 @@
 //! Beside an editor, and in a build.
 
 mod build;
+mod dap;
 mod diagnostics;
 mod init;
 mod inspect;
