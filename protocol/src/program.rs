@@ -141,6 +141,8 @@ pub struct Stage {
     /// For telling the user. Nothing that draws depends on it.
     pub language: Language,
     pub conventions: Conventions,
+    /// Whether it reads a flat varying, and expects the value of a primitive's last vertex, as in OpenGL.
+    pub flat_from_last_vertex: bool,
     /// A valid, compacted module without overrides or names. Comments, unused code and new names leave its digest as it
     /// was.
     pub module: Blob,

@@ -32,6 +32,7 @@ fn random_change(rng: &mut Rng) -> Change {
                 file,
                 language: Language::Wgsl,
                 conventions,
+                flat_from_last_vertex: false,
                 module,
                 resources: Vec::new(),
                 source: Default::default(),

@@ -198,6 +198,7 @@ impl Assembly<'_> {
             file: chosen.file().clone(),
             language: chosen.front_end().language(),
             conventions: chosen.front_end().conventions(),
+            flat_from_last_vertex: chosen.front_end().flat_from_last_vertex() && prepared.reads_flat_varying(),
             module: bound.module.clone(),
             resources,
             source: Arc::new(SourceMap {

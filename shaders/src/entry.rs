@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use naga::{AddressSpace, EntryPoint, Module, ShaderStage, TypeInner};
+use naga::{AddressSpace, Binding, EntryPoint, Interpolation, Module, ShaderStage, TypeInner};
 use reglow_ir::{Form, functions};
 use reglow_protocol::Numbers;
 
@@ -68,6 +68,13 @@ impl Prepared {
             initialisers: unit.initialisers.clone(),
             declared: BTreeSet::from_iter(unit.declared()),
         })
+    }
+
+    pub fn reads_flat_varying(&self) -> bool {
+        let is_flat =
+            |binding: &Binding| matches!(binding, Binding::Location { interpolation: Some(Interpolation::Flat), .. });
+        self.module.entry_points[0].stage == ShaderStage::Fragment
+            && self.ports.inputs.iter().any(|port| port.is_read && is_flat(&port.binding))
     }
 
     /// An estimate of the memory that it takes, for a cache.

@@ -38,6 +38,11 @@ pub(crate) trait FrontEnd: Sync {
 
     fn varyings(&self) -> Varyings;
 
+    /// Whether a flat varying has the value of a primitive's last vertex, and not of its first.
+    fn flat_from_last_vertex(&self) -> bool {
+        false
+    }
+
     /// What a fragment input of this name asks of a built-in vertex stage, such as `normal` for `v_normal`.
     fn varying_meaning<'a>(&self, name: &'a str) -> &'a str;
 }

@@ -43,6 +43,10 @@ impl FrontEnd for Glsl {
         Varyings::ByName
     }
 
+    fn flat_from_last_vertex(&self) -> bool {
+        true
+    }
+
     fn varying_meaning<'a>(&self, name: &'a str) -> &'a str {
         match name {
             "gl_TexCoord[0]" => "texcoord",

@@ -3,6 +3,7 @@
 use reglow_protocol::{Indices, PipelineState, ResourceKind, TextureClass, Topology, VertexInput};
 use wgpu::IndexFormat;
 
+use super::provoking::last_vertex_first;
 use super::subject::Subject;
 use super::textures::texture_size;
 use crate::gpu::store::{Raster, Store, VertexFeed};
@@ -39,7 +40,12 @@ pub fn draw(
         });
     }
     let (mut count, mut indices) = (subject.vertices(), None);
-    if let Some(stored) = subject.primitive.and_then(|primitive| primitive.indices.as_ref()) {
+    let stored = subject.primitive.and_then(|primitive| primitive.indices.as_ref());
+    state.topology = state.topology.or(subject.primitive.map(|primitive| primitive.topology));
+    let wants_last = subject.variant.program.stages().any(|stage| stage.flat_from_last_vertex);
+    let turned = wants_last.then(|| last_vertex_first(state.topology.unwrap_or(Topology::TriangleList), stored, count));
+    let turned = turned.flatten().inspect(|(topology, _)| state.topology = Some(*topology));
+    if let Some(stored) = turned.as_ref().map(|(_, indices)| indices).or(stored) {
         let (blob, format) = match stored {
             Indices::U16(blob) => (blob, IndexFormat::Uint16),
             Indices::U32(blob) => (blob, IndexFormat::Uint32),
@@ -47,7 +53,6 @@ pub fn draw(
         count = (blob.bytes().len() / format.byte_size() as usize) as u32;
         indices = Some((store.meshes.stored(&store.gpu, &mut store.uploads, blob).map_err(of_model)?, format));
     }
-    state.topology = state.topology.or(subject.primitive.map(|primitive| primitive.topology));
     let is_strip = matches!(state.topology, Some(Topology::LineStrip | Topology::TriangleStrip));
     let strip_indices = indices.as_ref().map(|(_, format)| *format).filter(|_| is_strip);
     let batch = if store.gpu.quirks.splits_instances { (BATCH_VERTICES / count.max(1)).max(1) } else { u32::MAX };

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod call;
+mod provoking;
 pub mod subject;
 mod textures;
 mod uniforms;
