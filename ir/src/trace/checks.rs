@@ -101,7 +101,7 @@ impl Tests<'_> {
             Log | Log2 => (is(x, LessEqual, 0)?, "the logarithm of zero or less ({})"),
             Pow => {
                 let both_zero = code.binary(is(x, Equal, 0)?, And, is(second?, LessEqual, 0)?);
-                let message = "`pow` of a negative number, or of zero without a positive exponent ({})";
+                let message = "`pow` of a negative number or of zero ({})";
                 (code.binary(is(x, Less, 0)?, InclusiveOr, both_zero), message)
             }
             Asin => (is(code.math(Abs, &[x]), Greater, 1)?, "`asin` of a number beyond -1 to 1 ({})"),
