@@ -83,6 +83,7 @@ impl Rules for Importer {
                 }
                 program::compile(&self.compiler, context, program)?.map(Value::from)
             }
+            Key::Joined { node, pass } => program::join(&self.compiler, context, node, pass)?.map(Value::from),
             Key::Source(program) => {
                 program::with_spec(context, program, |spec| self.compiler.export(context, spec))?.map(Value::from)
             }
@@ -112,6 +113,9 @@ impl Rules for Importer {
             (_, Value::Assembly(assembly)) => Part::Scene(assembly.scene.clone()),
             (Key::Program(program), Value::Compiled(compiled)) => {
                 Part::Program(program.id(), compiled.program.clone().into())
+            }
+            (Key::Joined { node, pass }, Value::Compiled(compiled)) => {
+                Part::Program(node.joined_id(pass), compiled.program.clone().into())
             }
             (Key::Image(file), Value::Image(image)) => Part::Image(image_id(file), image.clone()),
             (Key::Asset(AssetId::Image(id) | AssetId::Embedded(_, id)), Value::Image(image)) => {

@@ -9,6 +9,7 @@ mod frames;
 mod glsl;
 mod harness;
 mod loops;
+mod models;
 mod outputs;
 mod passes;
 mod processes;

@@ -25,13 +25,44 @@ pub fn shared_options(input: &Input, context: &Context) -> Result<Outcome<Shared
 }
 
 pub fn compile(compiler: &Compiler, context: &Context, key: &ProgramKey) -> Result<Outcome<Compiled>, Pending> {
-    with_spec(context, key, |spec| {
-        let mut outcome = cancellable(context.superseded_flag(), || compiler.compile(context, spec));
-        if let Some(compiled) = &mut outcome.value {
-            defaults::fill_in(context, spec, compiled);
-        }
-        outcome
-    })
+    with_spec(context, key, |spec| compile_spec(compiler, context, spec))
+}
+
+fn compile_spec(compiler: &Compiler, context: &Context, spec: &ProgramSpec) -> Outcome<Compiled> {
+    let mut outcome = cancellable(context.superseded_flag(), || compiler.compile(context, spec));
+    if let Some(compiled) = &mut outcome.value {
+        defaults::fill_in(context, spec, compiled);
+    }
+    outcome
+}
+
+/// Links a node's vertex stage to a pass's fragment stage. The errors of each are reported by its own program.
+pub fn join(
+    compiler: &Compiler,
+    context: &Context,
+    node: &ProgramKey,
+    pass: &ProgramKey,
+) -> Result<Outcome<Compiled>, Pending> {
+    let [of_node, of_pass] = [node, pass].map(|key| Key::Spec(key.clone()).need::<ProgramSpec>(context));
+    let (Some(of_node), Some(of_pass)) = (of_node?, of_pass?) else { return Ok(quietly(None)) };
+    let (mut spec, from) = (ProgramSpec::clone(&of_pass), ProgramSpec::clone(&of_node));
+    (spec.files.vertex, spec.entries.vertex) = (from.files.vertex.or(from.shader), from.entries.vertex);
+    (spec.usage, spec.attributes) = (from.usage, from.attributes);
+    spec.defines.extend(from.defines);
+    spec.wrappers.extend(from.wrappers);
+    spec.texts.extend(from.texts);
+    spec.include_dirs.extend(from.include_dirs);
+    let Outcome { value, diagnostics } = compile_spec(compiler, context, &spec);
+    if value.is_some() || compile_spec(compiler, context, &of_node).value.is_none() {
+        return Ok(quietly(value));
+    }
+    // Where the two stages are sound and do not fit each other, the pass draws with the built-in vertex stage.
+    let value = compile_spec(compiler, context, &of_pass).value;
+    let warning = diagnostics.into_iter().find(Diagnostic::is_error).filter(|_| value.is_some()).map(|error| {
+        let message = format!("this pass draws without the vertex stage of `{}`: {}", node.effect, error.message);
+        Diagnostic::warning(error.place, message)
+    });
+    Ok(Outcome { value, diagnostics: Vec::from_iter(warning) })
 }
 
 pub fn reflect(context: &Context, key: &ProgramKey, detail: Detail) -> Result<Outcome<Interface>, Pending> {

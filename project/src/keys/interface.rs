@@ -104,6 +104,8 @@ pub struct Member {
 #[derive(Debug, PartialEq)]
 pub struct Interface {
     pub usage: Usage,
+    /// Whether the vertex stage is the user's.
+    pub has_own_vertex: bool,
     /// The attributes that it reads and a mesh may lack.
     pub inputs: BTreeMap<String, Semantic>,
     /// By each name that a file may use: `u.tint`, and also `tint`.
@@ -145,7 +147,7 @@ impl Interface {
             // The built-in stage copes with whatever a mesh lacks.
             _ => compiled.own_vertex,
         });
-        Self { usage: compiled.usage, inputs: inputs.collect(), names }
+        Self { usage: compiled.usage, has_own_vertex: compiled.own_vertex, inputs: inputs.collect(), names }
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Member> {

@@ -40,6 +40,11 @@ pub enum Key {
     /// The part of an effect that its program depends on.
     Spec(ProgramKey),
     Program(ProgramKey),
+    /// A node's vertex stage, linked to the fragment stage of a pass that draws the node.
+    Joined {
+        node: ProgramKey,
+        pass: ProgramKey,
+    },
     /// A program's files with their includes worked in.
     Source(ProgramKey),
     /// The part of a program that the scene depends on.
@@ -72,6 +77,7 @@ impl fmt::Display for Key {
             Self::SharedOptions => write!(f, "include folders"),
             Self::Spec(program) => write!(f, "options of {}", program.id()),
             Self::Program(program) => write!(f, "program {}", program.id()),
+            Self::Joined { node, pass } => write!(f, "program {}", node.joined_id(pass)),
             Self::Source(program) => write!(f, "source of {}", program.id()),
             Self::Interface(program, Detail::Needs) => write!(f, "needs of {}", program.id()),
             Self::Interface(program, Detail::Everything) => write!(f, "interface of {}", program.id()),

@@ -42,6 +42,11 @@ impl ProgramKey {
         }
     }
 
+    /// The id of the program that has this one's vertex stage and the fragment stage of `pass`.
+    pub fn joined_id(&self, pass: &Self) -> ProgramId {
+        ProgramId(format!("{} under {}", self.id(), pass.id()).into())
+    }
+
     pub fn has_effect_file(&self) -> bool {
         self.effect.ends_with(".toml")
     }

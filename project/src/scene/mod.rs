@@ -6,6 +6,7 @@
 
 mod effect;
 mod fallback;
+mod joined;
 mod node;
 mod pass;
 mod resolver;
@@ -96,6 +97,7 @@ pub fn assemble(context: &Context, plan: &Plan) -> Result<Outcome<Assembly>, Pen
     };
     fallback::restore_nodes(&mut scene, &mut nodes.records, &nodes.origins, previous);
     fallback::restore_passes(&mut scene, &mut passes.records, &passes.origins, previous);
+    scene.joined_programs = joined::join_programs(context, &scene.passes, &passes.records, &nodes.records);
     scene.multisampled = project.samples.map_or_else(|| settings::shows_material(&scene), |samples| samples.0 > 1);
 
     let environment = project.environment.as_ref().map(|name| resolver.locate(&mut unshown, name));
