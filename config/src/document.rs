@@ -1,7 +1,7 @@
 //! A parsed file, with the text that its spans point into.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use reglow_protocol::{Diagnostic, File, FileName, Lines, Place};
 use rustc_hash::FxHashMap;
@@ -16,20 +16,28 @@ const VERSION: u32 = 1;
 pub type Version = Whole<1, VERSION>;
 
 /// A file's name and text.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct Text {
     pub name: FileName,
     /// What the paths in it are relative to.
     pub folder: FileName,
     pub content: String,
-    lines: Lines,
+    /// They are counted when a place is first asked for.
+    lines: OnceLock<Lines>,
     /// Where each section is, if the file was parsed in sections.
     pub(crate) sections: FxHashMap<SectionId, Range<usize>>,
 }
 
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.folder, &self.content, &self.sections)
+            == (&other.name, &other.folder, &other.content, &other.sections)
+    }
+}
+
 impl Text {
     pub fn new(name: FileName, content: String) -> Self {
-        Self { folder: name.folder(), name, lines: Lines::new(&content), content, sections: FxHashMap::default() }
+        Self { folder: name.folder(), name, lines: OnceLock::new(), content, sections: FxHashMap::default() }
     }
 
     /// The bytes of `content` that a span covers. A span of a section that has been edited away covers none.
@@ -42,7 +50,7 @@ impl Text {
     }
 
     pub fn place(&self, span: Span) -> Place {
-        self.lines.place(&self.name, &self.content, self.range(span))
+        self.lines.get_or_init(|| Lines::new(&self.content)).place(&self.name, &self.content, self.range(span))
     }
 
     pub fn error(&self, fault: Fault) -> Diagnostic {

@@ -90,16 +90,15 @@ struct Pieces {
 
 fn cut(content: &str) -> Pieces {
     let mut starts = vec![(0, false)];
-    let mut at = 0;
-    for line in content.split_inclusive('\n') {
+    for at in std::iter::once(0).chain(memchr::memchr_iter(b'\n', content.as_bytes()).map(|newline| newline + 1)) {
         let is_in_node = starts[starts.len() - 1].1;
-        let header = line.trim_ascii_start().strip_prefix('[').map(|rest| rest.trim_start_matches('['));
+        let header =
+            content[at..].trim_start_matches([' ', '\t']).strip_prefix('[').map(|rest| rest.trim_start_matches('['));
         match header.filter(|name| name.starts_with(|c: char| c.is_ascii_lowercase())) {
             Some(name) if name.starts_with("node]]") => starts.push((at, true)),
             Some(name) if is_in_node && !name.starts_with("node.") => starts.push((at, false)),
             _ => {}
         }
-        at += line.len();
     }
     let mut pieces = Pieces { nodes: Vec::new(), others: Vec::new() };
     let ends = starts.iter().skip(1).map(|&(start, _)| start).chain([content.len()]);

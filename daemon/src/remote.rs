@@ -2,20 +2,22 @@
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
 
 use anyhow::{Context, ensure};
 use parking_lot::Mutex;
 use reglow_protocol::net::{Address, Interest, Sender, connect};
-use reglow_protocol::{BadSetting, Numbers, Request, Snapshot};
+use reglow_protocol::{BadSetting, Numbers, Request};
 
 /// Connections that stay open, so that a stream of values costs one small message each.
 pub struct Remote(Vec<Connection>);
 
 struct Connection {
     requests: Sender,
-    /// The daemon's present scene, until it is gone.
-    latest: Arc<Mutex<Option<Snapshot>>>,
+    answers: Arc<Mutex<mpsc::Receiver<Result<(), BadSetting>>>>,
+    /// This thread ends when the daemon does.
+    reader: JoinHandle<()>,
 }
 
 impl Remote {
@@ -47,40 +49,29 @@ impl Remote {
     }
 
     pub fn is_connected(&self) -> bool {
-        self.0.iter().any(|connection| connection.latest.lock().is_some())
+        self.0.iter().any(|connection| !connection.reader.is_finished())
     }
 
     /// `None` returns to the file's value. It fails if no daemon has such a value.
     pub fn set(&self, name: &str, numbers: Option<&Numbers>) -> Result<(), BadSetting> {
-        let results = self.0.iter().filter_map(|Connection { requests, latest }| {
-            let knobs = latest.lock().as_ref()?.knobs_named(name, numbers.map(Vec::len));
-            Some(knobs.map(|knobs| requests.send(&Request::SetAll(knobs, numbers.cloned()))))
+        let results = self.0.iter().filter_map(|Connection { requests, answers, .. }| {
+            let answers = answers.lock();
+            requests.send(&Request::SetNamed(name.to_owned(), numbers.cloned()));
+            answers.recv().ok()
         });
         results.reduce(Result::or).unwrap_or(Ok(()))
     }
 }
 
-impl Drop for Remote {
-    /// The values so far reach the daemons even if this process ends next.
-    fn drop(&mut self) {
-        self.0.iter().for_each(|connection| connection.requests.flush());
-    }
-}
-
 impl Connection {
     fn open(address: &Address) -> io::Result<Self> {
-        let (requests, mut snapshots) = connect(address, Interest::Shaders)?;
-        let latest = Arc::new(Mutex::new(Some(snapshots.next_snapshot()?)));
-        let shared = Arc::downgrade(&latest);
-        std::thread::Builder::new().name("remote".into()).spawn(move || {
-            while let (snapshot, Some(latest)) = (snapshots.next_snapshot().ok(), shared.upgrade()) {
-                let is_gone = snapshot.is_none();
-                *latest.lock() = snapshot;
-                if is_gone {
-                    break;
-                }
-            }
-        })?;
-        Ok(Self { requests, latest })
+        let (requests, mut snapshots) = connect(address, Interest::Nothing)?;
+        let (sender, answers) = mpsc::channel();
+        snapshots.on_answer(move |answer| drop(sender.send(answer)));
+        snapshots.next_snapshot()?;
+        let answers = Arc::new(Mutex::new(answers));
+        let owner = Arc::downgrade(&answers);
+        let read = move || while snapshots.next_snapshot().is_ok() && owner.strong_count() > 0 {};
+        Ok(Self { requests, answers, reader: std::thread::Builder::new().name("remote".into()).spawn(read)? })
     }
 }

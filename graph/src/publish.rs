@@ -70,10 +70,15 @@ impl<R: Rules> Graph<R> {
         all.into_iter().cloned().collect()
     }
 
-    /// Whether some reader of a query has published what it made of the latest answer, or there is no reader.
+    /// Whether some reader of a query has published what it made of the latest answer, or there is no reader. Where
+    /// an asset is among the readers, the others do not count, since they only take a glance on the way to it.
     pub fn has_published(&self, query: &Query) -> bool {
         let is_done = |id: &Id| self.nodes[id].state == State::Idle && !self.unpublished.contains_key(id);
-        self.readers.get(query).is_none_or(|readers| readers.keys().any(is_done))
+        let is_asset = |id: &&Id| self.rules.asset(&self.nodes[id].key).is_some();
+        self.readers.get(query).is_none_or(|readers| {
+            let mut assets = readers.keys().filter(is_asset).peekable();
+            if assets.peek().is_some() { assets.any(is_done) } else { readers.keys().any(is_done) }
+        })
     }
 
     /// Every query that some key depends on, in no order.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::{Knob, Program, Snapshot, Source, Stage, Uniform};
 
@@ -25,7 +26,7 @@ impl Program {
 }
 
 /// Why a name that a user typed sets nothing.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum BadSetting {
     #[error("the scene has no parameter or settable uniform `{name}`{}", advice(name, params, uniforms))]
     Unknown { name: String, params: Vec<String>, uniforms: Vec<String> },

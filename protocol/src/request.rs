@@ -43,6 +43,9 @@ pub enum Request {
     Set(Knob, Option<Numbers>),
     /// As [`Request::Set`] for each of these, in one step.
     SetAll(Vec<Knob>, Option<Numbers>),
+    /// As [`Request::SetAll`] for whatever [goes by this name](crate::Snapshot::knobs_named). The daemon
+    /// [answers](crate::net::Receiver::on_answer), and the next such request should wait for that.
+    SetNamed(String, Option<Numbers>),
     /// Writes the overridden values into the project's files.
     SaveKnobs,
     /// An editor's unsaved text, until `None` or the end of the connection.

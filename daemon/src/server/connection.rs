@@ -70,6 +70,7 @@ async fn write(mut stream: &Stream, outbox: &Outbox) -> io::Result<()> {
                 tracing::info_span!("encode").in_scope(|| encoder.update(update, is_last))
             }
             Parcel::Relayed(relayed) => encoder.relay(relayed),
+            Parcel::Answer(answer) => encoder.answer(answer),
             Parcel::Early(blob) => encoder.blob(&blob),
         }
         for chunk in encoder.take() {

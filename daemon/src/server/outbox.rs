@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use parking_lot::Mutex;
 use reglow_protocol::net::{Change, Interest, PartId, Relayed, Update};
-use reglow_protocol::{Blob, Bookmark};
+use reglow_protocol::{BadSetting, Blob, Bookmark};
 use tokio::sync::Notify;
 
 /// A client that lags by more than this gets the rest of a result with its update.
@@ -16,6 +16,7 @@ pub enum Parcel {
     Update(Update, bool),
     Early(Blob),
     Relayed(Relayed),
+    Answer(Result<(), BadSetting>),
 }
 
 #[derive(Default)]
@@ -28,6 +29,7 @@ struct Waiting {
     early_bytes: usize,
     /// A client gets only one kind, so the newest replaces any other.
     relayed: Option<Relayed>,
+    answer: Option<Result<(), BadSetting>>,
 }
 
 pub struct Outbox {
@@ -45,6 +47,10 @@ impl Outbox {
         let mut waiting = self.waiting.lock();
         match parcel {
             Parcel::Resume(bookmark) => waiting.bookmark = Some(*bookmark),
+            Parcel::Answer(answer) => waiting.answer = Some(answer.clone()),
+            Parcel::Update(update, _) if self.interest == Interest::Nothing => {
+                waiting.update = Some((Update { revision: update.revision, ..Update::default() }, false));
+            }
             Parcel::Update(update, is_last) => {
                 let (older, _) = waiting.update.take().unwrap_or_default();
                 let (report, knobs) = (update.report.clone().or(older.report), update.knobs.clone().or(older.knobs));
@@ -91,6 +97,9 @@ impl Outbox {
         if let Some((update, is_last)) = waiting.update.take() {
             let changes = std::mem::take(&mut waiting.changes).into_values().collect();
             return Some(Parcel::Update(Update { changes, ..update }, is_last));
+        }
+        if let Some(answer) = waiting.answer.take() {
+            return Some(Parcel::Answer(answer));
         }
         if let Some(relayed) = waiting.relayed.take() {
             return Some(Parcel::Relayed(relayed));

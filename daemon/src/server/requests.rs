@@ -50,6 +50,11 @@ impl Server {
                 let knobs = Some(self.values.set(knobs, numbers.as_ref(), &self.snapshot));
                 self.amend(Update { knobs, ..Update::default() });
             }
+            Request::SetNamed(name, numbers) => {
+                let (outbox, knobs) =
+                    (client.outbox.clone(), self.snapshot.knobs_named(&name, numbers.as_ref().map(Vec::len)));
+                outbox.put(&Parcel::Answer(knobs.map(|knobs| self.answer(id, Request::SetAll(knobs, numbers)))));
+            }
             Request::SaveKnobs => {
                 self.request_failure = save_knobs(self.engine.graph(), &self.snapshot.knobs).err();
                 self.revise(Vec::new());

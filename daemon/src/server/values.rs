@@ -6,8 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use reglow_protocol::{Effect, EffectId, Knob, Numbers, Part, ProgramId, Snapshot, Source, Uniform};
-use rustc_hash::FxHashMap;
+use reglow_protocol::{
+    Drawable, Effect, EffectId, Knob, NodeId, Numbers, Part, Pass, Program, ProgramId, Snapshot, Source, Stage, Uniform,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub type Applied = Arc<BTreeMap<Knob, Numbers>>;
 
@@ -34,12 +36,21 @@ pub struct LiveValues {
     /// The knobs of the latest request, and the others that were set since the viewer last finished a frame.
     latest: Vec<Knob>,
     unproven: BTreeSet<Knob>,
+    /// The scene and the programs that the overrides were last checked against.
+    checked: Snapshot,
 }
 
 impl LiveValues {
     /// `None` returns the knobs to the files' values.
     pub fn set(&mut self, knobs: Vec<Knob>, numbers: Option<&Numbers>, snapshot: &Snapshot) -> Applied {
-        let mut scene = SceneIndex::new(snapshot);
+        self.note_checked(snapshot);
+        // A slider sets one knob at a time, and a search for that costs less than an index of all.
+        let is_wanted = |effect: &&Effect| match &knobs[..] {
+            [Knob::Param(_)] => false,
+            [Knob::Uniform { effect: only, .. }] => effect.id == *only,
+            _ => true,
+        };
+        let mut scene = SceneIndex::new(snapshot, snapshot.scene.effects().filter(is_wanted));
         for knob in &knobs {
             let subject = (knob.clone(), scene.program(knob).cloned());
             match numbers.zip(scene.written(knob)) {
@@ -61,8 +72,18 @@ impl LiveValues {
         if self.overrides.is_empty() {
             return None;
         }
-        let (mut scene, mut has_changed) = (SceneIndex::new(snapshot), false);
+        let untouched = untouched_nodes(&self.checked, snapshot);
+        self.note_checked(snapshot);
+        let touched = snapshot.scene.nodes.iter().filter(|node| !untouched.contains(&node.id));
+        let effects = touched.filter_map(|node| node.drawable.as_ref()).flat_map(Drawable::effects);
+        let effects = effects.chain(snapshot.scene.passes.iter().filter_map(Pass::effect));
+        let (mut scene, mut has_changed) = (SceneIndex::new(snapshot, effects), false);
         self.overrides.retain(|(knob, program), value| {
+            if let Knob::Uniform { effect: EffectId::Node(node) | EffectId::Material(node, _), .. } = knob
+                && untouched.contains(node)
+            {
+                return true;
+            }
             let found = (scene.program(knob) == program.as_ref()).then(|| scene.written(knob)).flatten();
             let found = found.filter(|(_, count)| *count == value.numbers.len());
             let is_edited = found.as_ref().is_some_and(|(written, _)| *written != value.written);
@@ -71,6 +92,10 @@ impl LiveValues {
             !is_edited
         });
         has_changed.then(|| self.applied())
+    }
+
+    fn note_checked(&mut self, Snapshot { scene, programs, .. }: &Snapshot) {
+        self.checked = Snapshot { scene: scene.clone(), programs: programs.clone(), ..Snapshot::default() };
     }
 
     /// Notes that the viewer has finished a frame. The latest request may still be on its way there.
@@ -92,6 +117,20 @@ impl LiveValues {
     }
 }
 
+/// The nodes for which neither the files' values nor any program's uniforms have changed.
+fn untouched_nodes(old: &Snapshot, new: &Snapshot) -> FxHashSet<NodeId> {
+    let has_same_uniforms = |((old_id, old), (new_id, new)): ((_, &Arc<Program>), (_, &Arc<Program>))| {
+        let uniforms = Stage::uniforms;
+        old_id == new_id
+            && (Arc::ptr_eq(old, new) || old.stages().flat_map(uniforms).eq(new.stages().flat_map(uniforms)))
+    };
+    if old.programs.len() != new.programs.len() || !old.programs.iter().zip(&new.programs).all(has_same_uniforms) {
+        return FxHashSet::default();
+    }
+    let pairs = old.scene.nodes.iter().zip(&new.scene.nodes);
+    pairs.filter(|(old, new)| Arc::ptr_eq(old, new)).map(|(_, node)| node.id).collect()
+}
+
 /// Finds what thousands of knobs refer to, without a search for each.
 struct SceneIndex<'a> {
     snapshot: &'a Snapshot,
@@ -100,8 +139,8 @@ struct SceneIndex<'a> {
 }
 
 impl<'a> SceneIndex<'a> {
-    fn new(snapshot: &'a Snapshot) -> Self {
-        let effects = snapshot.scene.effects().map(|effect| (&effect.id, effect)).collect();
+    fn new(snapshot: &'a Snapshot, effects: impl Iterator<Item = &'a Effect>) -> Self {
+        let effects = effects.map(|effect| (&effect.id, effect)).collect();
         Self { snapshot, effects, uniforms: FxHashMap::default() }
     }
 

@@ -12,7 +12,7 @@ use super::{
     Address, Change, GREETING, Hello, Interest, Message, Part, Relayed, Update, check_greeting, decode, frame,
     frame_length,
 };
-use crate::{Blob, Blobs, Bookmark, Packed, Request, Scene, Snapshot};
+use crate::{BadSetting, Blob, Blobs, Bookmark, Packed, Request, Scene, Snapshot};
 
 /// Connects to a daemon. An error of the kind `Unsupported` means that it is of another release; any other, that none
 /// is listening (yet). The connection ends when the receiver and every sender are dropped.
@@ -75,6 +75,7 @@ pub struct Receiver {
     scene: Arc<Scene>,
     bookmark: Option<Bookmark>,
     on_relayed: Box<dyn FnMut(Relayed) + Send>,
+    on_answer: Box<dyn FnMut(Result<(), BadSetting>) + Send>,
 }
 
 impl Receiver {
@@ -91,6 +92,7 @@ impl Receiver {
             scene: Arc::default(),
             bookmark: None,
             on_relayed: Box::new(drop),
+            on_answer: Box::new(drop),
         })
     }
 
@@ -120,6 +122,7 @@ impl Receiver {
                 Message::Forget(digests) => digests.iter().for_each(|digest| drop(self.blobs.remove(digest))),
                 Message::Resume(bookmark) => self.bookmark = Some(bookmark),
                 Message::Relayed(relayed) => (self.on_relayed)(relayed),
+                Message::Answer(answer) => (self.on_answer)(answer),
             }
         }
     }
@@ -127,6 +130,11 @@ impl Receiver {
     /// Has `take` called, from within [`next_snapshot`](Self::next_snapshot), with what other clients say to this one.
     pub fn on_relayed(&mut self, take: impl FnMut(Relayed) + Send + 'static) {
         self.on_relayed = Box::new(take);
+    }
+
+    /// Likewise for the result of each [`Request::SetNamed`].
+    pub fn on_answer(&mut self, take: impl FnMut(Result<(), BadSetting>) + Send + 'static) {
+        self.on_answer = Box::new(take);
     }
 
     /// Where the viewer that this one replaces had got to. It comes with the first snapshot.

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::delta::SceneDelta;
 use super::{Change, Message, Part, PartId, Relayed, Update, frame};
-use crate::{Blob, Bookmark, Digest, Packed, Scene};
+use crate::{BadSetting, Blob, Bookmark, Digest, Packed, Scene};
 
 /// A blob of up to this size is copied in with its neighbours, to save a write. A larger one is never copied.
 const SMALL_BLOB: usize = 32 << 10;
@@ -31,6 +31,10 @@ impl Encoder {
 
     pub fn relay(&mut self, relayed: Relayed) {
         frame(&Message::Relayed(relayed), &mut self.tail);
+    }
+
+    pub fn answer(&mut self, answer: Result<(), BadSetting>) {
+        frame(&Message::Answer(answer), &mut self.tail);
     }
 
     /// Sends a blob ahead of the update that will refer to it.

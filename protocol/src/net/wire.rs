@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{PartId, Relayed};
-use crate::{Bookmark, Digest, MAX_ASSET_BYTES};
+use crate::{BadSetting, Bookmark, Digest, MAX_ASSET_BYTES};
 
 /// The last two bytes are the version. Raise it with any change to a type that is sent, naga's included.
 pub const GREETING: [u8; 8] = *b"reglow\x00\x02";
@@ -28,19 +28,21 @@ pub fn check_greeting(greeting: [u8; 8]) -> io::Result<()> {
     Err(io::Error::new(io::ErrorKind::Unsupported, problem))
 }
 
-/// Which parts of the snapshots a client gets. All get reports and knobs.
+/// Which parts of the snapshots a client gets. All but the last get reports and knobs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Interest {
     Reports,
     /// The scene and its programs, without images and models.
     Shaders,
     Everything,
+    /// Only the revision, for a client that does nothing but send.
+    Nothing,
 }
 
 impl Interest {
     pub fn covers(self, part: &PartId) -> bool {
         match self {
-            Self::Reports => false,
+            Self::Nothing | Self::Reports => false,
             Self::Shaders => matches!(part, PartId::Scene | PartId::Program(_)),
             Self::Everything => true,
         }
@@ -68,6 +70,8 @@ pub enum Message {
     Forget(Vec<Digest>),
     Resume(Bookmark),
     Relayed(Relayed),
+    /// The result of a [`Request::SetNamed`](crate::Request::SetNamed).
+    Answer(Result<(), BadSetting>),
 }
 
 /// Appends a frame to `out`.

@@ -100,5 +100,6 @@ fn a_newer_save_ends_the_compile_of_an_older_one() {
         eventually(|| has_ended(stuck));
     }
     project.write("a.frag", shader(0.3));
-    assert!(daemon.built().errors().is_empty());
+    let first = daemon.built();
+    assert_eq!((first.rebuilt, first.diagnostics), (vec!["a.frag".to_owned()], vec![]));
 }
