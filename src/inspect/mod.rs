@@ -11,12 +11,12 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow};
 use reglow_daemon::{build_once, name_of};
 use reglow_editor::lsp::project_above;
-use reglow_project::{BuiltEffect, FileKind, Importer, Input, Scope, effects};
+use reglow_project::{BuiltEffect, FileKind, Importer, Scope, effects};
 use reglow_protocol::{Diagnostic, FileName, ImageId};
 use reglow_shaders::is_builtin;
 use serde_json::Value;
 
-use crate::args::{WrongCall, build};
+use crate::args::{CompileOptions, WrongCall, build};
 use crate::print::{self, Format, Printer};
 use sheet::Sheet;
 
@@ -25,6 +25,8 @@ pub struct Args {
     /// A shader, effect, model or image; or a vertex and a fragment shader
     #[arg(value_name = "FILE", required = true, num_args = 1..=2)]
     files: Vec<PathBuf>,
+    #[command(flatten)]
+    options: CompileOptions,
     /// Prints one mesh of a model, by name or index, as a *.mesh.toml file
     #[arg(long, value_name = "MESH", conflicts_with = "json")]
     mesh: Option<String>,
@@ -37,7 +39,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (input, path) = (Input::new(&args.files).map_err(WrongCall)?, &args.files[0]);
+    let (input, path) = (args.options.open(&args.files).map_err(WrongCall)?, &args.files[0]);
     let (file, printer) = (FileName::new(&path.to_string_lossy()), Printer::new(false, args.message_format));
     let kind = FileKind::of(&file).filter(|kind| *kind != FileKind::Project && !path.is_dir());
     let wrong = |problem: &str| WrongCall(anyhow!("`{file}` {problem}"));
@@ -46,7 +48,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return Err(wrong("is no model, so it has no mesh").into());
     }
     let is_shader = !matches!(kind, FileKind::Model | FileKind::Image);
-    let in_project = if is_shader && args.files.len() == 1 { uses_in_project(path)? } else { None };
+    let in_project = if is_shader && args.files.len() == 1 { uses_in_project(path, &args.options)? } else { None };
     let (sheets, diagnostics) = match in_project {
         Some((uses, diagnostics)) => (uses.iter().map(effect::sheet).collect(), diagnostics),
         None => {
@@ -81,10 +83,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// The programs of the nearest project that a file is the effect or a stage of, or else the errors that may be why
 /// there are none. `None` if the project has no use for it.
-fn uses_in_project(path: &Path) -> anyhow::Result<Option<(Vec<BuiltEffect>, Vec<Diagnostic>)>> {
+fn uses_in_project(
+    path: &Path,
+    options: &CompileOptions,
+) -> anyhow::Result<Option<(Vec<BuiltEffect>, Vec<Diagnostic>)>> {
     let path = std::path::absolute(path).context("cannot find the current folder")?;
     let Some(folder) = project_above(&path) else { return Ok(None) };
-    let engine = build_once(Importer::new(Input::new(&[folder.into()])?, Scope::Text), |_, _| {});
+    let engine = build_once(Importer::new(options.open(&[folder.into()])?, Scope::Text), |_, _| {});
     let (file, mut uses) = (name_of(folder, &path), effects(engine.graph()));
     let is_file = |name: &FileName| name_of(folder, &folder.join(name.as_str())) == file;
     uses.retain(|it| is_file(&it.file) || it.compiled.program.stages().any(|stage| is_file(&stage.file)));
