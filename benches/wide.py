@@ -7,6 +7,8 @@
   frame           one more frame of `render`
   built           from closing a saved file to the `built` event of `daemon` alone
   watch, view     from closing it to the `presented` event of `watch`, and of `view` beside a daemon
+
+With `nodes-10000` come rows for edits in that scene, each timed to the pixel. Those of `set` include its own process.
 """
 
 import json
@@ -20,6 +22,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from inputs import PROJECTS, Project
+from nodes import edits
 from screen import running, screen
 
 SIZE = 512
@@ -83,7 +86,10 @@ def main() -> None:
     for name in names or PROJECTS:
         with tempfile.TemporaryDirectory() as folder:
             row = Bench(os.path.abspath(program), PROJECTS[name](), Path(folder)).row()
-        print(f"{name:14}" + "".join(f"{ms:9.1f}" for ms in row), flush=True)
+            print(f"{name:14}" + "".join(f"{ms:9.1f}" for ms in row), flush=True)
+            if name == "nodes-10000":
+                for edit, ms in edits(os.path.abspath(program), Path(folder)).items():
+                    print(f"  {edit:48}{ms:9.1f}   {ms / row[2]:.1f} frames", flush=True)
 
 
 if __name__ == "__main__":

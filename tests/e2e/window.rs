@@ -1,8 +1,10 @@
 //! The real window, driven with pointer and keys.
 
+mod debugging;
 mod hands;
 mod inspecting;
 mod panel;
+mod recovering;
 
 use std::process::Command;
 

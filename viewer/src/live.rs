@@ -5,7 +5,8 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::Mutex;
-use reglow_protocol::net::{self, Address, Interest};
+use reglow_debug::Paint;
+use reglow_protocol::net::{self, Address, Interest, Relayed, Variable};
 use reglow_protocol::{Bookmark, Diagnostic, Presented, Refusal, Request, Snapshot};
 
 use crate::frame::pacing::Portion;
@@ -14,7 +15,7 @@ use crate::gpu::device::Gpu;
 use crate::gpu::waiter::Waiter;
 use crate::plan::loader::{Loader, Progress};
 use crate::plan::planner::Update;
-use crate::plan::resources::Settings;
+use crate::plan::resources::{Settings, sizes_follow_params};
 
 const RECONNECT: Duration = Duration::from_millis(100);
 
@@ -35,6 +36,7 @@ enum Event {
     Connection(Connection),
     Received(Box<Snapshot>, Option<Bookmark>),
     Loader(Progress),
+    Paint(Option<Paint>),
     /// One of the debugger's probes has been compiled.
     Probe,
     /// The GPU finished a submission at this moment.
@@ -66,6 +68,8 @@ pub struct News {
     pub is_from_daemon: bool,
     /// The revisions that a finished frame was the first to show.
     pub presented: Vec<Presented>,
+    /// Set if an editor has asked for a painting, or with `None` for the picture again.
+    pub paint: Option<Option<Paint>>,
 }
 
 /// The way to the daemon, whenever there is one.
@@ -215,6 +219,7 @@ impl Live {
                 }
                 Event::Loader(Progress::Failed(reason)) => anyhow::bail!("the picture cannot be made: {reason}"),
                 Event::Loader(Progress::Trying(..)) => {}
+                Event::Paint(paint) => news.paint = Some(paint),
                 Event::Probe => news.is_picture_new = true,
                 Event::Finished(submission, at) => news.presented.extend(self.finished(submission, at)?),
             }
@@ -336,18 +341,32 @@ impl Live {
 }
 
 /// Connects, and connects again, until nobody listens to `tell`.
-fn follow(address: &Address, link: &Link, loader: &Loader, tell: impl Fn(Event) -> Option<()>) -> Option<()> {
+fn follow(
+    address: &Address,
+    link: &Link,
+    loader: &Loader,
+    tell: impl Fn(Event) -> Option<()> + Clone + Send + 'static,
+) -> Option<()> {
     let mut told = false;
     loop {
         match net::connect(address, Interest::Everything) {
             Ok((sender, mut receiver)) => {
                 *link.lock() = Some(sender);
                 tell(Event::Connection(Connection::Connected))?;
-                let mut revision = None;
+                let (mut revision, relay) = (None, tell.clone());
+                receiver.on_relayed(move |relayed| {
+                    if let Relayed::Paint(variable) = relayed {
+                        relay(Event::Paint(variable.map(|Variable { file, line, name }| Paint::Variable {
+                            file,
+                            line,
+                            name,
+                        })));
+                    }
+                });
                 while let Ok(snapshot) = receiver.next_snapshot() {
                     tell(Event::Received(Box::new(snapshot.clone()), receiver.take_bookmark()))?;
                     // A live value alone is no new revision, and needs no new plan.
-                    if revision.replace(snapshot.revision) != revision {
+                    if revision.replace(snapshot.revision) != revision || sizes_follow_params(&snapshot.scene) {
                         loader.show(snapshot);
                     }
                 }

@@ -26,6 +26,11 @@ pub enum SceneAction {
     Probe,
     MarkInvalid,
     Split,
+    /// Pins the pixel under the pointer, or unpins it if that is the pinned one.
+    Pin,
+    Unpin,
+    PaintTurns,
+    PaintFaults,
     /// Goes on to the next magnification, or from the last back to none.
     Zoom,
     /// Multiplies the render scale by this factor.

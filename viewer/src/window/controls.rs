@@ -14,6 +14,9 @@ const NOTCH_PIXELS: f64 = 50.0;
 /// How much nearer one notch comes.
 const NOTCH_ZOOM: f32 = 0.88;
 
+/// The pixels that the pointer may move during a click.
+const CLICK_SLACK: f64 = 3.0;
+
 #[derive(Default)]
 pub struct Controls {
     modifiers: ModifiersState,
@@ -21,6 +24,8 @@ pub struct Controls {
     pointer: Option<DVec2>,
     /// The button that was pressed on the picture, and is still held.
     drag: Option<MouseButton>,
+    /// While a pixel is pinned: where the left button was pressed. Unless this becomes a drag, it moves the pin.
+    click: Option<DVec2>,
 }
 
 impl Controls {
@@ -40,7 +45,15 @@ impl Controls {
             WindowEvent::MouseInput { state: ElementState::Pressed, button, .. }
                 if !is_taken && self.drag.is_none() =>
             {
-                self.set_drag(Some(button), session);
+                self.click = self.pointer.filter(|_| button == MouseButton::Left && session.pin.is_some());
+                if self.click.is_none() {
+                    self.set_drag(Some(button), session);
+                }
+            }
+            WindowEvent::MouseInput { state: ElementState::Released, button: MouseButton::Left, .. }
+                if self.click.take().is_some() =>
+            {
+                session.pin_pointed()
             }
             WindowEvent::MouseInput { state: ElementState::Released, button, .. } if self.drag == Some(button) => {
                 self.set_drag(None, session);
@@ -80,6 +93,9 @@ impl Controls {
     }
 
     fn point(&mut self, to: DVec2, is_taken: bool, session: &mut Session) {
+        if self.click.take_if(|pressed| pressed.distance(to) > CLICK_SLACK).is_some() {
+            self.set_drag(Some(MouseButton::Left), session);
+        }
         let from = self.pointer.replace(to).unwrap_or(to);
         let size = DVec2::from(session.size().map(f64::from));
         session.pointer = Some(to.as_vec2());

@@ -48,6 +48,9 @@ pub const HELP: [(&str, &[(&str, &str)]); 4] = [
     (
         "Look inside",
         &[
+            ("X", "Pin a pixel, and trace it"),
+            ("L", "Paint the loop turns"),
+            ("O", "Paint where NaNs arise"),
             ("V", "Targets and textures"),
             ("1…4 0", "R, G, B, A; colour"),
             ("I", "Value under the pointer"),
@@ -99,6 +102,9 @@ fn plain(code: u8) -> Option<Action> {
         b'Z' => Scene(Zoom),
         219 => Scene(Rescale(0.5)),
         221 => Scene(Rescale(2.0)),
+        b'X' => Scene(Pin),
+        b'L' => Scene(PaintTurns),
+        b'O' => Scene(PaintFaults),
         b'D' => Scene(Split),
         _ => return None,
     })

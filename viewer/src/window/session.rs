@@ -3,11 +3,15 @@
 use std::time::Instant;
 
 use glam::{UVec2, Vec2};
-use reglow_protocol::{Camera, Eye, LiveInput, Request};
+use reglow_debug::Paint;
+use reglow_protocol::{Camera, Eye, LiveInput, PassId, Request};
 
 use super::action::SceneAction;
+use super::inspect::buffer_table::BufferTable;
 use super::inspect::earlier::Earlier;
 use super::inspect::look::{Look, Placement, Subject, Zoom};
+use super::inspect::pin::{PinnedPixel, Spot, writer_of};
+use super::inspect::relay::Relay;
 use super::inspect::timer::Timer;
 use super::options::Options;
 use super::orbit;
@@ -28,6 +32,12 @@ pub struct Session {
     pub look: Look,
     pub earlier: Earlier,
     pub timer: Timer,
+    pub pin: Option<PinnedPixel>,
+    relay: Relay,
+    /// Set by each frame that was asked for a trace or a painting.
+    pub has_new_answers: bool,
+    /// The buffer that the panel shows.
+    pub table: Option<BufferTable>,
     /// Whether the scene has to be drawn again, even if it is still.
     pub is_dirty: bool,
     /// The model's camera that the window rides on, by its index, with where it last put the eye.
@@ -54,6 +64,10 @@ impl Session {
             live: Live::start(gpu, options.address.clone(), settings, move || waker.wake())?,
             look: Look::default(),
             timer: Timer::default(),
+            pin: None,
+            relay: Relay::default(),
+            has_new_answers: false,
+            table: None,
             is_dirty: false,
             ridden: None,
             remark: None,
@@ -105,6 +119,44 @@ impl Session {
         self.look.zoom = (zoom.factor > shown.place(self.window, None).texel_size.x).then_some(zoom);
     }
 
+    /// The middle of the texel under the pointer, as a share of the texture's width and height.
+    fn pointed(&self) -> Option<Spot> {
+        let placement = self.placement()?;
+        Some(Spot::Fraction((placement.texel_at(self.pointer?)?.as_vec2() + 0.5) / placement.texels.as_vec2()))
+    }
+
+    /// Pins the pixel under the pointer, in the target that is looked at or else in the pass that is traced already.
+    pub fn pin_pointed(&mut self) {
+        if let Some(spot) = self.pointed() {
+            let writer = self.plan().and_then(|plan| writer_of(plan, &self.look.subject));
+            self.pin_at(spot, writer.or(self.pin.as_ref().and_then(|pin| pin.pass)));
+        }
+    }
+
+    /// A pin that is moved keeps its choice of turns and its selected value.
+    pub fn pin_at(&mut self, spot: Spot, pass: Option<PassId>) {
+        let pin = self.pin.get_or_insert_with(|| PinnedPixel::new(spot, pass));
+        (pin.spot, pin.pass, self.is_dirty) = (spot, pass, true);
+    }
+
+    /// Draws this in place of the picture, from the traced pass if there is one.
+    pub fn paint(&mut self, paint: Option<Paint>) {
+        let traced = self.pin.as_ref().zip(self.plan()).and_then(|(pin, plan)| pin.query(plan).pass);
+        let debugger = &mut self.live.player.debugger;
+        (debugger.paint, debugger.paint_pass) = (paint, traced);
+        (self.look.subject, self.is_dirty) = (Subject::Picture, true);
+    }
+
+    pub fn toggle_paint(&mut self, paint: Paint) {
+        self.paint(Some(paint).filter(|paint| Some(paint) != self.live.player.debugger.paint.as_ref()));
+    }
+
+    /// Tells editors of the pinned values. If that has to wait, returns when to call again.
+    pub fn relay(&mut self) -> Option<Instant> {
+        let reading = self.pin.as_mut().and_then(|pin| pin.reading(&self.live.player));
+        self.relay.update(&self.live, reading)
+    }
+
     pub fn set_scale(&mut self, scale: f32) {
         self.scale = scale;
         self.resize(self.window);
@@ -118,6 +170,10 @@ impl Session {
         let mut news = self.live.receive()?;
         news.is_picture_new |= self.earlier.receive();
         self.is_dirty |= news.is_picture_new;
+        if let Some(paint) = news.paint.take() {
+            self.paint(paint);
+            self.live.player.debugger.paint_pass = None;
+        }
         Ok(news)
     }
 
@@ -165,6 +221,7 @@ impl Session {
     }
 
     pub fn act(&mut self, action: SceneAction) {
+        let is_on_pin = self.pin.as_ref().is_some_and(|pin| Some(pin.spot) == self.pointed());
         let (player, look) = (&mut self.live.player, &mut self.look);
         let Some(plan) = &player.plan else { return };
         let time = player.clock.time;
@@ -223,12 +280,18 @@ impl Session {
                 self.set_scale((self.scale * factor).clamp(SCALES[SCALES.len() - 1], SCALES[0]));
                 self.say(format!("Render scale {}%", self.scale * 100.0));
             }
+            SceneAction::Pin if !is_on_pin => self.pin_pointed(),
+            SceneAction::Pin | SceneAction::Unpin => self.pin = None,
+            SceneAction::PaintTurns => self.toggle_paint(Paint::LoopTurns),
+            SceneAction::PaintFaults => self.toggle_paint(Paint::FirstFault),
             SceneAction::SaveValues => self.live.send(&Request::SaveKnobs),
         }
     }
 
     /// Submits the scene's next frame or band, unless it would equal the last.
     pub fn draw(&mut self) {
+        let is_asked = self.pin.is_some() || self.live.player.debugger.paint.is_some();
+        self.has_new_answers |= is_asked && (self.wants_frame() || self.live.player.is_halfway());
         if self.live.player.is_halfway() {
             return self.live.draw(None);
         }
@@ -239,6 +302,8 @@ impl Session {
             if let Some((index, _)) = self.ridden {
                 self.ride(index);
             }
+            self.live.player.debugger.query = self.pin.as_ref().zip(self.plan()).map(|(pin, plan)| pin.query(plan));
+            self.table.iter_mut().for_each(|table| table.is_stale = true);
             self.earlier.draw(&self.live.player);
             let queries = self.timer.begin(&self.live.player);
             self.live.draw(queries.as_ref());

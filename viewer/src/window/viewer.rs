@@ -7,7 +7,7 @@ use reglow_protocol::{Presented, Request};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 
-use super::action::{Action, WindowAction};
+use super::action::{Action, OverlayAction, WindowAction};
 use super::controls::Controls;
 use super::display::Display;
 use super::inspect::compositor::Compositor;
@@ -120,6 +120,11 @@ impl Viewer {
         self.overlay.iter_mut().for_each(Overlay::repaint);
         match action {
             Action::Scene(action) => self.session.act(action),
+            Action::Overlay(OverlayAction::Dismiss)
+                if !self.overlay.as_ref().is_some_and(Overlay::covers_pin) && self.session.pin.is_some() =>
+            {
+                self.session.pin = None
+            }
             Action::Overlay(action) => self.overlay.iter_mut().for_each(|overlay| overlay.act(action)),
             Action::Window(WindowAction::Screenshot) => {
                 let saved = screenshot::save(&self.session, &mut self.compositor);
@@ -138,12 +143,16 @@ impl Viewer {
         }
     }
 
-    /// Asks for a frame if one is due. Otherwise returns when one will be, if ever.
+    /// Does what is due, and returns when something next will be, if ever.
     pub fn schedule(&mut self) -> Option<Instant> {
         if let Some(name) = self.dropped.first().and_then(|path| path.file_name()) {
             self.display.window.set_title(&title(name));
             self.session.live.send(&Request::Open(std::mem::take(&mut self.dropped)));
         }
+        self.session.relay().into_iter().chain(self.schedule_frame()).min()
+    }
+
+    fn schedule_frame(&mut self) -> Option<Instant> {
         let now = Instant::now();
         let is_moving = self.session.wants_frame() && !self.session.is_in_bands();
         let wanted = if self.is_behind || is_moving { now } else { self.overlay.as_ref()?.due()? };

@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use egui::{ComboBox, RichText, ScrollArea, Ui};
+use reglow_debug::Paint;
 use strum::IntoEnumIterator;
 
+use super::buffers;
 use super::style::ROW;
 use super::widgets::{cell, choice, row};
 use crate::window::action::{Action, SceneAction};
@@ -15,6 +17,9 @@ use crate::window::session::{SCALES, Session};
 const TIME_WIDTH: f32 = 66.0;
 
 pub fn show(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
+    if buffers::show(ui, session) {
+        return;
+    }
     let mut scale = Percent(session.scale);
     let (player, look) = (&session.live.player, &mut session.look);
     let Some(plan) = &player.plan else { return };
@@ -35,6 +40,14 @@ pub fn show(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
         }
         if ui.checkbox(&mut look.zoom.is_some(), "Zoom to pixels").clicked() && look.zoom.take().is_none() {
             actions.push(Action::Scene(SceneAction::Zoom));
+        }
+        for (text, paint, action) in [
+            ("Paint the loop turns", Paint::LoopTurns, SceneAction::PaintTurns),
+            ("Paint the line of the first NaN", Paint::FirstFault, SceneAction::PaintFaults),
+        ] {
+            if ui.checkbox(&mut (player.debugger.paint == Some(paint)), text).clicked() {
+                actions.push(Action::Scene(action));
+            }
         }
         ui.separator();
         ui.weak("Render scale");

@@ -9,7 +9,7 @@ use super::status::{self, Status};
 use super::style::{self, GAP};
 use super::time::Transport;
 use super::widgets::{Icon, float, icon, is_recent};
-use super::{help, markers, problems};
+use super::{help, legend, markers, problems, trace};
 use crate::window::action::{Action, OverlayAction};
 use crate::window::inspect::compositor::Texel;
 use crate::window::session::Session;
@@ -27,8 +27,8 @@ pub struct Layout {
     panel: Panel,
     transport: Transport,
     shows_panel: bool,
-    shows_help: bool,
-    shows_problems: bool,
+    pub shows_help: bool,
+    pub shows_problems: bool,
     /// Errors open the list when they come and close it when they go. In between, that is up to the user.
     had_errors: bool,
 }
@@ -48,7 +48,11 @@ impl Layout {
 
     /// Whether anything is up that would flicker if a frame left it out.
     pub fn has_lasting_parts(&self, session: &Session) -> bool {
-        self.shows_panel || self.shows_help || self.shows_problems && !self.had_errors || status::are_lasting(session)
+        session.pin.is_some()
+            || self.shows_panel
+            || self.shows_help
+            || self.shows_problems && !self.had_errors
+            || status::are_lasting(session)
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
@@ -60,6 +64,7 @@ impl Layout {
         let mut room = ui.ctx().content_rect().shrink(GAP);
         markers::split(ui, session);
         markers::border(ui, session);
+        markers::pin(ui, session);
         if self.shows_panel {
             room.max.y = self.transport.show(ui, room, session, actions).min.y - GAP;
             room.max.x = self.panel.show(ui, room, session, actions).min.x - GAP;
@@ -70,11 +75,16 @@ impl Layout {
                 }
             });
         }
-        session.set_timing(self.shows_panel && self.panel.shows_times());
+        session.table.take_if(|_| !(self.shows_panel && self.panel.is_inspecting()));
+        session.set_timing(self.shows_panel && self.panel.is_inspecting());
         room.min.y = self.status.show(ui, room, session, self.shows_panel, actions).max.y + GAP;
         if self.shows_problems {
-            problems::show(ui, room, &report.diagnostics);
+            room.max.y = problems::show(ui, room, &report.diagnostics).min.y - GAP;
         }
+        if let Some(legend) = legend::show(ui, room, session) {
+            room.max.y = legend.min.y - GAP;
+        }
+        trace::show(ui, room, session, actions);
         if let Some(texel) = &self.texel {
             markers::texel(ui, texel);
         }

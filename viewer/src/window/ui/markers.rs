@@ -1,9 +1,9 @@
-//! What is drawn on the picture itself: the border of a stale one, the split's divider, and the value of a pixel.
+//! What is drawn on the picture itself: the border of a stale one, the split's divider, the pin, and the value of a pixel.
 
-use egui::{Align2, Area, Color32, CursorIcon, Id, Order, RichText, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
+use egui::{Align2, Area, Color32, CursorIcon, Id, Order, Rect, RichText, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
 
 use super::status;
-use super::style::{self, ERROR, FAINT, GAP, GOOD, NOTE, TEXT, WARNING};
+use super::style::{self, ACCENT, ERROR, FAINT, GAP, GOOD, NOTE, TEXT, WARNING};
 use crate::live::Connection;
 use crate::window::inspect::compositor::Texel;
 use crate::window::session::Session;
@@ -15,6 +15,25 @@ pub fn border(ui: &Ui, session: &Session) {
         _ => return,
     };
     ui.painter().rect_stroke(ui.ctx().content_rect(), 0, Stroke::new(2.0, color), StrokeKind::Inside);
+}
+
+/// Where the pin is in the window, in points, and the size of its texel.
+pub fn pin_rect(ui: &Ui, session: &Session) -> Option<Rect> {
+    let (placement, at) = (session.placement()?, session.pin.as_ref()?.fraction(session.plan()?)?);
+    let centre = placement.corner + ((at * placement.texels.as_vec2()).floor() + 0.5) * placement.texel_size;
+    let [centre, size] = [centre, placement.texel_size].map(|pixels| (pixels / ui.ctx().pixels_per_point()).to_array());
+    Some(Rect::from_center_size(centre.into(), size.into()))
+}
+
+/// A frame around the pinned texel, with four arms that leave the texel itself in sight.
+pub fn pin(ui: &Ui, session: &Session) {
+    let Some(rect) = pin_rect(ui, session).map(|rect| rect.expand(3.0)) else { return };
+    for stroke in [Stroke::new(3.5, Color32::BLACK), Stroke::new(1.5, ACCENT)] {
+        ui.painter().rect_stroke(rect, 0, stroke, StrokeKind::Middle);
+        for edge in [rect.left_center(), rect.right_center(), rect.center_top(), rect.center_bottom()] {
+            ui.painter().line_segment([edge, edge + (edge - rect.center()).normalized() * 7.0], stroke);
+        }
+    }
 }
 
 pub fn split(ui: &Ui, session: &mut Session) {

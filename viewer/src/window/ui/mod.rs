@@ -1,19 +1,23 @@
 //! All that is drawn over the picture, and when: it stays out of the way of a reload, and costs nothing while blank.
 
+mod buffers;
 mod cameras;
 mod color;
 mod fields;
 mod help;
 mod inspector;
 mod layout;
+mod legend;
 mod markers;
 mod painter;
 mod panel;
+mod plot;
 mod problems;
 mod settings;
 mod status;
 mod style;
 mod time;
+mod trace;
 mod tree;
 mod values;
 mod widgets;
@@ -73,6 +77,11 @@ impl Overlay {
         self.layout.act(action);
     }
 
+    /// Whether something is open that Escape closes before it takes the pin away.
+    pub fn covers_pin(&self) -> bool {
+        self.layout.shows_help || self.layout.shows_problems
+    }
+
     /// True if the event is meant for the overlay, and not for the picture under it.
     pub fn take(&mut self, window: &Window, event: &WindowEvent) -> bool {
         match event {
@@ -119,7 +128,10 @@ impl Overlay {
     pub fn frame_done(&mut self, session: &mut Session, compositor: &mut Compositor) -> anyhow::Result<()> {
         let pointer = self.pointer.filter(|_| session.look.probes);
         let texel = pointer.map(|pointer| compositor.probe(session, pointer)).transpose()?.flatten();
-        if std::mem::replace(&mut self.layout.texel, texel) != texel || std::mem::take(&mut session.timer.is_news) {
+        let has_new_table = session.table.as_mut().is_some_and(|table| table.renew(&session.live.player));
+        let has_news =
+            has_new_table | std::mem::take(&mut session.timer.is_news) | std::mem::take(&mut session.has_new_answers);
+        if std::mem::replace(&mut self.layout.texel, texel) != texel || has_news {
             self.repaint();
         }
         Ok(())

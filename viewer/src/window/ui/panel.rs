@@ -27,13 +27,15 @@ pub struct Panel {
 }
 
 impl Panel {
-    pub fn shows_times(&self) -> bool {
+    pub fn is_inspecting(&self) -> bool {
         self.tab == Tab::Inspect
     }
 
     /// Returns the space that it took.
     pub fn show(&mut self, ui: &Ui, room: Rect, session: &mut Session, actions: &mut Vec<Action>) -> Rect {
-        let width = (room.width() * 0.3).clamp(250.0, 320.0).min(room.width().max(180.0)).round() - CARD_EDGES;
+        let (share, widest) =
+            if self.tab == Tab::Inspect && session.table.is_some() { (0.4, 560.0) } else { (0.3, 320.0) };
+        let width = (room.width() * share).clamp(250.0, widest).min(room.width().max(180.0)).round() - CARD_EDGES;
         float(ui, "panel", room, Align2::RIGHT_TOP, |ui| {
             style::card().show(ui, |ui| {
                 ui.set_width(width);

@@ -15,7 +15,8 @@ const MOST: usize = 30;
 /// Of a message, which may quote a name of any length.
 const MOST_CHARACTERS: usize = 600;
 
-pub fn show(ui: &Ui, room: Rect, diagnostics: &[Diagnostic]) {
+/// Returns the space that it took.
+pub fn show(ui: &Ui, room: Rect, diagnostics: &[Diagnostic]) -> Rect {
     let errors_first =
         [true, false].into_iter().flat_map(|wanted| diagnostics.iter().filter(move |it| it.is_error() == wanted));
     // Half of the picture stays in sight, unless the window is small.
@@ -35,7 +36,7 @@ pub fn show(ui: &Ui, room: Rect, diagnostics: &[Diagnostic]) {
                 }
             });
         });
-    });
+    })
 }
 
 fn entry(ui: &mut Ui, diagnostic: &Diagnostic) {

@@ -97,6 +97,7 @@ pub fn are_lasting(session: &Session) -> bool {
         || session.live.player.clock.paused
         || !session.look.is_plain()
         || slowness(session).is_some()
+        || session.live.player.debugger.paint.is_some()
 }
 
 /// The frame time and the render scale, if frames are slow or the scale is lowered.

@@ -74,6 +74,20 @@ pub fn share(ui: &Ui, count: usize) -> f32 {
     ((ui.available_width() + gap) / count as f32 - gap).floor().max(0.0)
 }
 
+/// A small square of a colour, whose channels are clamped to 0…1.
+pub fn swatch(ui: &mut Ui, rgb: [f32; 3]) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(12.0, 12.0), Sense::click());
+    let [red, green, blue] = rgb.map(|channel| (channel * 255.0).round() as u8);
+    ui.painter().rect(
+        rect,
+        2,
+        Color32::from_rgb(red, green, blue),
+        Stroke::new(1.0, style::FAINT),
+        egui::StrokeKind::Outside,
+    );
+    response
+}
+
 /// "1 error", "2 errors".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -1,0 +1,150 @@
+//! The pin, its trace, and paintings.
+
+use super::*;
+
+/// The colour of the pin's mark.
+const MARK: Rgb = [255, 176, 84];
+
+/// Each turn adds a quarter to `sum`, and there are two turns on the left and four on the right.
+const LOOP: &str = "uniform vec2 u_resolution;
+void main() {
+    float sum = 0.0;
+    for (int i = 0; i < (gl_FragCoord.x < 240.0 ? 2 : 4); i++)
+        sum += 0.25;
+    gl_FragColor = vec4(0.0, sum, 1.0, 1.0);
+}
+";
+
+/// A client that hears what editors do of the pin: the values of `sum` on its line in the loop.
+struct Listener(std::sync::mpsc::Receiver<Option<(String, Vec<String>)>>, reglow_protocol::net::Sender);
+
+impl Listener {
+    fn at(socket: &std::path::Path) -> Self {
+        use reglow_protocol::net::{Address, Interest, Relayed, connect};
+        let ((requests, mut snapshots), (sender, heard)) =
+            (connect(&Address::at(socket), Interest::Reports).unwrap(), std::sync::mpsc::channel());
+        snapshots.on_relayed(move |relayed| {
+            if let Relayed::Pinned(_, pinned) = relayed {
+                let sums = |pinned: &reglow_protocol::net::Pinned| {
+                    let mut values = pinned.files.iter().flat_map(|file| &file.values);
+                    values
+                        .find(|value| (value.line, value.name.as_str()) == (5, "sum"))
+                        .map(|value| value.latest.clone())
+                };
+                let _ = sender.send(pinned.map(|pinned| (pinned.subject.clone(), sums(&pinned).unwrap_or_default())));
+            }
+        });
+        snapshots.next_snapshot().unwrap();
+        std::thread::spawn(move || while snapshots.next_snapshot().is_ok() {});
+        Self(heard, requests)
+    }
+
+    #[track_caller]
+    fn hears(&self, wanted: Option<(&str, &[&str])>) {
+        let (wanted, mut last) =
+            (wanted.map(|(pin, sums)| (pin.to_owned(), sums.iter().map(|it| it.to_string()).collect())), None);
+        eventually(|| {
+            last = self.0.try_iter().last().or(last.take());
+            (last.as_ref() == Some(&wanted)).then_some(()).ok_or(format!("the last word was {last:?}"))
+        });
+    }
+}
+
+fn open_with_listener(project: &Project, arguments: &[&str]) -> (Window, Listener) {
+    let socket = project.path("../daemon.sock");
+    let window = open(project, &[arguments, &["--socket", socket.to_str().unwrap()]].concat());
+    (window, Listener::at(&socket))
+}
+
+#[test]
+fn a_pin_is_traced_moved_by_a_click_and_kept_current_through_saves() {
+    let project = Project::new(&[("reglow.toml", ONE_PASS), ("a.frag", LOOP)]);
+    let (window, editor) = open_with_listener(&project, &["watch"]);
+    let hands = Hands::on(&window.screen);
+    hands.point([100, 300]);
+    hands.write("x");
+    editor.hears(Some(("pixel 100,300", &["0.25", "0.5"])));
+    until(&window, "a mark, and a card away from it", |picture| {
+        picture.pixels[480 * 300 + 100..][..12].iter().any(|it| it[0] > MARK[0] / 2) && has_card(picture, 0.975, 0.15)
+    });
+    hands.click(Button::Left, [400, 340]);
+    editor.hears(Some(("pixel 400,340", &["0.25", "0.5", "0.75", "1.0"])));
+    project.write("a.frag", LOOP.replace("0.25", "0.125"));
+    editor.hears(Some(("pixel 400,340", &["0.125", "0.25", "0.375", "0.5"])));
+    hands.press(&[hands::ESCAPE]);
+    editor.hears(None);
+    window.shows_at(0.3, 0.3, [0, 64, 255]);
+}
+
+#[test]
+fn a_variable_the_loop_turns_and_the_first_faults_are_painted() {
+    let shader = LOOP.replace("vec4(0.0,", "vec4(0.0 * float(sqrt(sum - 0.75) > 9.0),");
+    let project = Project::new(&[("reglow.toml", ONE_PASS), ("a.frag", &shader)]);
+    let (window, editor) = open_with_listener(&project, &["watch", "--no-ui"]);
+    let (hands, sides) = (Hands::on(&window.screen), |picture: &Picture| [0.25, 0.75].map(|x| picture.at(x, 0.5)));
+    let variable =
+        reglow_protocol::net::Variable { file: reglow_protocol::FileName::new("a.frag"), line: 5, name: "sum".into() };
+    editor.1.send(&reglow_protocol::Request::Paint(Some(variable)));
+    window.shows_at(0.25, 0.5, [128; 3]);
+    window.shows_at(0.75, 0.5, WHITE);
+    hands.write("l");
+    until(
+        &window,
+        "two counts",
+        |picture| matches!(sides(picture), [left, right] if left != right && left[0] < 40 && left[2] < 200),
+    );
+    hands.write("o");
+    until(&window, "a fault on the left", |picture| matches!(sides(picture), [left, BLACK] if left != BLACK));
+    hands.write("o");
+    window.shows_at(0.75, 0.5, [0, 255, 255]);
+}
+
+#[test]
+fn looking_at_a_paused_simulation_does_not_advance_it() {
+    let scene = "[[pass]]\neffect = \"count.wgsl\"\ndispatch = [1]\nuniforms = { n = { buffer = \"n\" } }\n\
+        [[pass]]\neffect = \"add.frag\"\ntarget = \"t\"\nuniforms = { t = { target = \"t\" } }\n\
+        [[pass]]\neffect = \"a.wgsl\"\nuniforms = { t = { target = \"t\" }, n = { buffer = \"n\" } }\n[buffer.n]\nbytes = 4\n";
+    let show = |blue: &str| {
+        format!(
+            "var t: texture_2d<f32>; var<storage> n: f32; var<uniform> k: f32;
+            @fragment fn fs() -> @location(0) vec4f {{ return vec4f(textureLoad(t, vec2(0), 0).r, n, {blue}, 1); }}"
+        )
+    };
+    let project = Project::new(&[
+        ("reglow.toml", scene),
+        ("count.wgsl", "var<storage, read_write> n: f32; @compute @workgroup_size(1) fn count() { n += 0.2; }"),
+        ("add.frag", &shader("uniform sampler2D t;", "texture2D(t, p).rgb + 0.2")),
+        ("a.wgsl", &show("0")),
+    ]);
+    let window = open(&project, &["watch", "--no-ui"]);
+    let hands = Hands::on(&window.screen);
+    window.shows(YELLOW);
+    hands.write(" r.");
+    window.shows([102, 102, 0]);
+    hands.drag(Button::Left, CENTRE, [60, 180]);
+    hands.write("xvv");
+    hands.resize([400, 300]);
+    project.write("a.wgsl", show("max(k, 0.4)"));
+    window.shows([102, 102, 102]);
+    project.succeed(&["set", "k", "1"]);
+    window.shows([102, 102, 255]);
+    hands.write(".");
+    window.shows([153, 153, 255]);
+}
+
+#[test]
+fn the_zoom_shows_single_pixels() {
+    let project =
+        Project::new(&[("reglow.toml", ONE_PASS), ("a.frag", &shader("", "floor(gl_FragCoord.x) == 240.0, 1.0, 0.0"))]);
+    let window = open(&project, &["watch", "--no-ui"]);
+    let (hands, yellow) = (Hands::on(&window.screen), |picture: &Picture| {
+        picture.pixels[..480].iter().filter(|it| **it == YELLOW).count()
+    });
+    hands.point(CENTRE);
+    hands.write("z");
+    until(&window, "eight pixels for one", |picture| yellow(picture) == 8 && picture.pixels[240] == YELLOW);
+    hands.drag(Button::Left, CENTRE, [100, 180]);
+    until(&window, "a pan", |picture| picture.pixels[100] == YELLOW);
+    hands.write("zz");
+    until(&window, "the plain picture", |picture| yellow(picture) == 1);
+}
