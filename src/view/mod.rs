@@ -1,5 +1,6 @@
 //! `reglow view`.
 
+mod restart;
 mod size;
 
 use std::ffi::OsString;
@@ -90,15 +91,16 @@ pub fn quieten_mesa() {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    quieten_mesa();
-    if args.supervised {
-        std::thread::spawn(|| {
-            let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
-            std::process::exit(0)
-        });
+    if !args.supervised && !restart::is_child() {
+        return restart::supervise(&args.socket.address(&args.path));
     }
+    quieten_mesa();
+    std::thread::spawn(|| {
+        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        std::process::exit(0)
+    });
     match show(&args) {
-        Err(error) if args.supervised && error.is::<CannotStart>() => {
+        Err(error) if error.is::<CannotStart>() => {
             print::note(format_args!("error: {error:#}"));
             Ok(CANNOT_START.into())
         }
@@ -124,6 +126,11 @@ fn show(args: &Args) -> anyhow::Result<()> {
         ui: !no_ui,
         on_top: *on_top,
         full_screen: *full_screen,
+        ends_daemon: args.supervised,
+        resume: restart::bookmark(),
     };
-    window::run(options, presented)
+    window::run(options, |progress| match progress {
+        window::Progress::Presented(frame) => presented(frame),
+        window::Progress::Bookmark(bookmark) => restart::note_bookmark(&bookmark),
+    })
 }

@@ -1,10 +1,12 @@
 //! The real window, driven with pointer and keys.
 
+mod closing;
 mod debugging;
 mod hands;
 mod inspecting;
 mod panel;
 mod recovering;
+mod slow;
 
 use std::process::Command;
 

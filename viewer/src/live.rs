@@ -68,6 +68,8 @@ pub struct News {
     pub is_from_daemon: bool,
     /// The revisions that a finished frame was the first to show.
     pub presented: Vec<Presented>,
+    /// The camera and the clock, if they have just been noted for a viewer that may have to take over.
+    pub bookmark: Option<Bookmark>,
     /// Set if an editor has asked for a painting, or with `None` for the picture again.
     pub paint: Option<Option<Paint>>,
 }
@@ -82,6 +84,8 @@ pub struct Live {
     pub latest: Option<Snapshot>,
     /// Sent to each daemon as soon as it answers.
     pub introduction: Option<Request>,
+    /// The camera and the clock to take up with the first plan.
+    pub resume: Option<Bookmark>,
     loader: Loader,
     link: Link,
     events: mpsc::Receiver<Event>,
@@ -99,7 +103,6 @@ pub struct Live {
     failure: Option<Diagnostic>,
     failed_assertions: Vec<Diagnostic>,
     runaway: Option<Diagnostic>,
-    resume: Option<Bookmark>,
     bookmarked: Option<(Bookmark, Instant)>,
 }
 
@@ -221,7 +224,10 @@ impl Live {
                 Event::Loader(Progress::Trying(..)) => {}
                 Event::Paint(paint) => news.paint = Some(paint),
                 Event::Probe => news.is_picture_new = true,
-                Event::Finished(submission, at) => news.presented.extend(self.finished(submission, at)?),
+                Event::Finished(submission, at) => {
+                    news.bookmark = self.bookmark(submission.first.is_some()).or(news.bookmark);
+                    news.presented.extend(self.finished(submission, at)?);
+                }
             }
         }
         Ok(news)
@@ -309,7 +315,6 @@ impl Live {
         self.player.gpu.health()?;
         self.player.pacing.note(submission.portion, at.saturating_duration_since(submission.at.max(self.in_flight.1)));
         self.in_flight = (self.in_flight.0 - 1, at);
-        self.bookmark(submission.first.is_some());
         let Some(FirstFrame { mut presented, noticed, is_whole }) = submission.first else { return Ok(None) };
         if is_whole {
             self.loader.shown(presented.revision);
@@ -325,18 +330,19 @@ impl Live {
     }
 
     /// Tells the daemon and the loader of the camera and the clock, if the user has touched either or the time is old.
-    fn bookmark(&mut self, anyway: bool) {
-        let Some(view_projection) = self.player.view_projection() else { return };
+    fn bookmark(&mut self, anyway: bool) -> Option<Bookmark> {
+        let view_projection = self.player.view_projection()?;
         let (eye, clock) = (self.player.camera.eye, &self.player.clock);
         let bookmark = Bookmark { eye, time: clock.time, paused: clock.paused };
         let is_stale = |(old, at): (Bookmark, Instant)| {
             old != bookmark && (old.eye != eye || old.paused || clock.paused || at.elapsed() > BOOKMARK)
         };
-        if anyway || self.bookmarked.is_none_or(is_stale) {
+        (anyway || self.bookmarked.is_none_or(is_stale)).then(|| {
             self.send(&Request::Bookmark(bookmark));
             self.loader.look(view_projection);
             self.bookmarked = Some((bookmark, Instant::now()));
-        }
+            bookmark
+        })
     }
 }
 

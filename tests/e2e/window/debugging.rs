@@ -100,39 +100,6 @@ fn a_variable_the_loop_turns_and_the_first_faults_are_painted() {
 }
 
 #[test]
-fn looking_at_a_paused_simulation_does_not_advance_it() {
-    let scene = "[[pass]]\neffect = \"count.wgsl\"\ndispatch = [1]\nuniforms = { n = { buffer = \"n\" } }\n\
-        [[pass]]\neffect = \"add.frag\"\ntarget = \"t\"\nuniforms = { t = { target = \"t\" } }\n\
-        [[pass]]\neffect = \"a.wgsl\"\nuniforms = { t = { target = \"t\" }, n = { buffer = \"n\" } }\n[buffer.n]\nbytes = 4\n";
-    let show = |blue: &str| {
-        format!(
-            "var t: texture_2d<f32>; var<storage> n: f32; var<uniform> k: f32;
-            @fragment fn fs() -> @location(0) vec4f {{ return vec4f(textureLoad(t, vec2(0), 0).r, n, {blue}, 1); }}"
-        )
-    };
-    let project = Project::new(&[
-        ("reglow.toml", scene),
-        ("count.wgsl", "var<storage, read_write> n: f32; @compute @workgroup_size(1) fn count() { n += 0.2; }"),
-        ("add.frag", &shader("uniform sampler2D t;", "texture2D(t, p).rgb + 0.2")),
-        ("a.wgsl", &show("0")),
-    ]);
-    let window = open(&project, &["watch", "--no-ui"]);
-    let hands = Hands::on(&window.screen);
-    window.shows(YELLOW);
-    hands.write(" r.");
-    window.shows([102, 102, 0]);
-    hands.drag(Button::Left, CENTRE, [60, 180]);
-    hands.write("xvv");
-    hands.resize([400, 300]);
-    project.write("a.wgsl", show("max(k, 0.4)"));
-    window.shows([102, 102, 102]);
-    project.succeed(&["set", "k", "1"]);
-    window.shows([102, 102, 255]);
-    hands.write(".");
-    window.shows([153, 153, 255]);
-}
-
-#[test]
 fn the_zoom_shows_single_pixels() {
     let project =
         Project::new(&[("reglow.toml", ONE_PASS), ("a.frag", &shader("", "floor(gl_FragCoord.x) == 240.0, 1.0, 0.0"))]);

@@ -99,6 +99,24 @@ fn a_colour_is_picked() {
         hands.drag(Button::Left, [250, 150], corner);
         window.shows_at(0.2, 0.5, colour);
     }
+    // The press and the release come within one frame, and the pointer moves on at once.
+    hands.click(Button::Left, [250, 150]);
+    hands.point([20, 340]);
+    until(&window, "a dull green", |picture| matches!(picture.at(0.2, 0.5), [30..200, 60..230, 30..200]));
+}
+
+#[test]
+fn in_a_small_window_the_panel_and_an_error_leave_most_of_the_picture() {
+    let project = Project::new(&[("reglow.toml", SCENE), ("a.frag", &shader("uniform float k;", "k, 1.0, 0.0"))]);
+    let window = project.window(&["watch"], [420, 260]);
+    let share = |picture: &Picture| picture.pixels.iter().filter(|it| **it == GREEN).count() * 100 / (420 * 260);
+    window.shows(GREEN);
+    project.write("a.frag", "void main() { gl_FragColor = oops; }");
+    until(&window, "the error", |picture| has_card(picture, 0.03, 0.94));
+    let hands = open_panel(&window);
+    until(&window, "two thirds of the picture", |picture| share(picture) > 60 && picture.at(0.4, 0.75) == GREEN);
+    hands.write("e");
+    until(&window, "the whole error", |picture| picture.at(0.4, 0.75) != GREEN);
 }
 
 #[test]

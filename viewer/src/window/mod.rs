@@ -15,7 +15,6 @@ mod viewer;
 mod waker;
 
 use anyhow::Context;
-use reglow_protocol::Presented;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
@@ -23,39 +22,40 @@ use winit::window::WindowId;
 
 use crate::headless::CannotStart;
 pub use options::{Options, title};
+pub use viewer::Progress;
 use viewer::Viewer;
 use waker::Waker;
 
 const NO_DISPLAY: &str = "there is no display. `reglow watch --output live.png` and `reglow render` need none";
 
 /// Runs until the window is closed.
-pub fn run(options: Options, presented: impl FnMut(Presented)) -> anyhow::Result<()> {
+pub fn run(options: Options, tell: impl FnMut(Progress)) -> anyhow::Result<()> {
     let events = focus::event_loop().ok().context(NO_DISPLAY).context(CannotStart)?;
-    let mut app = App { options, presented, waker: Waker(events.create_proxy()), viewer: None, result: Ok(()) };
+    let mut app = App { options, tell, waker: Waker(events.create_proxy()), viewer: None, result: Ok(()) };
     events.run_app(&mut app)?;
     app.result
 }
 
 struct App<F> {
     options: Options,
-    presented: F,
+    tell: F,
     waker: Waker,
     viewer: Option<Viewer>,
     result: anyhow::Result<()>,
 }
 
-impl<F: FnMut(Presented)> App<F> {
+impl<F: FnMut(Progress)> App<F> {
     fn step(&mut self, events: &ActiveEventLoop, work: impl FnOnce(&mut Viewer) -> anyhow::Result<()>) {
         let Some(viewer) = self.viewer.as_mut().filter(|_| !events.exiting()) else { return };
         self.result = work(viewer);
-        viewer.presented.drain(..).for_each(&mut self.presented);
+        viewer.progress.drain(..).for_each(&mut self.tell);
         if viewer.is_closed || self.result.is_err() {
             events.exit();
         }
     }
 }
 
-impl<F: FnMut(Presented)> ApplicationHandler for App<F> {
+impl<F: FnMut(Progress)> ApplicationHandler for App<F> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if self.viewer.is_none() {
             match Viewer::open(events, &self.options, self.waker.clone()).context(CannotStart) {

@@ -1,5 +1,6 @@
 //! How the window is opened.
 
+use reglow_protocol::Bookmark;
 use reglow_protocol::net::Address;
 
 pub struct Options {
@@ -12,6 +13,10 @@ pub struct Options {
     pub ui: bool,
     pub on_top: bool,
     pub full_screen: bool,
+    /// Whether the daemon ends when the window closes, and with it the values that have not been saved.
+    pub ends_daemon: bool,
+    /// Where the window that this one replaces had got to.
+    pub resume: Option<Bookmark>,
 }
 
 /// The title of a window that shows this file or folder.

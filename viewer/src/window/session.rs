@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use glam::{UVec2, Vec2};
 use reglow_debug::Paint;
-use reglow_protocol::{Camera, Eye, LiveInput, PassId, Request};
+use reglow_protocol::{Camera, Eye, Knob, LiveInput, Numbers, PassId, Request};
 
 use super::action::SceneAction;
 use super::inspect::buffer_table::BufferTable;
@@ -59,9 +59,12 @@ fn scaled(window: [u32; 2], scale: f32) -> [u32; 2] {
 impl Session {
     pub fn start(gpu: &Gpu, options: &Options, window: [u32; 2], waker: Waker) -> std::io::Result<Self> {
         let settings = Settings { size: scaled(window, options.scale), precise: false };
+        let earlier = Earlier::new(waker.clone());
+        let mut live = Live::start(gpu, options.address.clone(), settings, move || waker.wake())?;
+        live.resume = options.resume;
         Ok(Self {
-            earlier: Earlier::new(waker.clone()),
-            live: Live::start(gpu, options.address.clone(), settings, move || waker.wake())?,
+            earlier,
+            live,
             look: Look::default(),
             timer: Timer::default(),
             pin: None,
@@ -85,6 +88,11 @@ impl Session {
     /// The window's size, in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.window
+    }
+
+    /// The values from the panel and `reglow set` that differ from the files'.
+    pub fn changed_values(&self) -> impl Iterator<Item = (&Knob, &Numbers)> {
+        self.live.latest.iter().flat_map(|latest| latest.knobs.iter())
     }
 
     pub fn reads_keys(&self) -> bool {

@@ -1,9 +1,10 @@
 //! Turns events into frames: a new plan is shown at once, all else at the monitor's pace, and nothing when nothing moves.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use reglow_protocol::{Presented, Request};
+use reglow_protocol::{Bookmark, Knob, Presented, Request};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 
@@ -17,11 +18,21 @@ use super::session::Session;
 use super::ui::Overlay;
 use super::waker::Waker;
 
+/// How many of the values that are dropped are named on the terminal.
+const MOST_DROPPED_VALUES: usize = 50;
+
+/// What a window tells the program that runs it.
+pub enum Progress {
+    Presented(Presented),
+    Bookmark(Bookmark),
+}
+
 pub struct Viewer {
     pub session: Session,
     pub is_closed: bool,
-    /// The revisions that have been shown since this was last emptied.
-    pub presented: Vec<Presented>,
+    /// All since this was last emptied.
+    pub progress: Vec<Progress>,
+    ends_daemon: bool,
     /// `None` with `--no-ui`.
     overlay: Option<Overlay>,
     compositor: Compositor,
@@ -49,7 +60,8 @@ impl Viewer {
         Ok(Self {
             session: Session::start(&display.gpu, options, display.size(), waker)?,
             is_closed: false,
-            presented: Vec::new(),
+            progress: Vec::new(),
+            ends_daemon: options.ends_daemon,
             overlay: options.ui.then(Overlay::new),
             compositor: Compositor::new(&display.gpu),
             controls: Controls::default(),
@@ -68,7 +80,8 @@ impl Viewer {
                 overlay.expect_news();
             }
         }
-        self.presented.extend(news.presented);
+        self.progress.extend(news.presented.into_iter().map(Progress::Presented));
+        self.progress.extend(news.bookmark.map(Progress::Bookmark));
         match news.is_picture_new && !self.session.is_in_bands() {
             true => self.frame(Occasion::NewPicture),
             false => Ok(()),
@@ -95,7 +108,8 @@ impl Viewer {
                 self.display.is_minimized = false;
                 return self.frame(Occasion::Turn);
             }
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_closed = true,
+            WindowEvent::CloseRequested => self.act(Action::Window(WindowAction::Close)),
+            WindowEvent::Destroyed => self.is_closed = true,
             WindowEvent::Resized(size) => {
                 self.display.resize(size);
                 self.session.resize(self.display.size());
@@ -139,8 +153,26 @@ impl Viewer {
                 self.session.say(if self.display.is_on_top { "Always on top" } else { "No longer on top" });
             }
             Action::Window(WindowAction::FullScreen) => self.display.toggle_full_screen(),
-            Action::Window(WindowAction::Close) => self.is_closed = true,
+            Action::Window(WindowAction::Close) => self.close(),
         }
+    }
+
+    /// Asks first if changed values would be lost. Those that are dropped all the same are printed.
+    fn close(&mut self) {
+        let lost = self.session.changed_values().filter(|_| self.ends_daemon).map(|(knob, numbers)| {
+            let (Knob::Param(name) | Knob::Uniform { name, .. }) = knob;
+            format!("{} = {numbers:?}", name.escape_debug())
+        });
+        let lost = BTreeSet::from_iter(lost);
+        if !lost.is_empty() && self.overlay.as_mut().is_some_and(Overlay::ask_before_closing) {
+            // The question has to be seen.
+            if std::mem::take(&mut self.display.is_minimized) || self.display.window.is_minimized() == Some(true) {
+                self.display.window.set_minimized(false);
+            }
+            return;
+        }
+        lost.iter().take(MOST_DROPPED_VALUES).for_each(|value| eprintln!("reglow: not saved: {value}"));
+        self.is_closed = true;
     }
 
     /// Does what is due, and returns when something next will be, if ever.
@@ -172,12 +204,17 @@ impl Viewer {
         if frame.is_none() && is_turn {
             return Ok(());
         }
+        // A trace comes with the scene's frame, so with a pin that goes first, and the card shows it in the same frame.
+        let is_traced = self.session.pin.is_some() && !self.session.is_in_bands();
+        if is_traced {
+            self.session.draw();
+        }
         let actions = match self.overlay.as_mut().filter(|_| frame.is_some()) {
             Some(overlay) => overlay.update(&self.display, &mut self.session, occasion == Occasion::NewPicture),
             None => Vec::new(),
         };
         actions.into_iter().for_each(|action| self.act(action));
-        if !self.session.is_in_bands() {
+        if !is_traced && !self.session.is_in_bands() {
             self.session.draw();
         }
         if let Some(frame) = frame {

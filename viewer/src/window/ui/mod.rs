@@ -2,6 +2,7 @@
 
 mod buffers;
 mod cameras;
+mod closing;
 mod color;
 mod fields;
 mod help;
@@ -79,7 +80,12 @@ impl Overlay {
 
     /// Whether something is open that Escape closes before it takes the pin away.
     pub fn covers_pin(&self) -> bool {
-        self.layout.shows_help || self.layout.shows_problems
+        self.layout.covers_pin()
+    }
+
+    /// Asks what to do with the changed values. Returns false if that question is already up.
+    pub fn ask_before_closing(&mut self) -> bool {
+        !std::mem::replace(&mut self.layout.is_closing, true)
     }
 
     /// True if the event is meant for the overlay, and not for the picture under it.

@@ -74,7 +74,7 @@ impl Painter {
         let fitting = ((fitting * 4.0).floor() / 4.0).max(1.0);
         context.options_mut(|options| options.zoom_factor = (fitting / scale).min(1.0));
         let mut input = self.state.take_egui_input(&display.window);
-        self.state.egui_input_mut().events = hold_back_drag(&mut input.events);
+        self.state.egui_input_mut().events = split_after_button(&mut input.events);
         let mut output = context.run_ui(input, layout);
         self.state.handle_platform_output(&display.window, output.platform_output);
         for (id, deltas) in output.textures_delta.set.drain() {
@@ -98,13 +98,9 @@ impl Painter {
     }
 }
 
-/// Takes out the motion that follows a press, and all after it, for the next frame. egui looks for what was pressed
-/// where the pointer ends up, which after a slow frame can be far away.
-fn hold_back_drag(events: &mut Vec<Event>) -> Vec<Event> {
-    let mut is_pressed = false;
-    let motion = events.iter().position(|event| {
-        is_pressed |= matches!(event, Event::PointerButton { pressed: true, .. });
-        is_pressed && matches!(event, Event::PointerMoved(_))
-    });
-    events.split_off(motion.unwrap_or(events.len()))
+/// Takes out all that follows a button's press or release, for the next frame. egui sees the pointer only as it is at the
+/// end of a frame, so it would miss a click that is quicker than one, or look for it where the pointer has gone since.
+fn split_after_button(events: &mut Vec<Event>) -> Vec<Event> {
+    let button = events.iter().position(|event| matches!(event, Event::PointerButton { .. }));
+    events.split_off(button.map_or(events.len(), |index| index + 1))
 }

@@ -1,11 +1,14 @@
 //! Errors and warnings, over the last good picture.
 
 use egui::text::LayoutJob;
-use egui::{Align2, Color32, Frame, Label, Margin, Rect, RichText, ScrollArea, Stroke, TextFormat, TextStyle, Ui};
+use egui::{
+    Align2, Color32, Frame, Label, Margin, Rect, RichText, ScrollArea, Sense, Stroke, TextFormat, TextStyle, Ui,
+};
 use reglow_protocol::{Diagnostic, Place};
 
 use super::style::{self, CARD_EDGES, ERROR, FAINT, NOTE, TEXT, WARNING, WELL};
 use super::widgets::float;
+use crate::window::action::{Action, OverlayAction};
 
 const WIDEST: f32 = 720.0;
 
@@ -39,10 +42,30 @@ pub fn show(ui: &Ui, room: Rect, diagnostics: &[Diagnostic]) -> Rect {
     })
 }
 
+/// The first error's place and message, in a strip of at most two lines. Returns the space that it took.
+pub fn show_brief(ui: &Ui, room: Rect, diagnostics: &[Diagnostic], actions: &mut Vec<Action>) -> Rect {
+    float(ui, "first problem", room, Align2::LEFT_BOTTOM, |ui| {
+        let Some(error) = diagnostics.iter().find(|it| it.is_error()) else { return };
+        let (font, mut job) = (TextStyle::Small.resolve(ui.style()), LayoutJob::default());
+        job.append(&position(&error.place), 0.0, TextFormat::simple(font.clone(), ERROR));
+        job.append(&message(error), 6.0, TextFormat::simple(font, Color32::WHITE));
+        job.wrap.max_rows = 2;
+        style::card().inner_margin(Margin::symmetric(8, 3)).show(ui, |ui| {
+            if ui.add(Label::new(job).wrap().sense(Sense::click())).on_hover_text("Show it all (E)").clicked() {
+                actions.push(Action::Overlay(OverlayAction::Problems));
+            }
+        });
+    })
+}
+
+fn message(diagnostic: &Diagnostic) -> String {
+    diagnostic.message.chars().take(MOST_CHARACTERS).collect()
+}
+
 fn entry(ui: &mut Ui, diagnostic: &Diagnostic) {
     let color = if diagnostic.is_error() { ERROR } else { WARNING };
     ui.label(RichText::new(position(&diagnostic.place)).monospace().color(color));
-    ui.label(RichText::new(diagnostic.message.chars().take(MOST_CHARACTERS).collect::<String>()).color(Color32::WHITE));
+    ui.label(RichText::new(message(diagnostic)).color(Color32::WHITE));
     snippet(ui, &diagnostic.place, color);
     for (label, place) in &diagnostic.trace {
         ui.weak(format!("{}  {label}", position(place)));

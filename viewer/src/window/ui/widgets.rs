@@ -60,6 +60,7 @@ pub fn filter(ui: &mut Ui, text: &mut String) -> String {
 pub fn choice<T: Copy + PartialEq + ToString>(ui: &mut Ui, chosen: &mut T, options: impl ExactSizeIterator<Item = T>) {
     row(ui, |ui| {
         let width = share(ui, options.len());
+        ui.spacing_mut().button_padding.x = 0.0;
         for option in options {
             if ui.add_sized([width, ROW], egui::Button::selectable(*chosen == option, option.to_string())).clicked() {
                 *chosen = option;
