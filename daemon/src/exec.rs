@@ -16,7 +16,7 @@ pub struct Exec {
     folder: PathBuf,
     /// Whether standard output is kept for events.
     prints_to_stderr: bool,
-    running: Option<Child>,
+    running: Option<Shell>,
     /// The revision to run for next, and every file that has changed since the last run began.
     due: Option<u64>,
     changed: BTreeSet<PathBuf>,
@@ -39,34 +39,66 @@ impl Exec {
         if let Some(revision) = self.due.take_if(|_| self.running.is_none()) {
             self.running = Some(self.start(revision)?);
         }
-        let Some(child) = &mut self.running else { return std::future::pending().await };
-        let status = child.wait().await;
+        let Some(shell) = &mut self.running else { return std::future::pending().await };
+        let status = shell.child.wait().await;
         self.running = None;
         status
     }
 
     /// The paths go in a variable, never into the command's text.
-    fn start(&mut self, revision: u64) -> io::Result<Child> {
+    fn start(&mut self, revision: u64) -> io::Result<Shell> {
         let changed = Vec::from_iter(std::mem::take(&mut self.changed).into_iter().map(PathBuf::into_os_string));
         let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
-        #[cfg(windows)]
-        command.arg("/C").raw_arg(&self.command);
-        #[cfg(unix)]
-        command.arg("-c").arg(&self.command).process_group(0);
         if self.prints_to_stderr {
             command.stdout(io::stderr());
         }
         command.env("REGLOW_CHANGED", changed.join(OsStr::new("\n"))).env("REGLOW_REVISION", revision.to_string());
-        command.current_dir(&self.folder).stdin(Stdio::null()).kill_on_drop(true).spawn()
+        Shell::start(command.current_dir(&self.folder).stdin(Stdio::null()).kill_on_drop(true), &self.command)
+    }
+}
+
+/// A shell with all the processes that it starts. Dropping it ends them, unless the shell has been seen to finish.
+struct Shell {
+    child: Child,
+    #[cfg(windows)]
+    job: win32job::Job,
+}
+
+#[cfg(unix)]
+impl Shell {
+    fn start(command: &mut Command, line: &OsStr) -> io::Result<Self> {
+        Ok(Self { child: command.arg("-c").arg(line).process_group(0).spawn()? })
     }
 }
 
 #[cfg(unix)]
-impl Drop for Exec {
+impl Drop for Shell {
     fn drop(&mut self) {
         use rustix::process::{Pid, Signal, kill_process_group};
-        if let Some(group) = self.running.as_ref().and_then(|child| Pid::from_raw(child.id()? as i32)) {
+        if let Some(group) = self.child.id().and_then(|id| Pid::from_raw(id as i32)) {
             let _ = kill_process_group(group, Signal::TERM);
+        }
+    }
+}
+
+#[cfg(windows)]
+impl Shell {
+    fn start(command: &mut Command, line: &OsStr) -> io::Result<Self> {
+        // With /S, `cmd` takes off the first and the last quote, and leaves those of the line alone.
+        let quoted = [OsStr::new("\""), line, OsStr::new("\"")].join(OsStr::new(""));
+        let job = win32job::Job::create_with_limit_info(win32job::ExtendedLimitInfo::new().limit_kill_on_job_close())?;
+        let child = command.args(["/S", "/C"]).raw_arg(quoted).spawn()?;
+        // This fails only if the shell has ended already.
+        let _ = child.raw_handle().map(|handle| job.assign_process(handle as isize));
+        Ok(Self { child, job })
+    }
+}
+
+#[cfg(windows)]
+impl Drop for Shell {
+    fn drop(&mut self) {
+        if self.child.id().is_none() {
+            let _ = self.job.set_extended_limit_info(&win32job::ExtendedLimitInfo::new());
         }
     }
 }

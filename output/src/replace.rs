@@ -4,12 +4,16 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use file_id::{FileId, get_file_id};
 use tempfile::NamedTempFile;
 
 use crate::cannot_write;
+
+/// How long to wait for another program, such as a virus scanner, to let go of a file.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Writes through links, and keeps a file's kind, mode, owner and hard links. The default one protects no file.
 #[derive(Default)]
@@ -84,7 +88,7 @@ impl Staged {
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
             Err(_) if !path.is_symlink() => (beside(path)?, Method::Rename(path.into())),
             Ok(metadata) if metadata.is_file() => {
-                let (real, old) = (fs::canonicalize(path)?, File::options().write(true).open(path)?);
+                let (real, old) = (fs::canonicalize(path)?, patiently(|| open_to_write(path))?);
                 match beside(&real) {
                     Ok(new) if link_count(&old)? == 1 && copy_owner_and_mode(&old, new.as_file()).is_ok() => {
                         (new, Method::Rename(real))
@@ -100,7 +104,7 @@ impl Staged {
     pub fn commit(self) -> anyhow::Result<()> {
         let Self { path, mut content, method } = self;
         let commit = || match method {
-            Method::Rename(name) => content.persist(name).map(drop).map_err(io::Error::from),
+            Method::Rename(name) => patiently(|| rename(&mut content, &name)),
             Method::Overwrite(file) => overwrite(&file, content.as_file()),
             Method::Stream => {
                 content.rewind()?;
@@ -108,6 +112,40 @@ impl Staged {
             }
         };
         commit().with_context(|| cannot_write(&path))
+    }
+}
+
+fn open_to_write(path: &Path) -> io::Result<File> {
+    File::options().write(true).open(path)
+}
+
+/// Windows cannot replace a file that a picture viewer keeps open, though it often lets that be overwritten.
+fn rename(content: &mut NamedTempFile, name: &Path) -> io::Result<()> {
+    // Unlike `NamedTempFile::persist`, this replaces an open file wherever Windows can.
+    match fs::rename(content.path(), name) {
+        Err(error) if is_in_use(&error) => overwrite(&open_to_write(name).map_err(|_| error)?, content.as_file()),
+        renamed => renamed.map(|()| content.disable_cleanup(true)),
+    }
+}
+
+/// Whether Windows has refused, as it does while another program has the file open.
+fn is_in_use(error: &io::Error) -> bool {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    const LOCK_VIOLATION: i32 = 33;
+    const USER_MAPPED_FILE: i32 = 1224;
+    cfg!(windows)
+        && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION | LOCK_VIOLATION | USER_MAPPED_FILE))
+}
+
+/// Tries again for a while if the file is in use.
+fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        match attempt() {
+            Err(error) if is_in_use(&error) && Instant::now() < deadline => std::thread::sleep(PATIENCE / 200),
+            result => return result,
+        }
     }
 }
 

@@ -94,3 +94,31 @@ fn links_modes_owners_and_pipes_are_kept() {
     });
     assert!(pipe.metadata().unwrap().file_type().is_fifo());
 }
+
+#[cfg(windows)]
+#[test]
+fn a_file_that_another_program_has_open_is_replaced_unless_that_forbids_it() {
+    use std::os::windows::fs::OpenOptionsExt;
+    const SHARE_READ: u32 = 1;
+    const SHARE_WRITE: u32 = 2;
+    const SHARE_DELETE: u32 = 4;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("live.png");
+    fs::write(&path, "old").unwrap();
+    let open = |shared| fs::File::options().read(true).share_mode(shared).open(&path).unwrap();
+    for (shared, text) in [(SHARE_READ | SHARE_WRITE | SHARE_DELETE, "first"), (SHARE_READ | SHARE_WRITE, "2nd")] {
+        let _viewer = open(shared);
+        write(&Writer::default(), &path, text).unwrap();
+        assert_eq!(read(&path), text);
+    }
+
+    let scanner = open(SHARE_READ);
+    assert!(write(&Writer::default(), &path, "refused").unwrap_err().contains("live.png"));
+    assert_eq!(read(&path), "2nd");
+    std::thread::spawn(move || {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        drop(scanner);
+    });
+    write(&Writer::default(), &path, "third").unwrap();
+    assert_eq!((read(&path), fs::read_dir(&folder).unwrap().count()), ("third".into(), 1));
+}

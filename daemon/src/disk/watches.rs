@@ -1,14 +1,16 @@
 //! The folders that the system watches for us.
 //!
 //! With inotify each is watched alone, so that a huge neighbour costs nothing. macOS and Windows watch a whole tree for
-//! the price of one folder, and there the project is watched as one: FSEvents takes only a few dozen roots, and
-//! Windows cannot rename a folder while one inside it is watched.
+//! the price of one folder, and there a project is watched as one: FSEvents takes only a few dozen roots, and
+//! Windows cannot rename a folder while one inside it is watched. A folder without a project file is not, since it may
+//! be the home folder.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher, WatcherKind};
+use reglow_config::PROJECT_FILE;
 use rustc_hash::FxHashSet;
 
 use super::route::comparable;
@@ -29,9 +31,7 @@ impl Watches {
         let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let sink = signals.clone();
         let watcher = RecommendedWatcher::new(move |event| sink(Signal::Event(event, SystemTime::now())), config)?;
-        let has_trees =
-            matches!(RecommendedWatcher::kind(), WatcherKind::Fsevent | WatcherKind::ReadDirectoryChangesWatcher);
-        Ok(Self { watcher, folders: BTreeSet::new(), tree: has_trees.then(|| project.into()), signals })
+        Ok(Self { watcher, folders: BTreeSet::new(), tree: tree(RecommendedWatcher::kind(), project), signals })
     }
 
     /// Returns whether all were watched already. If not, what they held a moment ago proves nothing.
@@ -74,5 +74,24 @@ impl Watches {
         for folder in self.folders.extract_if(.., is_unwanted) {
             let _ = self.watcher.unwatch(&folder);
         }
+    }
+}
+
+fn tree(watcher: WatcherKind, project: &Path) -> Option<PathBuf> {
+    let has_trees = matches!(watcher, WatcherKind::Fsevent | WatcherKind::ReadDirectoryChangesWatcher);
+    (has_trees && project.join(PROJECT_FILE).exists()).then(|| project.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_folder_with_a_project_file_is_watched_as_a_tree() {
+        let folder = tempfile::tempdir().unwrap();
+        let watchers = [WatcherKind::Inotify, WatcherKind::Fsevent, WatcherKind::ReadDirectoryChangesWatcher];
+        assert_eq!(watchers.map(|watcher| tree(watcher, folder.path()).is_some()), [false; 3]);
+        std::fs::write(folder.path().join(PROJECT_FILE), "").unwrap();
+        assert_eq!(watchers.map(|watcher| tree(watcher, folder.path()).is_some()), [false, true, true]);
     }
 }

@@ -31,6 +31,13 @@ pub enum Watch {
     Polling,
 }
 
+impl Watch {
+    /// The name of this system's source of [`Self::Events`].
+    pub fn event_source() -> String {
+        format!("{:?}", <notify::RecommendedWatcher as notify::Watcher>::kind())
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub watch: Watch,

@@ -2,10 +2,12 @@
 
 use std::error::Error;
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use wgpu::{Features, TextureFormat, TextureFormatFeatureFlags, TextureFormatFeatures};
 
+use super::adapters;
 use super::quirks::Quirks;
 
 /// Set to 1, it leaves out every optional feature, so that a project runs as on the least capable device.
@@ -40,6 +42,8 @@ pub struct Gpu {
     pub limits: Arc<wgpu::Limits>,
     pub quirks: Quirks,
     loss: Arc<OnceLock<String>>,
+    /// Set once some commands have taken so long that the system may have stopped them.
+    overtime: Arc<OnceLock<Duration>>,
 }
 
 impl Gpu {
@@ -51,14 +55,36 @@ impl Gpu {
         wgpu::Instance::new(descriptor.with_env())
     }
 
+    /// Opens the best adapter that works.
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> anyhow::Result<Self> {
+        Self::open_telling(instance, surface, |adapter, error| {
+            tracing::warn!(name = %adapter.name, backend = %adapter.backend, "fallback: passed over, as {error:#}");
+        })
+    }
+
+    /// As [`Self::open`], and tells of each better adapter why it was `passed_over`.
+    pub fn open_telling(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface>,
+        mut passed_over: impl FnMut(wgpu::AdapterInfo, anyhow::Error),
+    ) -> anyhow::Result<Self> {
         let _span = tracing::info_span!("open device").entered();
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
-            compatible_surface: surface,
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).ok().context(NO_DRIVER)?;
+        let adapters = adapters::ranked(instance, surface);
+        let (last, better) = adapters.split_last().context(NO_DRIVER)?;
+        for (index, adapter) in better.iter().enumerate() {
+            let info = adapter.get_info();
+            // Trying the compiler takes time, which is well spent only if another back end could step in.
+            let has_alternative = adapters[index..].iter().any(|later| later.get_info().backend != info.backend);
+            let gpu = Self::open_adapter(adapter.clone());
+            match gpu.and_then(|gpu| if has_alternative { gpu.if_it_compiles() } else { Ok(gpu) }) {
+                Ok(gpu) => return Ok(gpu),
+                Err(error) => passed_over(info, error),
+            }
+        }
+        Self::open_adapter(last.clone())
+    }
+
+    fn open_adapter(adapter: wgpu::Adapter) -> anyhow::Result<Self> {
         let baseline = std::env::var_os(BASELINE).is_some_and(|value| value == "1");
         let features = if baseline { Features::empty() } else { adapter.features() & OPTIONAL };
         let descriptor = wgpu::DeviceDescriptor {
@@ -80,18 +106,45 @@ impl Gpu {
         tracing::info!(name = %info.name, backend = %info.backend, kind = ?info.device_type, "adapter");
         tracing::info!(name = %info.driver, version = %info.driver_info, ?quirks, "driver");
         tracing::info!(missing = ?(OPTIONAL - features), "optional features");
-        Ok(Self { limits: Arc::new(device.limits()), quirks, adapter, device, queue, features, loss })
+        let (limits, overtime) = (Arc::new(device.limits()), Arc::default());
+        Ok(Self { limits, quirks, adapter, device, queue, features, loss, overtime })
+    }
+
+    fn if_it_compiles(self) -> anyhow::Result<Self> {
+        let compiled = self.checked(|| adapters::compile_sample(&self.device));
+        compiled.map(|_| self).map_err(|reason| anyhow!("it cannot compile shaders: {reason}"))
+    }
+
+    /// The optional features that Reglow can use and this device lacks.
+    pub(super) fn missing_features(&self) -> Features {
+        OPTIONAL - self.features
     }
 
     /// Fails once the device is lost.
     pub fn health(&self) -> anyhow::Result<()> {
-        self.loss.get().map_or(Ok(()), |message| Err(anyhow::anyhow!("the graphics device was lost: {message}")))
+        self.loss.get().map_or(Ok(()), |message| Err(anyhow!("the graphics device was lost: {message}")))
     }
 
     /// Waits for all the commands that have been submitted.
     pub fn finish(&self) -> anyhow::Result<()> {
+        let start = Instant::now();
         self.device.poll(wgpu::PollType::wait_indefinitely())?;
+        self.note_wait(start.elapsed());
         self.health()
+    }
+
+    /// Takes note of how long the GPU took over some commands, which is the only sign of a silent timeout.
+    pub(crate) fn note_wait(&self, waited: Duration) {
+        if self.quirks.silent_timeout.is_some_and(|limit| waited >= limit) && self.overtime.set(waited).is_ok() {
+            eprintln!("warning: the GPU took {waited:.1?} over one frame, so the system may have cut it short");
+        }
+    }
+
+    /// Counts the device as lost after what may have been a silent timeout, as other systems report it to be.
+    pub(crate) fn lose_after_timeout(&self) {
+        if let Some(waited) = self.overtime.get() {
+            let _ = self.loss.set(format!("a frame timed out after {waited:.1?}"));
+        }
     }
 
     /// Runs `work`, and fails with the device's reason if it refuses any of it.
@@ -108,11 +161,15 @@ impl Gpu {
     }
 
     pub(crate) fn format_features(&self, format: TextureFormat) -> TextureFormatFeatures {
-        if self.features.contains(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES) {
-            self.adapter.get_texture_format_features(format)
-        } else {
-            format.guaranteed_format_features(self.features)
+        let mut features = match self.features.contains(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES) {
+            true => self.adapter.get_texture_format_features(format),
+            false => format.guaranteed_format_features(self.features),
+        };
+        // DX12 answers for the colour format through which depth is read, and then refuses to make such a texture.
+        if format.is_depth_stencil_format() {
+            features.allowed_usages -= wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::STORAGE_ATOMIC;
         }
+        features
     }
 
     pub(crate) fn can_filter(&self, format: TextureFormat) -> bool {

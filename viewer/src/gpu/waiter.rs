@@ -24,11 +24,15 @@ impl<T: Send + 'static> Waiter<T> {
         let (polled, (notes, waiting)) = (gpu.clone(), mpsc::channel::<(mpsc::Receiver<()>, T)>());
         std::thread::Builder::new().name("GPU waiter".into()).spawn(move || {
             for (done, note) in waiting {
-                let mut pause = FIRST_PAUSE;
+                // Adding up the pauses leaves out any time for which the process was suspended.
+                let (mut pause, mut waited) = (FIRST_PAUSE, Duration::ZERO);
                 while done.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) && polled.health().is_ok() {
                     let _ = polled.device.poll(wgpu::PollType::Poll);
+                    waited += pause;
                     pause = LONGEST_PAUSE.min(pause + pause / 4);
                 }
+                polled.note_wait(waited);
+                polled.lose_after_timeout();
                 finished(note);
             }
         })?;
@@ -40,5 +44,24 @@ impl<T: Send + 'static> Waiter<T> {
         let (open, done) = mpsc::channel();
         self.queue.on_submitted_work_done(move || drop(open));
         let _ = self.notes.send((done, note));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_that_outlasts_a_silent_timeout_loses_the_device() {
+        let mut gpu = Gpu::open(&Gpu::instance(), None).unwrap();
+        for (limit, survives) in [(Duration::MAX, true), (Duration::ZERO, false)] {
+            gpu.quirks.silent_timeout = Some(limit);
+            let (sender, finished) = mpsc::channel();
+            let waiter = Waiter::start(&gpu, move |()| sender.send(()).unwrap()).unwrap();
+            gpu.queue.submit([]);
+            waiter.wait(());
+            finished.recv().unwrap();
+            assert_eq!(gpu.health().is_ok(), survives);
+        }
     }
 }

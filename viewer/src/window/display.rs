@@ -72,7 +72,8 @@ impl Display {
             width: 1,
             height: 1,
             present_mode: if has_mailbox { PresentMode::Mailbox } else { PresentMode::Fifo },
-            desired_maximum_frame_latency: if has_mailbox { 2 } else { 1 },
+            // With 2, the processor records a frame while the GPU draws the last. A software driver gains nothing by that.
+            desired_maximum_frame_latency: if gpu.is_software() && !has_mailbox { 1 } else { 2 },
             alpha_mode: wgpu::CompositeAlphaMode::Auto,
             view_formats: Vec::new(),
         };
@@ -184,7 +185,7 @@ impl Display {
         let now = Instant::now();
         if now >= self.next_survey {
             let rate = self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-            self.period = rate.and_then(|rate| Duration::from_secs(1000).checked_div(rate)).unwrap_or(USUAL_PERIOD);
+            self.period = period(rate);
             self.is_minimized = self.window.is_minimized() == Some(true);
             self.next_survey = now + SURVEY;
         }
@@ -193,4 +194,20 @@ impl Display {
 
 fn level(is_on_top: bool) -> WindowLevel {
     if is_on_top { WindowLevel::AlwaysOnTop } else { WindowLevel::Normal }
+}
+
+/// Windows gives a rate of 0 or 1 Hz for "the hardware's default".
+fn period(millihertz: Option<u32>) -> Duration {
+    millihertz.filter(|&rate| rate > 1000).map_or(USUAL_PERIOD, |rate| Duration::from_secs(1000) / rate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rate_that_means_default_gives_the_usual_period() {
+        assert_eq!([None, Some(0), Some(1000)].map(period), [USUAL_PERIOD; 3]);
+        assert_eq!(period(Some(125_000)), Duration::from_millis(8));
+    }
 }

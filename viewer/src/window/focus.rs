@@ -11,9 +11,13 @@ pub fn event_loop() -> Result<EventLoop<()>, EventLoopError> {
     builder.build()
 }
 
+/// An inactive program's new window opens behind the active one. A window that changes its level, though, goes in front
+/// of all others in the new level.
 #[cfg(not(target_os = "linux"))]
 pub fn open_inactive(events: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Window, OsError> {
-    events.create_window(attributes.with_active(false))
+    let level = attributes.window_level;
+    let attributes = attributes.with_active(false).with_window_level(winit::window::WindowLevel::AlwaysOnTop);
+    events.create_window(attributes).inspect(|window| window.set_window_level(level))
 }
 
 /// On Wayland the compositor alone decides.
