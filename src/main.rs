@@ -5,6 +5,7 @@ mod check;
 mod daemon;
 mod dap;
 mod debug;
+mod doctor;
 mod export;
 mod graph;
 mod init;
@@ -66,6 +67,8 @@ enum Command {
     Dap,
     /// Writes a starter project
     Init(init::Args),
+    /// Describes the GPU and the watcher, and checks that both work
+    Doctor,
     /// Prints a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -104,6 +107,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Lsp(args) => lsp::run(args),
         Command::Dap => dap::run(),
         Command::Init(args) => init::run(args),
+        Command::Doctor => doctor::run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "reglow", &mut script);
