@@ -111,6 +111,13 @@ impl Messages {
 }
 
 #[derive(clap::Args)]
+pub struct Warnings {
+    /// Exits with 1 if there is a warning, as for an error
+    #[arg(long)]
+    pub deny_warnings: bool,
+}
+
+#[derive(clap::Args)]
 pub struct Socket {
     /// The daemon's socket [default: derived from the project's path]
     #[arg(long, value_name = "PATH")]

@@ -1,13 +1,15 @@
 //! What `render` and `debug` share: a scene that is built once, and played for some frames without a window.
 
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Context;
-use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
+use reglow_media::encode::Timeline;
 use reglow_output::Writer;
-use reglow_protocol::{Diagnostic, Numbers};
-use reglow_viewer::{Gpu, Player};
+use reglow_protocol::{Numbers, Snapshot};
+use reglow_viewer::{Gpu, Player, Settings};
 
 use crate::args::{self, Paths, WrongCall};
 use crate::print::Printer;
@@ -17,67 +19,123 @@ use crate::view::{Size, quieten_mesa};
 pub struct Playback {
     #[command(flatten)]
     pub paths: Paths,
-    /// The picture's size, in pixels
-    #[arg(long, value_name = "WxH", default_value_t = Size::FILE)]
-    pub size: Size,
+    /// The picture's size, in pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
     /// The time of the first frame, in seconds
     #[arg(long, value_name = "T", default_value_t = 0.0, allow_negative_numbers = true, value_parser = finite)]
     time: f64,
-    /// Draws this many frames, 1/60 s apart, and takes the last
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
-    pub frames: u32,
+    /// How many frames to draw [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: Option<u32>,
+    /// How long to draw for, in place of --frames
+    #[arg(long, value_name = "SECONDS", conflicts_with = "frames", value_parser = positive)]
+    duration: Option<f64>,
+    /// Frames a second: 30, 29.97 or 30000/1001
+    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = frame_rate)]
+    fps: f64,
     /// Sets a parameter or uniform, as `reglow set` does
-    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
-    settings: Vec<(String, Numbers)>,
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    set: Vec<(String, Numbers)>,
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|time: &f64| time.is_finite()).ok_or("expected a number of seconds")
 }
 
+fn positive(text: &str) -> Result<f64, &'static str> {
+    finite(text).ok().filter(|seconds| *seconds > 0.0).ok_or("expected a number of seconds above 0")
+}
+
+fn frame_rate(text: &str) -> Result<f64, &'static str> {
+    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    let rate = positive(frames).ok().zip(positive(seconds).ok()).map(|(frames, seconds)| frames / seconds);
+    rate.filter(|rate| (0.01..=1000.0).contains(rate)).ok_or("expected from 0.01 to 1000 frames a second")
+}
+
 fn setting(text: &str) -> anyhow::Result<(String, Numbers)> {
     let (name, value) = text.rsplit_once('=').context("expected NAME=VALUE")?;
-    Ok((name.into(), crate::set::parse(value)?))
+    Ok((name.trim().into(), crate::set::parse(value.trim())?))
 }
 
 impl Playback {
-    /// A player before the first frame, and a writer that spares the scene's files. There are none after an error in the
-    /// scene, which has then been printed.
-    pub fn load(&self, printer: &Printer) -> anyhow::Result<Option<(Player, Writer)>> {
+    pub fn size_or(&self, default: Option<[u32; 2]>) -> [u32; 2] {
+        self.size.map(|size| size.0).or(default).unwrap_or(Size::FILE.0)
+    }
+
+    pub fn timeline(&self, _: Option<&Snapshot>) -> Timeline {
+        match self.duration {
+            Some(seconds) => Timeline::lasting(self.time, seconds, self.fps),
+            None => Timeline { start: self.time, fps: self.fps, frames: self.frames.unwrap_or(1) },
+        }
+    }
+
+    /// Builds the scene while the device opens. There is no stage if diagnostics stop it, which have then been printed.
+    /// `also_read` is a further file that the command must not replace.
+    pub fn build<'a>(&self, printer: &'a Printer, also_read: Option<&Path>) -> anyhow::Result<Option<Stage<'a>>> {
         quieten_mesa();
         let input = self.paths.input()?;
         let gpu = std::thread::spawn(|| Gpu::open(&Gpu::instance(), None));
         let engine = args::build(input);
-        let (mut snapshot, writer) = (engine.snapshot().clone(), Writer::protecting(engine.sources()));
+        let mut snapshot = engine.snapshot().clone();
+        let writer = Writer::protecting(engine.sources().chain(also_read.map(Path::to_owned)));
         drop(engine);
         let gpu = gpu.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        if snapshot.report.diagnostics.iter().any(Diagnostic::is_error) {
+        if printer.is_failure(&snapshot.report.diagnostics) {
             printer.outcome(&snapshot);
             return Ok(None);
         }
-        for (name, numbers) in &self.settings {
+        for (name, numbers) in &self.set {
             let knobs = snapshot.knobs_named(name, Some(numbers.len())).map_err(|error| WrongCall(error.into()))?;
             Arc::make_mut(&mut snapshot.knobs).extend(knobs.into_iter().map(|knob| (knob, numbers.clone())));
         }
-        let (mut player, refusals) = Player::load(&gpu?, snapshot.clone(), self.size.0)?;
-        let refusals = refusals.iter().map(|refusal| snapshot.scene.places.locate(refusal));
-        Arc::make_mut(&mut snapshot.report).diagnostics.extend(refusals);
-        player.clock.time = self.time;
-        Ok((printer.outcome(&snapshot) == ExitCode::SUCCESS).then_some((player, writer)))
+        Ok(Some(Stage { gpu: gpu?, snapshot, writer, printer }))
     }
 
-    /// Has `draw` draw each frame, given its number, and steps the clock in between.
-    pub fn play(
-        &self,
-        player: &mut Player,
-        mut draw: impl FnMut(u32, &mut Player) -> anyhow::Result<()>,
-    ) -> anyhow::Result<()> {
-        let bar = if self.frames > 1 { ProgressBar::new(self.frames.into()) } else { ProgressBar::hidden() };
-        let style = ProgressStyle::with_template("rendering {bar:40} {pos}/{len}, {eta} left")?;
-        for frame in (0..self.frames).progress_with(bar.with_style(style)) {
-            draw(frame, player)?;
-            player.clock.step();
-        }
-        Ok(())
+    /// A player of the whole picture, unless diagnostics stop it.
+    pub fn load(&self, printer: &Printer) -> anyhow::Result<Option<Player>> {
+        let stage = self.build(printer, None)?;
+        stage.map_or(Ok(None), |stage| stage.first_player(Settings { size: self.size_or(None), precise: false }))
+    }
+}
+
+/// A built scene, and the device to play it on.
+pub struct Stage<'a> {
+    pub gpu: Gpu,
+    pub snapshot: Snapshot,
+    /// It refuses the scene's own files.
+    pub writer: Writer,
+    pub printer: &'a Printer,
+}
+
+impl Stage<'_> {
+    /// Prints the diagnostics of the build and of the device. There is no player if they stop it.
+    pub fn first_player(&self, settings: Settings) -> anyhow::Result<Option<Player>> {
+        let (player, refusals) = Player::load_with(&self.gpu, self.snapshot.clone(), settings)?;
+        let mut snapshot = self.snapshot.clone();
+        let refusals = refusals.iter().map(|refusal| self.snapshot.scene.places.locate(refusal));
+        Arc::make_mut(&mut snapshot.report).diagnostics.extend(refusals);
+        Ok((self.printer.outcome(&snapshot) == ExitCode::SUCCESS).then_some(player))
+    }
+}
+
+/// A bar on standard error, if that is a terminal and there is more than one step.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new(steps: u64) -> Self {
+        let style = ProgressStyle::with_template("rendering {bar:40} {pos}/{len}, {eta} left");
+        let bar = if steps > 1 { ProgressBar::new(steps) } else { ProgressBar::hidden() };
+        Self(bar.with_style(style.expect("the template is valid")))
+    }
+
+    pub fn step(&self) {
+        self.0.inc(1);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
     }
 }

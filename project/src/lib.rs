@@ -34,3 +34,4 @@ pub use input::{BuildOptions, Input, Scope};
 pub use keys::interface::Shape;
 pub use keys::{Key, Value};
 pub use save::save_knobs;
+pub use save::settings::{save_camera, save_midi};

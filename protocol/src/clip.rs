@@ -1,5 +1,6 @@
 //! Sounds and movies, and the controls of MIDI devices.
 
+use std::any::Any;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -56,6 +57,8 @@ pub struct Video {
     /// Under a daemon this is a private copy, which no later save can damage.
     #[serde(with = "crate::os_path")]
     pub path: PathBuf,
+    #[serde(skip)]
+    pub copy: Guard,
     /// Differs between two contents of one path.
     pub version: Digest,
     /// The constant rate at which it is played, and its number of frames at that rate.
@@ -65,6 +68,30 @@ pub struct Video {
     pub decoder: Option<String>,
     /// Whether the file names no colour matrix and is large enough for players to take that of HD television.
     pub assumes_bt709: bool,
+}
+
+/// Something that must not be dropped before its holder is, such as a temporary file. It is no part of the holder's value.
+#[derive(Clone, Debug, Default)]
+pub struct Guard(pub Option<Arc<dyn Any + Send + Sync>>);
+
+impl PartialEq for Guard {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// Frames a second, held in thousandths so that it can be part of a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct FrameRate(u32);
+
+impl FrameRate {
+    pub fn new(fps: f32) -> Self {
+        Self((fps * 1e3).round() as u32)
+    }
+
+    pub fn fps(self) -> f64 {
+        f64::from(self.0) / 1e3
+    }
 }
 
 impl Clip {
@@ -154,7 +181,7 @@ impl SoundTexture {
         match self.form {
             SoundForm::Shadertoy => [512, 2],
             SoundForm::Bonzomatic | SoundForm::BonzomaticSmoothed | SoundForm::BonzomaticIntegrated => [1024, 1],
-            SoundForm::IsfWave | SoundForm::IsfSpectrum => [self.columns.unwrap_or(512).clamp(1, 2048), 2],
+            SoundForm::IsfWave | SoundForm::IsfSpectrum => [self.columns.unwrap_or(512).max(1), 2],
             SoundForm::Glslviewer => [256, 1],
         }
     }
@@ -165,6 +192,12 @@ impl SoundTexture {
 pub enum MidiControl {
     Controller(u8),
     Note(u8),
+}
+
+impl MidiControl {
+    pub fn is_note(self) -> bool {
+        matches!(self, Self::Note(_))
+    }
 }
 
 /// A control that sets a value.

@@ -12,7 +12,7 @@ use anyhow::{Context, anyhow};
 use reglow_debug::{Pin, Query, Trace, Turns};
 
 pub use self::inspection::Inspection;
-use crate::playback::Playback;
+use crate::playback::{Playback, Progress};
 use crate::print::{self, Format, Printer};
 
 #[derive(clap::Args)]
@@ -90,12 +90,17 @@ impl Args {
     pub fn trace(&self, printer: &Printer) -> anyhow::Result<Option<Arc<Trace>>> {
         let Subject { pixel, vertex, invocation } = self.subject;
         let pin = pixel.or(vertex.map(Pin::Vertex)).or(invocation).expect("one of the three is required");
-        let Some((mut player, _)) = self.playback.load(printer)? else { return Ok(None) };
+        let Some(mut player) = self.playback.load(printer)? else { return Ok(None) };
         let query = Query { pin, pass: self.pass.clone(), node: self.node.clone() };
-        self.playback.play(&mut player, |frame, player| {
-            player.debugger.query = (frame + 1 == self.playback.frames).then(|| query.clone());
-            inspection::draw_to_the_end(frame, player, printer)
-        })?;
+        let timeline = self.playback.timeline(None);
+        let progress = Progress::new(timeline.frames.into());
+        for frame in 0..timeline.frames {
+            player.set_frame(&timeline, frame);
+            player.debugger.query = (frame + 1 == timeline.frames).then(|| query.clone());
+            inspection::draw_to_the_end(frame, &mut player, printer)?;
+            progress.step();
+        }
+        drop(progress);
         let trace =
             player.debugger.trace().cloned().context("the scene draws nothing")?.map_err(|reason| anyhow!(reason))?;
         printer.diagnostics(player.debugger.failed_assertions());

@@ -27,6 +27,7 @@ pub enum Format {
 pub struct Printer {
     json: bool,
     format: Format,
+    denies_warnings: bool,
     /// The diagnostics of the last reload.
     shown: Vec<Diagnostic>,
     /// If it is there, diagnostics go here, and not to standard error.
@@ -35,7 +36,7 @@ pub struct Printer {
 
 impl Printer {
     pub fn new(json: bool, format: Format) -> Self {
-        Self { json, format, shown: Vec::new(), kept: None }
+        Self { json, format, denies_warnings: false, shown: Vec::new(), kept: None }
     }
 
     /// A printer that keeps its diagnostics for [`Self::into_kept`].
@@ -47,11 +48,20 @@ impl Printer {
         self.kept.unwrap_or_default().into_inner()
     }
 
+    pub fn denying_warnings(self, denies_warnings: bool) -> Self {
+        Self { denies_warnings, ..self }
+    }
+
+    /// Whether these diagnostics make the command fail.
+    pub fn is_failure(&self, diagnostics: &[Diagnostic]) -> bool {
+        diagnostics.iter().any(|diagnostic| self.denies_warnings || diagnostic.is_error())
+    }
+
     /// The result of a single build: its diagnostics and its `built` event. Returns the exit code that they call for.
     pub fn outcome(&self, snapshot: &Snapshot) -> ExitCode {
         self.diagnostics(&snapshot.report.diagnostics);
         self.event(&Event::built(snapshot.revision, &snapshot.report));
-        u8::from(snapshot.report.diagnostics.iter().any(Diagnostic::is_error)).into()
+        u8::from(self.is_failure(&snapshot.report.diagnostics)).into()
     }
 
     /// A revision of a running project: one line, after any diagnostics that call for a look.

@@ -26,7 +26,7 @@ fn no_output_replaces_a_source() {
         ("watch -o a.frag", ".png"),
         ("render a.frag in.png -o in.png", "sources"),
         ("render a.frag in.png -o out.png --sequence --frames 2", "sources"),
-        ("watch a.frag in.png -o in.png", "source"),
+        ("watch a.frag in.png -o in.png", "the project reads in.png"),
     ] {
         let output = project.run(&Vec::from_iter(call.split(' ')));
         assert!(output.code != 0 && output.stderr.contains(cause), "{call}: {}", output.stderr);

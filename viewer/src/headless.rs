@@ -28,11 +28,15 @@ impl std::fmt::Display for CannotStart {
 impl Player {
     /// A player of one snapshot, and what the device has to say about it.
     pub fn load(gpu: &Gpu, snapshot: Snapshot, size: [u32; 2]) -> anyhow::Result<(Self, Vec<Refusal>)> {
-        let limit = gpu.limits.max_texture_dimension_2d;
+        Self::load_with(gpu, snapshot, Settings { size, precise: false })
+    }
+
+    /// As [`Player::load`], for a picture that is to be drawn in a special way.
+    pub fn load_with(gpu: &Gpu, snapshot: Snapshot, settings: Settings) -> anyhow::Result<(Self, Vec<Refusal>)> {
+        let (size, limit) = (settings.size, gpu.limits.max_texture_dimension_2d);
         anyhow::ensure!(size[0].max(size[1]) <= limit, "the size is past this device's limit of {limit} pixels a side");
         let (sender, reports) = mpsc::channel();
-        let loader =
-            Loader::start(gpu, Settings { size, precise: false }, move |progress| drop(sender.send(progress)))?;
+        let loader = Loader::start(gpu, settings, move |progress| drop(sender.send(progress)))?;
         loader.show(snapshot);
         loop {
             match reports.recv()? {

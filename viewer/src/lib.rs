@@ -7,11 +7,13 @@
 //! - `plan/` turns a snapshot into a [`Plan`], on the thread of a [`Loader`].
 //! - `frame/` has the [`Player`], which swaps plans between frames, and draws them with the numbers of the moment.
 //! - `debug/` draws probes before a pass, which tell what its shaders compute.
+//! - `export/` reads frames and sound back, for files.
 //! - `window/` shows the result, with the panel over it.
 //!
 //! [`Live`] ties a loader and a player to a daemon, and `headless` does without a window.
 
 mod debug;
+pub mod export;
 mod frame;
 mod gpu;
 mod headless;
@@ -28,3 +30,4 @@ pub use headless::{CannotStart, keep_file};
 pub use live::Live;
 pub use plan::loader::Loader;
 pub use plan::planned::Plan;
+pub use plan::resources::Settings;

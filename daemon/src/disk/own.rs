@@ -20,7 +20,8 @@ impl OwnFiles {
 
     /// Whether a file is a picture that Reglow drew, in this run or another. This opens the file.
     pub fn has_mark(path: &Path) -> bool {
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
+        let pictures = ["png", "apng", "jpg", "jpeg", "webp", "exr", "gif"];
+        path.extension().is_some_and(|extension| pictures.iter().any(|it| extension.eq_ignore_ascii_case(it)))
             && reglow_output::is_rendered(path)
     }
 }

@@ -56,8 +56,12 @@ fn limited<D: ImageDecoder>(mut decoder: D) -> ImageResult<D> {
     Ok(decoder)
 }
 
-/// One file of a sequence.
-pub fn decode_still(bytes: &[u8]) -> anyhow::Result<RgbaImage> {
+/// The size and the pixels of one file of a sequence.
+pub fn decode_still(bytes: &[u8]) -> anyhow::Result<([u32; 2], Vec<u8>)> {
+    still(bytes).map(|image| (image.dimensions().into(), image.into_raw()))
+}
+
+fn still(bytes: &[u8]) -> anyhow::Result<RgbaImage> {
     let mut reader = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
     if reader.format().is_none() {
         // It is the one format without a signature.
@@ -72,7 +76,7 @@ pub fn animation_frames(file: &Blob, first: usize, size: [u32; 2], is_flipped: b
 }
 
 pub fn sequence_frames(files: Vec<Blob>, size: [u32; 2], is_flipped: bool) -> Frames {
-    Box::new(files.into_iter().map(move |file| rows(decode_still(file.bytes())?, size, is_flipped)))
+    Box::new(files.into_iter().map(move |file| rows(still(file.bytes())?, size, is_flipped)))
 }
 
 fn rows(mut image: RgbaImage, size: [u32; 2], is_flipped: bool) -> anyhow::Result<Vec<u8>> {

@@ -3,11 +3,13 @@
 //! A movie stays compressed, and a [`Playback`] decodes it a few frames ahead, so its length costs little memory.
 //! Every frame is RGBA with eight bits a channel.
 
+mod copy;
 mod images;
 mod playback;
 mod video;
 mod webcam;
 
+pub use copy::probe_copy;
 pub use images::{animation, decode_still};
 pub use playback::Playback;
 pub use video::{EXTENSIONS, probe};

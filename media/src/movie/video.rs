@@ -61,7 +61,15 @@ fn describe(report: &Value, path: &Path, version: Digest) -> anyhow::Result<([u3
         _ => None,
     };
     let assumes_bt709 = height >= 720 && matches!(stream["color_space"].as_str(), None | Some("unknown"));
-    let video = Video { path: path.into(), version, fps, frames: (frames as u32).max(1), decoder, assumes_bt709 };
+    let video = Video {
+        path: path.into(),
+        copy: Default::default(),
+        version,
+        fps,
+        frames: (frames as u32).max(1),
+        decoder,
+        assumes_bt709,
+    };
     Ok((size.map(|side| side as u32), video))
 }
 

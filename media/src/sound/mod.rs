@@ -4,6 +4,7 @@ mod analyser;
 mod decode;
 mod device;
 mod forms;
+mod made_up;
 mod microphone;
 mod speaker;
 mod track;

@@ -1,7 +1,7 @@
 //! Tracks played aloud, in step with the scene's clock.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use cpal::traits::{DeviceTrait, HostTrait};
@@ -63,6 +63,13 @@ struct Order {
     given: Instant,
 }
 
+impl Order {
+    fn transport_after(&self, delay: Duration) -> Transport {
+        let Transport { time, speed } = self.transport;
+        Transport { time: time + (self.given.elapsed() + delay).as_secs_f64() * speed, speed }
+    }
+}
+
 /// The system's default output, open until this is dropped.
 pub struct Speaker {
     order: Arc<Mutex<Order>>,
@@ -86,9 +93,19 @@ impl Speaker {
         Self { order, worker }
     }
 
-    /// The sound runs on from `transport` until the next call.
-    pub fn play(&self, tracks: Arc<[Track]>, transport: Transport) {
-        *self.order.lock() = Order { tracks, transport, given: Instant::now() };
+    pub fn set_tracks(&self, tracks: Arc<[Track]>) {
+        self.order.lock().tracks = tracks;
+    }
+
+    /// The sound runs on from here until the next call.
+    pub fn set_transport(&self, transport: Transport) {
+        let mut order = self.order.lock();
+        (order.transport, order.given) = (transport, Instant::now());
+    }
+
+    /// Where the scene's clock must be by now.
+    pub fn transport(&self) -> Transport {
+        self.order.lock().transport_after(Duration::ZERO)
     }
 
     pub fn problem(&self) -> Option<&str> {
@@ -104,10 +121,10 @@ fn stream<T: SizedSample + FromSample<f32>>(
 ) -> Result<cpal::Stream, cpal::Error> {
     let (channels, rate, mut mixer) = (usize::from(config.channels), config.sample_rate, Mixer::default());
     let fill = move |buffer: &mut [T], info: &cpal::OutputCallbackInfo| {
-        let Order { tracks, mut transport, given } = order.lock().clone();
+        let order = order.lock().clone();
         let latency = info.timestamp().playback.saturating_duration_since(info.timestamp().callback);
-        transport.time += (given.elapsed() + latency).as_secs_f64() * transport.speed;
-        for (frame, [left, right]) in buffer.chunks_mut(channels).zip(mixer.samples(&tracks, transport, rate)) {
+        let samples = mixer.samples(&order.tracks, order.transport_after(latency), rate);
+        for (frame, [left, right]) in buffer.chunks_mut(channels).zip(samples) {
             let levels = if channels == 1 { [(left + right) / 2.0, 0.0] } else { [left, right] };
             let levels = levels.into_iter().chain(std::iter::repeat(0.0));
             frame.iter_mut().zip(levels).for_each(|(sample, level)| *sample = T::from_sample(level));

@@ -11,24 +11,41 @@ pub struct Track {
     pub rate: u32,
     /// As in [`Sound::samples`].
     samples: Bytes,
-    /// The number of the first sample, for a piece that plays once. Any other track starts at time 0 and loops.
-    first: Option<i64>,
+    layout: Layout,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Layout {
+    /// It plays once, from the sample with this number.
+    Once(i64),
+    /// It starts at time 0, and repeats.
+    Looping,
+    /// It repeats before time 0 too.
+    Endless,
 }
 
 impl Track {
     pub fn looping(sound: &Sound) -> Self {
-        Self { rate: sound.rate, samples: sound.samples.bytes().clone(), first: None }
+        Self { rate: sound.rate, samples: sound.samples.bytes().clone(), layout: Layout::Looping }
+    }
+
+    pub(super) fn endless(sound: &Sound) -> Self {
+        Self { layout: Layout::Endless, ..Self::looping(sound) }
     }
 
     /// Samples from −1 to 1 that play once, from the time `first / rate`.
     pub fn piece(rate: u32, first: i64, samples: impl Iterator<Item = [f32; 2]>) -> Self {
         let samples = samples.map(|pair| pair.map(|sample| ((sample * 32768.0).round() as i16).to_le_bytes()));
-        Self { rate, samples: Vec::from_iter(samples).into_flattened().into_flattened().into(), first: Some(first) }
+        Self {
+            rate,
+            samples: Vec::from_iter(samples).into_flattened().into_flattened().into(),
+            layout: Layout::Once(first),
+        }
     }
 
     /// The seconds after which it repeats, if it does.
     pub fn period(&self) -> Option<f64> {
-        self.first.is_none().then(|| (self.samples.len() / 4) as f64 / f64::from(self.rate))
+        (!matches!(self.layout, Layout::Once(_))).then(|| (self.samples.len() / 4) as f64 / f64::from(self.rate))
     }
 
     /// Left and right. A time between two samples is read off a Catmull-Rom spline.
@@ -47,9 +64,10 @@ impl Track {
 
     fn sample(&self, number: i64) -> [f32; 2] {
         let samples = self.samples.as_chunks::<4>().0;
-        let index = match self.first {
-            Some(first) => usize::try_from(number.saturating_sub(first)).ok(),
-            None => usize::try_from(number).ok().and_then(|number| number.checked_rem(samples.len())),
+        let index = match self.layout {
+            Layout::Once(first) => usize::try_from(number.saturating_sub(first)).ok(),
+            Layout::Looping if number < 0 => None,
+            Layout::Looping | Layout::Endless => number.checked_rem_euclid(samples.len() as i64).map(|it| it as usize),
         };
         let [a, b, c, d] = index.and_then(|index| samples.get(index)).copied().unwrap_or_default();
         [[a, b], [c, d]].map(|bytes| f32::from(i16::from_le_bytes(bytes)) / 32768.0)

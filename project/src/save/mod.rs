@@ -4,6 +4,7 @@
 //! was changed for one user alone is added to that user's table.
 
 mod disk;
+pub mod settings;
 mod shader;
 
 use std::collections::BTreeMap;

@@ -56,11 +56,11 @@ impl Project {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// `reglow` in the project's folder, with no display, and with its sockets apart from every other test's.
+    /// `reglow` in the project's folder, with no display or sound device, and with its sockets apart from every other test's.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_reglow"));
         command.args(arguments).current_dir(self.path("")).env("XDG_RUNTIME_DIR", self.0.path());
-        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("ALSA_CONFIG_PATH", "/dev/null");
         command
     }
 

@@ -8,10 +8,15 @@ use anyhow::Context;
 use super::device::Gpu;
 
 /// The texels of a rectangle of a texture's first level, rows tightly packed. Waits for the GPU.
-pub fn read_texels(
+pub fn read_texels(gpu: &Gpu, texture: &wgpu::Texture, [x, y]: [u32; 2], size: [u32; 2]) -> anyhow::Result<Vec<u8>> {
+    read_layer_texels(gpu, texture, [x, y, 0], size)
+}
+
+/// As [`read_texels`], from the layer, face or slice `z`.
+pub fn read_layer_texels(
     gpu: &Gpu,
     texture: &wgpu::Texture,
-    [x, y]: [u32; 2],
+    [x, y, z]: [u32; 3],
     [width, height]: [u32; 2],
 ) -> anyhow::Result<Vec<u8>> {
     let row = width * texture.format().block_copy_size(None).context("this format cannot be read back")?;
@@ -19,7 +24,7 @@ pub fn read_texels(
     let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer| {
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(pitch), ..Default::default() };
         encoder.copy_texture_to_buffer(
-            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() },
+            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z }, ..texture.as_image_copy() },
             wgpu::TexelCopyBufferInfo { buffer, layout },
             wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         );
