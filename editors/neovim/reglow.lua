@@ -2,15 +2,18 @@
 local shaders = "*.{wgsl,wesl,glsl,frag,vert,comp,fs,vs,fsh,vsh}"
 local client
 
--- F# has `.fs` too.
-local function is_fsharp(file)
-  return file:match("%.fs$") and vim.fn.glob(vim.fn.fnamemodify(file, ":p:h") .. "/*.fsproj") ~= ""
+-- F# and Forth have `.fs` too, and neither has a `void main`. A file that is still empty counts as a shader.
+local function is_another_language(event)
+  local text = table.concat(vim.api.nvim_buf_get_lines(event.buf, 0, -1, false), "\n")
+  return event.file:match("%.fs$") and text ~= "" and not text:match("void%s+main")
 end
 
 vim.api.nvim_create_autocmd({ "BufRead", "BufNewFile" }, {
   pattern = { shaders, "reglow.toml", "*.{effect,mesh}.toml" },
   callback = function(event)
-    if is_fsharp(event.file) then return end
+    if is_another_language(event) then return end
+    if event.file:match("%.[fv]sh?$") then vim.bo[event.buf].filetype = "glsl" end
+    if event.file:match("%.wesl$") and vim.bo[event.buf].filetype == "" then vim.bo[event.buf].filetype = "wgsl" end
     client = client or (vim.lsp.start or vim.lsp.start_client)({
       name = "reglow",
       cmd = { "reglow", "lsp" },

@@ -19,25 +19,33 @@ function createDebugAdapterDescriptor(session) {
   return new vscode.DebugAdapterExecutable(settings().get("path"), ["dap"], { cwd: session.workspaceFolder?.uri.fsPath });
 }
 
+// VS Code takes every `.fs` for F#, which has no `void main`.
+function claimShader(document) {
+  if (document.languageId === "fsharp" && /\bvoid\s+main/.test(document.getText())) {
+    vscode.languages.setTextDocumentLanguage(document, "glsl");
+  }
+}
+
 exports.activate = async (context) => {
   context.subscriptions.push(
     vscode.debug.registerDebugConfigurationProvider("reglow", { resolveDebugConfiguration }),
     vscode.debug.registerDebugAdapterDescriptorFactory("reglow", { createDebugAdapterDescriptor }),
+    vscode.workspace.onDidOpenTextDocument(claimShader),
   );
-  // VS Code takes `.fs` for F#.
-  const hasFSharp = (await vscode.workspace.findFiles("**/*.fsproj", undefined, 1)).length > 0;
+  vscode.workspace.textDocuments.forEach(claimShader);
   client = new LanguageClient("reglow", "Reglow", { command: settings().get("path"), args: ["lsp"] }, {
     documentSelector: [
       { scheme: "file", language: "glsl" },
       { scheme: "file", language: "wgsl" },
       { scheme: "file", language: "wesl" },
       { scheme: "file", pattern: "**/{reglow.toml,*.effect.toml,*.mesh.toml}" },
-      ...(hasFSharp ? [] : [{ scheme: "file", pattern: "**/*.fs" }]),
     ],
     initializationOptions: { showUnsaved: settings().get("showUnsaved") },
     synchronize: { configurationSection: "reglow" },
   });
-  await client.start();
+  await client.start().catch(() => {
+    vscode.window.showErrorMessage(`Cannot start "${settings().get("path")}". Set reglow.path to the program, and reload the window.`);
+  });
 };
 
 exports.deactivate = () => client?.stop();
