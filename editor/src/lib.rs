@@ -5,4 +5,5 @@
 //! from a trace. It opens no GPU.
 
 pub mod dap;
+mod identity;
 pub mod lsp;

@@ -5,10 +5,7 @@ use std::ops::Range;
 
 use reglow_protocol::{Builtin, FileName, Files, Numbers, ResourceKind, Source, Stage};
 use reglow_shaders::{Compiled, ProgramSpec, is_builtin};
-
-/// What starts a line such as `// @default u.tint = 1.0 0.5 0.0`. It gives a uniform its first value where the
-/// language has no initialiser for that, and Save writes it.
-pub const DEFAULT_MARK: &str = "// @default ";
+use reglow_syntax::DEFAULT_MARK;
 
 /// The `@default` lines of a text: each name, its numbers, and where those are.
 pub fn default_lines(text: &str) -> impl Iterator<Item = (&str, Numbers, Range<usize>)> {

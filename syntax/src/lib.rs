@@ -9,6 +9,7 @@
 
 mod advice;
 mod builtins;
+mod comments;
 mod entry;
 mod lexer;
 mod outline;
@@ -17,8 +18,9 @@ mod suggest;
 mod types;
 mod typing;
 
-pub use advice::{MISSING_BRACE, Mismatch};
-pub use builtins::{Builtin, Signature, builtin, builtins, keywords, type_names};
+pub use advice::{MISSING_BRACE, Mismatch, STILL_OPEN, conversion};
+pub use builtins::{Builtin, Signature, WGSL_ATTRIBUTES, WGSL_BUILTIN_VALUES, builtin, builtins, keywords, type_names};
+pub use comments::{DEFAULT_MARK, asserted_condition};
 pub use entry::entry_stages;
 pub use lexer::{
     Lexer, Token, TokenKind, block_comment_length, continuation_length, is_name, line_comment_length, mentions,

@@ -30,5 +30,5 @@ pub(crate) fn offer(name: &str) -> String {
 
 /// The name that a message offers, for a quick fix.
 pub fn offered_name(message: &str) -> Option<&str> {
-    Some(message.split_once("did you mean `")?.1.split_once("`?")?.0)
+    Some(message.split_once("did you mean `")?.1.split_once('`')?.0)
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use reglow_daemon::real_path;
 use reglow_debug::{SourceLine, Step};
 use serde_json::{Value, json};
 
@@ -10,6 +9,7 @@ use super::expression;
 use super::protocol::{SetBreakpoints, SourceBreakpoint};
 use super::stepping::Traced;
 use super::variables::Writes;
+use crate::identity::Identity;
 
 /// The conditions on each line. One that is `None` always holds.
 #[derive(Default)]
@@ -20,8 +20,9 @@ impl Breakpoints {
     ///
     /// One on a line that gives no variable a value moves down to the next that does.
     pub fn set(&mut self, Traced { trace, folder }: &Traced, request: SetBreakpoints, first_line: u32) -> Vec<Value> {
-        let identity = request.source.path.as_deref().map(real_path);
-        let by_path = trace.files().iter().position(|it| Some(real_path(&folder.join(it.name.as_str()))) == identity);
+        let identity = request.source.path.as_deref().map(Identity::of);
+        let by_path =
+            trace.files().iter().position(|it| Some(Identity::of(&folder.join(it.name.as_str()))) == identity);
         let file = request.source.source_reference.and_then(|it| it.checked_sub(1)).or(by_path.map(|it| it as u32));
         self.0.retain(|line, _| Some(line.file) != file);
         let lines = trace.lines_with_steps();

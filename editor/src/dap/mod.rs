@@ -11,12 +11,17 @@ mod stepping;
 mod variables;
 
 use std::io::{BufRead, Write};
+use std::time::Duration;
 
 use anyhow::Context;
 
 pub use self::protocol::Launch;
 use self::session::Session;
 pub use self::stepping::Traced;
+
+/// Helix takes a step's response to mean that the shader runs. If the next stop comes at the same moment, it may handle
+/// the two in the wrong order, and then never shows the stop.
+const PAUSE_BEFORE_STOP: Duration = Duration::from_millis(25);
 
 /// Serves one editor until it goes. `trace` runs the shader for a launch; its error is shown to the user.
 pub fn serve(
@@ -27,6 +32,9 @@ pub fn serve(
     let (mut session, mut writer) = (Session::new(trace), protocol::Writer::new(output));
     while let Some(request) = protocol::read(&mut input).context("cannot read the editor's message")? {
         writer.respond(&request, session.answer(&request))?;
+        if session.events.iter().any(|(name, _)| *name == "stopped") {
+            std::thread::sleep(PAUSE_BEFORE_STOP);
+        }
         session.events.drain(..).try_for_each(|(name, body)| writer.event(name, body))?;
         if request.command == "disconnect" {
             break;

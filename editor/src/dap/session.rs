@@ -11,7 +11,7 @@ use super::breakpoints::Breakpoints;
 use super::expression;
 use super::protocol::{Launch, Request};
 use super::stepping::Direction::{self, Backwards, Forwards};
-use super::stepping::{Stride, Traced, goal, stops};
+use super::stepping::{Stride, Traced, first_step_in_calls, goal, stops};
 use super::variables::{Lists, Writes};
 
 /// The one invocation is the one thread.
@@ -24,6 +24,8 @@ pub struct Session<'a> {
     traced: Option<Traced>,
     /// The index of the step that the debugger has stopped after.
     position: Option<usize>,
+    /// The position before that one.
+    last_position: Option<usize>,
     breakpoints: Breakpoints,
     stops_on_entry: bool,
     stops_at_fault: bool,
@@ -46,6 +48,7 @@ impl<'a> Session<'a> {
             trace,
             traced,
             position,
+            last_position: None,
             breakpoints,
             stops_on_entry,
             stops_at_fault,
@@ -151,7 +154,13 @@ impl<'a> Session<'a> {
         let fault = trace.first_fault().filter(|_| self.stops_at_fault);
         let fault =
             fault.and_then(|fault| Some((stops(trace, fault.step?.checked_sub(1), Forwards).next()?.index, fault)));
-        let stop = stops(trace, self.position, direction).find_map(|step| {
+        // The line that is shown has run, so a step into its calls goes back, unless the user has just come out of them.
+        let calls = self.step().ok().filter(|_| stride == Stride::Into).and_then(|step| {
+            let first = first_step_in_calls(trace, step)?;
+            self.last_position.is_none_or(|last| !(first..step.index).contains(&last)).then_some(first)
+        });
+        let from = calls.map_or(self.position, |first| first.checked_sub(1));
+        let stop = stops(trace, from, direction).find_map(|step| {
             let (reason, text) = match self.breakpoints.is_hit(step, &writes) {
                 _ if let Some((_, fault)) = fault.filter(|(index, _)| *index == step.index) => {
                     ("exception", Some(format!("line {}: {}", fault.line.number, fault.message)))
@@ -166,7 +175,7 @@ impl<'a> Session<'a> {
         let start =
             || Some((stops(trace, None, Forwards).next()?.index, "entry", None)).filter(|_| direction == Backwards);
         let Some((index, reason, text)) = stop.or_else(start) else { return self.end() };
-        (self.position, self.lists) = (Some(index), Lists::default());
+        (self.last_position, self.lists) = (self.position.replace(index), Lists::default());
         let mut stopped = json!({ "reason": reason, "threadId": THREAD, "allThreadsStopped": true });
         if let Some(text) = text {
             stopped["text"] = json!(text);

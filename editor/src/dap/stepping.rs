@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use reglow_debug::{Step, Trace};
+use reglow_debug::{SourceLine, Step, Trace};
 
 pub struct Traced {
     pub trace: Arc<Trace>,
@@ -32,9 +32,22 @@ pub enum Stride {
     ToTheEnd,
 }
 
+/// Steps with the same place are those of one run of one line.
+fn place(step: Step) -> (SourceLine, u32, Option<(SourceLine, u32)>) {
+    (step.line(), step.call(), step.turns().next())
+}
+
+/// The index of the first step in the functions that a step's line has called, if it has called any.
+pub fn first_step_in_calls(trace: &Trace, step: Step) -> Option<usize> {
+    let is_called =
+        |other: &Step| other.stack().iter().skip(1).any(|it| (it.call, it.line) == (step.call(), step.line()));
+    let before = (0..step.index).rev().map_while(|index| trace.step(index));
+    let of_line = before.take_while(|other| place(*other) == place(step) || is_called(other));
+    of_line.filter(|other| other.call() != step.call()).map(|other| other.index).last()
+}
+
 /// The places to stop beyond `from`, nearest first. Without `from`, the shader has not started.
 pub fn stops(trace: &Trace, from: Option<usize>, direction: Direction) -> Box<dyn Iterator<Item = Step<'_>> + '_> {
-    let place = |step: Step| (step.line(), step.call(), step.turns().next());
     let ends_line = move |step: &Step| trace.step(step.index + 1).is_none_or(|next| place(next) != place(*step));
     let step = |index| trace.step(index);
     match direction {

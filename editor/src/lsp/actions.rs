@@ -47,7 +47,9 @@ fn quick_fix(context: &Context, document: &Document, diagnostic: &lsp::Diagnosti
             |&at: &usize| !marked[..at].ends_with(is_name_part) && !marked[at + word.len()..].starts_with(is_name_part);
         marked.match_indices(word).map(|(at, _)| at).find(is_whole).map(|at| start + at..start + at + word.len())
     };
-    let mut quoted = diagnostic.message.split('`').skip(1).step_by(2);
+    let quoted = diagnostic.message.split('`').skip(1).step_by(2);
+    // A member may be quoted with its struct, as in `u.tmie`.
+    let mut quoted = quoted.flat_map(|word| [word, word.rsplit('.').next().unwrap_or(word)]);
     let wrong = quoted.find_map(|word| whole_word(word).filter(|_| word != right && !word.is_empty()))?;
 
     // A name that is declared with the mistake has it wherever it is used.

@@ -10,12 +10,13 @@ use reglow_config::{EFFECT_SUFFIX, MESH_SUFFIX, PROJECT_FILE};
 use reglow_daemon::real_path;
 use reglow_protocol::{FileName, Language};
 
+use crate::identity::{Identity, have_same_name};
+
 pub struct Document {
     /// As the editor spells it, which is the only spelling that it is sure to know again.
     pub uri: Url,
     pub path: PathBuf,
-    /// The path behind every link.
-    pub identity: PathBuf,
+    pub identity: Identity,
     pub version: i32,
     pub text: String,
 }
@@ -24,7 +25,7 @@ impl Document {
     /// `None` for a document that is no file.
     pub fn new(uri: Url) -> Option<Self> {
         let path = uri.to_file_path().ok().filter(|_| uri.scheme() == "file")?;
-        Some(Self { uri, identity: real_path(&path), path, version: 0, text: String::new() })
+        Some(Self { uri, identity: Identity::of(&path), path, version: 0, text: String::new() })
     }
 
     pub fn folder(&self) -> &Path {
@@ -40,7 +41,7 @@ impl Document {
     }
 
     pub fn is_project(&self) -> bool {
-        self.path.ends_with(PROJECT_FILE)
+        have_same_name(&self.path, PROJECT_FILE.as_ref())
     }
 
     /// Editors send every TOML file, whoever's it is. A host's export holds shaders, but is none.
@@ -92,11 +93,11 @@ impl Documents {
     }
 
     pub fn by_path(&self, path: &Path) -> Option<&Document> {
-        self.by_identity(&real_path(path))
+        self.by_identity(&Identity::of(path))
     }
 
-    pub fn by_identity(&self, identity: &Path) -> Option<&Document> {
-        self.0.values().find(|document| document.identity == identity)
+    pub fn by_identity(&self, identity: &Identity) -> Option<&Document> {
+        self.0.values().find(|document| document.identity == *identity)
     }
 
     /// The URI of any file, open or not.

@@ -18,6 +18,7 @@ use tempfile::TempDir;
 
 use super::documents::{Document, Documents, saved_text};
 use super::text;
+use crate::identity::{Identity, is_inside};
 
 /// The cache starts anew when it has more files than this.
 const MOST_CACHED_FILES: usize = 8192;
@@ -31,8 +32,8 @@ pub struct EditorFiles<'a> {
 
 /// A file that exists, on the disk or in the editor.
 pub struct Found<'a> {
-    /// The same behind every link.
-    pub identity: PathBuf,
+    pub identity: Identity,
+    path: PathBuf,
     document: Option<&'a Document>,
     /// When it was last written, and its size.
     stamp: Option<(SystemTime, u64)>,
@@ -45,7 +46,7 @@ impl<'a> EditorFiles<'a> {
 
     pub fn find(&self, path: &Path) -> Option<Found<'a>> {
         let mut metadata = path.symlink_metadata().ok();
-        let identity = if metadata.as_ref().is_some_and(fs::Metadata::is_symlink) {
+        let real = if metadata.as_ref().is_some_and(fs::Metadata::is_symlink) {
             metadata = path.metadata().ok();
             real_path(path)
         } else {
@@ -53,16 +54,17 @@ impl<'a> EditorFiles<'a> {
             folders.entry(path.parent()?.into()).or_insert_with_key(|it| real_path(it)).join(path.file_name()?)
         };
         let stamp = metadata.filter(fs::Metadata::is_file).and_then(|it| Some((it.modified().ok()?, it.len())));
+        let identity = Identity::of_real(&real);
         let document = self.documents.by_identity(&identity);
-        (stamp.is_some() || document.is_some()).then_some(Found { identity, document, stamp })
+        (stamp.is_some() || document.is_some()).then_some(Found { identity, path: real, document, stamp })
     }
 }
 
 impl Files for EditorFiles<'_> {
     fn read(&self, name: &FileName) -> Result<File, ReadError> {
-        let Found { identity, document, .. } = self.find(Path::new(name.as_str())).ok_or(ReadError::Missing)?;
-        let text = document.map(|it| it.text.clone()).or_else(|| saved_text(&identity)).ok_or(ReadError::Missing)?;
-        Ok(File { name: name.clone(), identity: identity.into(), bytes: text.into() })
+        let Found { identity, path, document, .. } = self.find(Path::new(name.as_str())).ok_or(ReadError::Missing)?;
+        let text = document.map(|it| it.text.clone()).or_else(|| saved_text(&path)).ok_or(ReadError::Missing)?;
+        Ok(File { name: name.clone(), identity: identity.as_path().into(), bytes: text.into() })
     }
 
     fn resolve(&self, folder: &FileName, path: &str) -> FileName {
@@ -96,7 +98,7 @@ impl Parsed {
 
 #[derive(Default)]
 pub struct FileCache {
-    parsed: RefCell<FxHashMap<(PathBuf, Language), Rc<Parsed>>>,
+    parsed: RefCell<FxHashMap<(Identity, Language), Rc<Parsed>>>,
     /// A copy of the built-in library, since editors open only files.
     library: OnceCell<Option<TempDir>>,
 }
@@ -112,8 +114,8 @@ impl FileCache {
             return Some(parsed.clone());
         }
         let (outline, stamp) = match found.document {
-            Some(document) => (Outline::new(document.text.as_str(), language), None),
-            None => (Outline::new(saved_text(&found.identity)?, language), found.stamp),
+            Some(document) => (Outline::as_written(document.text.as_str(), language), None),
+            None => (Outline::as_written(saved_text(&found.path)?, language), found.stamp),
         };
         if cache.len() > MOST_CACHED_FILES {
             cache.clear();
@@ -124,7 +126,8 @@ impl FileCache {
     }
 
     pub fn outline_of(&self, document: &Document) -> Arc<Outline> {
-        let found = Found { identity: document.identity.clone(), document: Some(document), stamp: None };
+        let (identity, path) = (document.identity.clone(), document.path.clone());
+        let found = Found { identity, path, document: Some(document), stamp: None };
         self.parse(&found, document.language()).expect("a document has a text").outline.clone()
     }
 
@@ -138,7 +141,7 @@ impl FileCache {
     }
 
     pub fn is_in_library(&self, path: &Path) -> bool {
-        self.library.get().and_then(Option::as_ref).is_some_and(|folder| path.starts_with(folder))
+        self.library.get().and_then(Option::as_ref).is_some_and(|folder| is_inside(path, folder.path()))
     }
 
     fn library(&self) -> Option<&Path> {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use reglow_config::PROJECT_FILE;
 
 use super::documents::{Document, Documents};
+use crate::identity::have_same_name;
 
 /// The search of a workspace goes outwards from its top and ends here.
 const MOST_FOLDERS: usize = 512;
@@ -27,7 +28,8 @@ pub fn project_of<'a>(document: &'a Document, documents: &Documents) -> Option<&
 
 /// The projects in a workspace, any of which may use a file that is in none.
 pub fn projects_in(workspace: &[PathBuf]) -> Vec<PathBuf> {
-    let files = files_in(workspace).into_iter().filter(|file| file.ends_with(PROJECT_FILE) && file.is_file());
+    let is_project = |file: &PathBuf| have_same_name(file, PROJECT_FILE.as_ref()) && file.is_file();
+    let files = files_in(workspace).into_iter().filter(is_project);
     files.filter_map(|file| Some(file.parent()?.into())).take(MOST_PROJECTS).collect()
 }
 

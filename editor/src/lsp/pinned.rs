@@ -1,14 +1,13 @@
 //! Shows the values of a window's pinned pixel beside the lines that computed them.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use lsp_types as lsp;
-use reglow_daemon::real_path;
 use reglow_protocol::net::{Address, Pinned, PinnedFile, PinnedValue};
 
 use super::daemons::PinNews;
 use super::documents::Document;
+use crate::identity::Identity;
 
 /// A longer value is cut short in a hint, and can be read in hover.
 const LONGEST_HINT: usize = 60;
@@ -16,8 +15,8 @@ const LONGEST_HINT: usize = 60;
 struct Pin {
     daemon: Address,
     pinned: Arc<Pinned>,
-    /// For each of its files, the path behind every link.
-    identities: Vec<PathBuf>,
+    /// Those of its files, in order.
+    identities: Vec<Identity>,
 }
 
 /// Each daemon's pinned values, the latest last.
@@ -29,7 +28,7 @@ impl Pins {
     pub fn take(&mut self, PinNews { daemon, pinned }: PinNews) -> bool {
         let had_one = self.0.extract_if(.., |pin| pin.daemon == daemon).count() > 0;
         let Some((folder, pinned)) = pinned else { return had_one };
-        let identities = pinned.files.iter().map(|file| real_path(&folder.join(file.name.as_str()))).collect();
+        let identities = pinned.files.iter().map(|file| Identity::of(&folder.join(file.name.as_str()))).collect();
         self.0.push(Pin { daemon, pinned, identities });
         true
     }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::actions;
 use super::context::Context;
 use super::dispatch::RequestDispatcher;
-use super::settings::SettingsCursor;
+use super::settings::{SettingsCursor, UniformKey};
 use super::shader::{ShaderCursor, colors, completion, hover, references, signature, symbols};
 use super::sources::Reach;
 
@@ -16,9 +16,10 @@ pub fn capabilities() -> Value {
         "textDocumentSync": { "openClose": true, "change": lsp::TextDocumentSyncKind::INCREMENTAL, "save": true },
         "definitionProvider": true,
         "hoverProvider": true,
-        "completionProvider": { "triggerCharacters": ["\"", "<", "/", ".", ":"] },
+        "completionProvider": { "triggerCharacters": ["\"", "<", "/", ".", ":", "@"] },
         "signatureHelpProvider": { "triggerCharacters": ["(", ","] },
         "referencesProvider": true,
+        "documentHighlightProvider": true,
         "renameProvider": { "prepareProvider": true },
         "documentSymbolProvider": true,
         "workspaceSymbolProvider": true,
@@ -39,6 +40,8 @@ pub fn answer(dispatcher: &mut RequestDispatcher, context: &Context) {
         let (document, offset) = context.locate(place).filter(|(document, _)| document.is_toml())?;
         Some(SettingsCursor::new(context, document, offset))
     };
+    // A uniform's key stands for its declaration.
+    let uniform_at = |place: &lsp::TextDocumentPositionParams| in_settings(place)?.uniform();
     dispatcher
         .on::<request::GotoDefinition>(|params| {
             let place = &params.text_document_position_params;
@@ -62,16 +65,23 @@ pub fn answer(dispatcher: &mut RequestDispatcher, context: &Context) {
             Ok(in_shader(&params.text_document_position_params, Reach::Visible).and_then(|it| signature::help(&it)))
         })
         .on::<request::References>(|params| {
+            let uniform = uniform_at(&params.text_document_position);
             let cursor = in_shader(&params.text_document_position, Reach::Workspace);
+            let cursor = cursor.or_else(|| at_declaration(context, uniform.as_ref()));
             Ok(cursor.map(|it| references::references(&it, params.context.include_declaration)))
+        })
+        .on::<request::DocumentHighlightRequest>(|params| {
+            Ok(in_shader(&params.text_document_position_params, Reach::Visible).map(|it| references::highlights(&it)))
         })
         .on::<request::PrepareRenameRequest>(|place| {
             let range =
                 in_shader(&place, Reach::Visible).map(|cursor| references::renamed_range(&cursor)).transpose()?;
-            Ok(range.map(lsp::PrepareRenameResponse::Range))
+            Ok(range.or_else(|| Some(uniform_at(&place)?.range)).map(lsp::PrepareRenameResponse::Range))
         })
         .on::<request::Rename>(|params| {
+            let uniform = uniform_at(&params.text_document_position);
             let cursor = in_shader(&params.text_document_position, Reach::Workspace);
+            let cursor = cursor.or_else(|| at_declaration(context, uniform.as_ref()));
             cursor.map(|cursor| references::rename(&cursor, &params.new_name)).transpose()
         })
         .on::<request::DocumentSymbolRequest>(|params| {
@@ -94,4 +104,8 @@ pub fn answer(dispatcher: &mut RequestDispatcher, context: &Context) {
         })
         .on::<request::CodeActionRequest>(|params| Ok(Some(actions::at(context, &params))))
         .on::<request::ExecuteCommand>(|params| actions::execute(context, params).map(|()| None));
+}
+
+fn at_declaration<'a>(context: &'a Context, key: Option<&'a UniformKey>) -> Option<ShaderCursor<'a>> {
+    key.map(|key| ShaderCursor::new(context, &key.shader, key.declared_at, Reach::Workspace))
 }

@@ -14,6 +14,7 @@ use super::context::Context;
 use super::documents::Document;
 use super::files::{EditorFiles, Parsed, absolute_name};
 use super::folders;
+use crate::identity::Identity;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
@@ -33,7 +34,7 @@ pub struct Sources<'a> {
     include_dirs: Vec<FileName>,
     language: Language,
     by_path: FxHashMap<PathBuf, Option<usize>>,
-    by_identity: FxHashMap<PathBuf, usize>,
+    by_identity: FxHashMap<Identity, usize>,
     /// The files whose includes are yet to be followed.
     unlinked: VecDeque<usize>,
     parsed: FxHashMap<usize, Rc<Parsed>>,
@@ -96,6 +97,12 @@ impl<'a> Sources<'a> {
             self.resolver.files.push(LinkedFile::new(prelude));
             self.paths.push(None);
         }
+    }
+
+    /// The file that has this prelude above it.
+    pub fn file_under(&self, prelude: usize) -> Option<usize> {
+        let is_prelude = self.paths[prelude].is_none();
+        self.resolver.files.iter().position(|file| is_prelude && file.includes.contains(&prelude))
     }
 
     pub fn name(&self, file: usize) -> FileName {

@@ -8,13 +8,14 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use reglow_config::PROJECT_FILE;
-use reglow_daemon::{Engine, Options, Step, name_of, real_path};
+use reglow_daemon::{Engine, Options, Step, name_of};
 use reglow_graph::{Query, Rules};
 use reglow_project::{Importer, Input, Key, Scope, Value};
 use reglow_protocol::{Diagnostic, FileName, Report};
 
 use super::documents::{Document, Documents};
 use super::folders::{project_of, projects_in};
+use crate::identity::{Identity, have_same_name, is_inside};
 
 /// An engine that builds for its diagnostics alone.
 pub struct Checker {
@@ -41,14 +42,14 @@ impl Checker {
 
     /// Whether this is the name of an open file. Most names are ruled out without a look at the disk.
     pub fn names(&self, name: &FileName, document: &Document) -> bool {
-        let last = Path::new(name.as_str()).file_name();
-        [&document.path, &document.identity].iter().any(|path| path.file_name() == last)
-            && self.is_name_of(name, &document.identity)
+        [document.path.as_path(), document.identity.as_path()]
+            .iter()
+            .any(|path| have_same_name(path, name.as_str().as_ref()))
+            && self.identity(name) == document.identity
     }
 
-    /// Whether this is the name of the file whose path behind every link is `identity`.
-    pub fn is_name_of(&self, name: &FileName, identity: &Path) -> bool {
-        real_path(&self.path(name)) == identity
+    pub fn identity(&self, name: &FileName) -> Identity {
+        Identity::of(&self.path(name))
     }
 
     /// The files that each step of the build read.
@@ -138,7 +139,7 @@ impl Workspace {
         let is_used =
             |document: &Document| self.projects.values().any(|checker| checker.files.contains(&document.path));
         for document in documents.own().filter(|document| !document.is_project() && !is_used(document)) {
-            let in_workspace = self.folders.iter().map(PathBuf::as_path).find(|it| document.path.starts_with(it));
+            let in_workspace = self.folders.iter().map(PathBuf::as_path).find(|it| is_inside(&document.path, it));
             let folder = project_of(document, documents).or(in_workspace).unwrap_or(document.folder());
             wanted.entry(folder.into()).or_default().insert(document.path.clone());
         }
@@ -157,10 +158,15 @@ impl Workspace {
         self.loose = wanted.into_iter().filter_map(checker).collect();
     }
 
+    /// Whether a file is in one of the editor's folders.
+    pub fn holds(&self, path: &Path) -> bool {
+        self.folders.iter().any(|folder| is_inside(path, folder))
+    }
+
     /// The folders whose shaders may use an open file: its project's and the editor's, or else its own.
     pub fn roots(&self, documents: &Documents, document: &Document) -> Vec<PathBuf> {
-        let is_inside = self.folders.iter().any(|folder| document.path.starts_with(folder));
-        let own = project_of(document, documents).or(Some(document.folder()).filter(|_| !is_inside));
+        let is_in_workspace = self.holds(&document.path);
+        let own = project_of(document, documents).or(Some(document.folder()).filter(|_| !is_in_workspace));
         own.map(PathBuf::from).into_iter().chain(self.folders.iter().cloned()).collect()
     }
 
@@ -180,7 +186,7 @@ impl Workspace {
         for (folder, checker) in &self.projects {
             let project = checker.engine.graph().value(&Key::Project(FileName::new(PROJECT_FILE)));
             if let Some(Value::Project(project)) = project.map(Arc::as_ref)
-                && (checker.files.contains(&document.path) || document.path.starts_with(folder))
+                && (checker.files.contains(&document.path) || is_inside(&document.path, folder))
             {
                 folders.extend(project.value.include_dirs.iter().map(|name| folder.join(name.replace('\\', "/"))));
             }

@@ -17,6 +17,7 @@ mod shadertoy;
 mod splice;
 mod three;
 mod values;
+mod written;
 
 use reglow_config::{Document, Project, unknown};
 use reglow_protocol::{Diagnostic, FileName, Files, Outcome, Place};
@@ -29,6 +30,7 @@ pub(crate) use self::media::{Media, MediaSource};
 pub(crate) use self::packing::pack;
 pub use self::packing::unpack;
 pub(crate) use self::splice::splice;
+pub use self::written::written_places;
 
 /// The first host that recognises a file gets it.
 const HOSTS: &[Host] = &[isf::HOST, bonzomatic::HOST, shadertoy::HOST, three::HOST, glslviewer::HOST, composer::HOST];

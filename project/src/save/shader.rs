@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use reglow_config::spell;
 use reglow_protocol::{Language, Place, Scalar, Uniform};
-use reglow_syntax::{Declaration, Outline, TokenKind};
+use reglow_syntax::{DEFAULT_MARK, Declaration, Outline, TokenKind};
 
-use crate::defaults::{DEFAULT_MARK, default_lines};
+use crate::defaults::default_lines;
 use crate::keys::interface::Shape;
 
 pub type Edit = (Range<usize>, String);

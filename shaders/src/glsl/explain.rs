@@ -3,12 +3,16 @@
 use std::ops::Range;
 
 use reglow_protocol::Severity;
-use reglow_syntax::{DeclarationKind, Language, MISSING_BRACE, Mismatch, Outline, Resolver, Token, builtin, keywords};
+use reglow_syntax::{
+    DeclarationKind, Language, MISSING_BRACE, Mismatch, Outline, Resolver, STILL_OPEN, Token, builtin, conversion,
+    keywords,
+};
 use serde::{Deserialize, Serialize};
 
 use super::log::{Error, NO_FUNCTION, UNDECLARED};
 use super::lower::Unsupported;
 use super::source::{GlslangInput, Shader};
+use crate::INFERRED_SAMPLER;
 
 /// A diagnostic about bytes of the preprocessed text.
 #[derive(Debug, Serialize, Deserialize)]
@@ -20,6 +24,8 @@ pub struct Message {
     pub hint: Option<String>,
     pub note: Option<(String, Range<usize>)>,
 }
+
+const FLOAT_REMAINDER: &str = "for floats, write `mod(x, y)`";
 
 const OTHER_STAGES: [(&str, &str); 7] = [
     ("EmitVertex", "geometry"),
@@ -51,7 +57,9 @@ impl Shader<'_> {
             let text = format!("this is a {stage} shader, and WebGPU has no geometry or tessellation stage");
             return vec![Message::error(Some(word), text).hint("make the vertices with instances or a compute pass")];
         }
-        let names = Resolver::of(Outline::new(self.text, Language::Glsl));
+        // The padding keeps every offset as it is.
+        let text = self.text.replace(INFERRED_SAMPLER, &format!("{:1$}", "sampler2D", INFERRED_SAMPLER.len()));
+        let names = Resolver::of(Outline::new(text, Language::Glsl));
         errors.iter().map(|error| self.explain_one(error, &names)).collect()
     }
 
@@ -70,6 +78,11 @@ impl Shader<'_> {
         let reason = &*reason.replace("can't", "cannot");
         let quoted: Vec<_> = reason.split('\'').skip(1).step_by(2).map(type_name).collect();
         let first = self.find(token).filter(|first| at.is_none_or(|at| first.start < at.start));
+        let worded =
+            |word: &Token, (text, hint): (String, Option<String>)| Message { hint, ..Message::error(Some(word), text) };
+        let is_about_member = reason.starts_with("no such field")
+            || reason.contains("swizzle selection")
+            || reason.contains("swizzle selectors");
         let mut message = match (reason, &quoted[..]) {
             (NO_FUNCTION, _) if let Some(message) = self.entry_error.filter(|_| at.is_none()) => {
                 Message::error(first, message)
@@ -100,17 +113,36 @@ impl Shader<'_> {
                 let what = target.map_or("this".into(), |target| format!("`{}`", target.text));
                 Message::error(target.or(at), format!("cannot assign to {what}{why}"))
             }
-            _ if token == "constructor" && quoted.is_empty() => Message::error(self.callee(error.word).or(at), reason),
+            _ if token == "constructor" && quoted.is_empty() => {
+                let callee = self.callee(error.word).or(at);
+                let counted =
+                    callee.and_then(|callee| Some(worded(callee, names.wrong_components(0, &callee.range())?)));
+                counted.unwrap_or_else(|| Message::error(callee, reason))
+            }
+            _ if is_about_member
+                && let Some(at) = at
+                && let Some(words) = names.unknown_member(0, &at.range()) =>
+            {
+                worded(at, words)
+            }
+            ("boolean expression expected", _) => {
+                error_here("a condition must be a `bool`".into()).hint("compare the value, as in `x != 0.0`")
+            }
+            _ if token == "%" && reason.starts_with("not supported") => {
+                error_here("this version of GLSL has no `%`".into()).hint(FLOAT_REMAINDER)
+            }
             ("Recursion detected", _) => error_here(format!("`{token}` leads to a call of itself, which GLSL forbids")),
             ("No function definition (body) found", _) => error_here(format!("`{token}` is called but never defined")),
             _ if reason.starts_with("Missing entry point") => error_here("there is no `main`".into()),
             _ if reason.starts_with("syntax error") => self.syntax_error(error, outline),
-            (_, [from, to]) if reason.starts_with("cannot convert from") => {
-                error_here(format!("mismatched types: expected `{to}`, found `{from}`"))
-            }
-            (_, [_, left, right]) if reason.starts_with("wrong operand types") => {
-                error_here(format!("cannot apply `{token}` to `{left}` and `{right}`"))
-            }
+            (_, [from, to]) if reason.starts_with("cannot convert from") => Message {
+                hint: conversion(from, to, Language::Glsl),
+                ..error_here(format!("mismatched types: expected `{to}`, found `{from}`"))
+            },
+            (_, [_, left, right]) if reason.starts_with("wrong operand types") => Message {
+                hint: operand_advice(token, [left.as_str(), right.as_str()]),
+                ..error_here(format!("cannot apply `{token}` to `{left}` and `{right}`"))
+            },
             _ => {
                 let parts = reason.split('\'').enumerate();
                 let reason: String = parts
@@ -142,10 +174,12 @@ impl Shader<'_> {
         let expected = expected.map(|names| names.collect::<Vec<_>>().join(" or "));
         let Some(found) = self.words.get(error.word).filter(|_| !error.reason.contains("unexpected end of file"))
         else {
-            return Message::error(self.words.last(), "the file ends too early").hint("a `}` or a `;` may be missing");
+            let note = outline.brace_open_at_end().map(|brace| (STILL_OPEN.into(), brace));
+            let hint = if note.is_some() { "a `}` is missing" } else { "a `;` may be missing" };
+            return Message { note, ..Message::error(self.words.last(), "the file ends too early").hint(hint) };
         };
         if let Some((brace, next)) = outline.missing_brace(found.start) {
-            let note = Some(("this `{` is still open".into(), brace));
+            let note = Some((STILL_OPEN.into(), brace));
             return Message { range: Some(next), note, ..Message::error(None, MISSING_BRACE) };
         }
         let before = self.words[..error.word].iter().rfind(|word| word.directive.is_none());
@@ -177,6 +211,17 @@ impl Shader<'_> {
 fn advised(message: Message, name: &str, outline: &Outline) -> Message {
     let offset = message.range.as_ref().map_or(outline.source().len(), |range| range.start);
     Message { hint: outline.advice_for_unknown(name, offset), ..message }
+}
+
+fn operand_advice(operator: &str, types: [&str; 2]) -> Option<String> {
+    let has_floats = types.iter().any(|ty| ["float", "vec", "mat"].iter().any(|start| ty.starts_with(start)));
+    match operator {
+        _ if !has_floats => None,
+        "%" => Some(FLOAT_REMAINDER.into()),
+        "^" => Some("for a power, write `pow(x, y)`".into()),
+        "&" | "|" | "<<" | ">>" | "&&" | "||" => None,
+        _ => conversion("int", "float", Language::Glsl).filter(|_| types.contains(&"int")),
+    }
 }
 
 fn unknown_type(ty: &Token, outline: &Outline) -> Message {

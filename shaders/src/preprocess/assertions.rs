@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use reglow_syntax::{Language, Lexer, Outline, Token, TokenKind};
+use reglow_syntax::{Language, Lexer, Outline, Token, TokenKind, asserted_condition};
 
 pub(super) struct Assertion {
     pub comment: Range<usize>,
@@ -19,17 +19,10 @@ pub(super) fn find(text: &str, language: Language) -> Vec<Assertion> {
     let tokens = Lexer::new(text, language).with_comments().filter(|token| token.directive.is_none());
     let (comments, code): (Vec<_>, Vec<_>) = tokens.partition(|token| token.kind == TokenKind::Comment);
     let assertion = |comment: &Token| {
-        let rest = comment.text.strip_prefix("//")?.trim_start().strip_prefix("@assert")?;
-        let condition = rest.lines().next()?.split("//").next()?.split("/*").next()?.trim_end().trim_end_matches(';');
-        let start = comment.end() - rest.len();
+        let condition = asserted_condition(comment)?;
         let (before, after) = code.split_at(code.partition_point(|token| token.start < comment.start));
         let is_between_statements = outline.function_at(comment.start).is_some() && allows_statement(before, after);
-        let condition = start..start + condition.len();
-        rest.starts_with([' ', '\t', '(']).then(|| Assertion {
-            comment: comment.range(),
-            condition,
-            is_between_statements,
-        })
+        Some(Assertion { comment: comment.range(), condition, is_between_statements })
     };
     comments.iter().filter_map(assertion).collect()
 }

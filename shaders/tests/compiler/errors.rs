@@ -28,6 +28,31 @@ fn a_slip_of_a_name_suggests_the_nearest() {
 }
 
 #[test]
+fn an_everyday_mistake_is_told_its_cure() {
+    for (statement, words, hint) in [
+        ("_ = pow(v, 0.45);", "no function `pow` takes (vec3f, f32)", "`pow(vec3f, vec3f)`"),
+        ("_ = atan(v.y, v.x);", "`atan` takes one argument", "`atan2`"),
+        ("_ = v.w;", "`vec3f` has no `.w`", "`xyz`"),
+        ("float a = 1.0;", "the type comes after the name", "`a: f32`"),
+        ("_ = v.x > 0 ? 1 : 0;", "no `?:`", "`select("),
+        ("if (v.x > 0) discard;", "expected `{`", "braces"),
+        ("_ = v\n return;", "expected `;` after this", ""),
+    ] {
+        let error = wgsl(&format!("fn f(v: vec3f) {{ {statement} }}")).error();
+        assert_error(&error, "a.wgsl:1:", words);
+        assert!(error.hint.as_deref().unwrap_or_default().contains(hint), "{error:#?}");
+    }
+}
+
+#[test]
+fn indentation_tells_which_brace_is_open() {
+    for rest in ["", "fn g() {}"] {
+        let error = wgsl(&format!("fn f() {{\n  if true {{\n    loop {{ break; }}\n}}\n{rest}")).error();
+        assert_eq!(error.trace[0].1.line, 2, "{error:#?}");
+    }
+}
+
+#[test]
 fn type_errors_name_the_types() {
     for (source, column, words) in [
         ("fn f(a: vec3f) -> vec4f { return a; }", 27, "`f` must return `vec4<f32>`, but returns `vec3<f32>`"),

@@ -8,7 +8,7 @@ mod words;
 
 use std::sync::LazyLock;
 
-pub use self::words::{keywords, translation, type_names};
+pub use self::words::{WGSL_ATTRIBUTES, WGSL_BUILTIN_VALUES, keywords, translation, type_names};
 use crate::Language;
 use crate::types::{Scalar, Type};
 

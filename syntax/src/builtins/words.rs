@@ -16,8 +16,49 @@ const WGSL_TYPES: &str = "bool i32 u32 f32 f16 vec2f vec3f vec4f vec2i vec3i vec
     mat2x2f mat3x3f mat4x4f array atomic ptr sampler sampler_comparison texture_2d texture_3d texture_cube \
     texture_2d_array texture_depth_2d texture_storage_2d";
 
+/// The words that follow an `@`, each with what it does.
+pub const WGSL_ATTRIBUTES: [(&str, &str); 18] = [
+    ("vertex", "Makes the function a vertex stage's entry point."),
+    ("fragment", "Makes the function a fragment stage's entry point."),
+    ("compute", "Makes the function a compute stage's entry point."),
+    ("workgroup_size", "The number of invocations in a workgroup, along X, Y and Z."),
+    ("location", "The number of a vertex attribute, a varying or a colour target."),
+    ("builtin", "Marks a value that the GPU itself supplies or takes."),
+    ("interpolate", "How a varying changes across a triangle: `perspective`, `linear` or `flat`."),
+    ("invariant", "Makes the same code give the very same position in every shader."),
+    ("group", "A resource's bind group. Reglow binds by name, so it may be left out."),
+    ("binding", "A resource's number in its bind group. Reglow binds by name, so it may be left out."),
+    ("id", "The number by which a pipeline sets an `override`."),
+    ("align", "Puts a member at a multiple of this many bytes."),
+    ("size", "The bytes that a member takes, with its padding."),
+    ("must_use", "Makes it an error to drop the function's result."),
+    ("diagnostic", "Sets how a compiler treats a rule here, as in `@diagnostic(off, derivative_uniformity)`."),
+    ("if", "Keeps what follows only if this condition on the effect's defines holds."),
+    ("elif", "Keeps what follows only if this condition holds, and none before it did."),
+    ("else", "Keeps what follows only if no condition before it held."),
+];
+
+/// The words in `@builtin(…)`, each with its type and meaning.
+pub const WGSL_BUILTIN_VALUES: [(&str, &str); 12] = [
+    (
+        "position",
+        "vec4f: a vertex's position in clip space; or a pixel's centre from the top left, its depth, and 1 / w.",
+    ),
+    ("vertex_index", "u32: the index of this vertex."),
+    ("instance_index", "u32: the index of this instance."),
+    ("front_facing", "bool: whether the triangle faces the camera."),
+    ("frag_depth", "f32: the depth to write, from 0 to 1, in place of the triangle's own."),
+    ("sample_index", "u32: the index of this sample in its pixel. Reading it runs the stage for every sample."),
+    ("sample_mask", "u32: a bit for each of the pixel's samples that the fragment covers."),
+    ("global_invocation_id", "vec3u: this invocation's position in the whole dispatch."),
+    ("local_invocation_id", "vec3u: this invocation's position in its workgroup."),
+    ("local_invocation_index", "u32: this invocation's position in its workgroup, as one number."),
+    ("workgroup_id", "vec3u: this workgroup's position in the dispatch."),
+    ("num_workgroups", "vec3u: the number of workgroups in the dispatch, along each axis."),
+];
+
 /// A word of HLSL, Metal or the other language, with GLSL's and WGSL's way to say it where that differs.
-const FOREIGN_WORDS: [(&str, &str, &str); 19] = [
+const FOREIGN_WORDS: [(&str, &str, &str); 24] = [
     ("lerp", "mix", "mix"),
     ("frac", "fract", "fract"),
     ("saturate", "clamp(x, 0.0, 1.0)", ""),
@@ -35,6 +76,11 @@ const FOREIGN_WORDS: [(&str, &str, &str); 19] = [
     ("texture", "", "textureSample"),
     ("textureLod", "", "textureSampleLevel"),
     ("texelFetch", "", "textureLoad"),
+    ("PI", "3.14159265", "3.14159265"),
+    ("M_PI", "3.14159265", "3.14159265"),
+    ("let", "float x = 1.0;", ""),
+    ("var", "float x = 1.0;", ""),
+    ("gl_FragCoord", "", "@builtin(position) p: vec4f"),
     ("asuint", "floatBitsToUint", "bitcast<u32>"),
     ("asfloat", "uintBitsToFloat", "bitcast<f32>"),
 ];

@@ -16,7 +16,13 @@ use rustc_hash::FxHashMap;
 pub use self::expressions::Call;
 pub use self::items::{Declaration, DeclarationKind, Import, Target, Use};
 use self::parser::Parser;
+use crate::comments::tokens_with_commented_code;
 use crate::{Language, Lexer, Token};
+
+/// C's directives in which a name may be that of a macro or a variable, and its others.
+const DIRECTIVES_WITH_CODE: [&str; 6] = ["define", "undef", "if", "ifdef", "ifndef", "elif"];
+const DIRECTIVES_WITH_WORDS: [&str; 9] =
+    ["include", "version", "extension", "pragma", "error", "warning", "line", "else", "endif"];
 
 /// Every range in it counts bytes of its own text.
 #[derive(Debug)]
@@ -43,18 +49,29 @@ impl Outline {
     pub fn new(source: impl Into<Arc<str>>, language: Language) -> Self {
         let source: Arc<str> = source.into();
         let tokens = Vec::from_iter(Lexer::new(&source, language));
+        Self::of_tokens(&source, &tokens, language, |directive| DIRECTIVES_WITH_CODE.contains(&directive))
+    }
+
+    /// For an editor. The names in `// @assert` and `// @default` comments and in a host's directives are uses too.
+    pub fn as_written(source: impl Into<Arc<str>>, language: Language) -> Self {
+        let source: Arc<str> = source.into();
+        let tokens = tokens_with_commented_code(&source, language);
+        Self::of_tokens(&source, &tokens, language, |directive| !DIRECTIVES_WITH_WORDS.contains(&directive))
+    }
+
+    fn of_tokens(source: &Arc<str>, tokens: &[Token], language: Language, has_code: fn(&str) -> bool) -> Self {
         let code: Vec<Token> = tokens.iter().filter(|token| token.directive.is_none()).copied().collect();
         let mut parser = Parser::new(&code, source.len());
         parser.run(if language == Language::Glsl { glsl::statement } else { wgsl::statement });
         let Parser { mut declarations, imports, unclosed, .. } = parser;
-        let includes = directives::read(&source, &tokens, &mut declarations);
-        let uses = uses::resolve(&source, &tokens, language, &declarations);
+        let includes = directives::read(source, tokens, &mut declarations);
+        let uses = uses::resolve(source, tokens, language, &declarations, has_code);
         let mut by_name = FxHashMap::<Box<str>, Vec<usize>>::default();
         for (index, declaration) in declarations.iter().enumerate().filter(|(_, it)| it.scope.is_none()) {
             by_name.entry(source[declaration.name.clone()].into()).or_default().push(index);
         }
         let words = tokens.iter().map(Token::range).collect();
-        Self { source, language, words, declarations, uses, includes, imports, unclosed, by_name }
+        Self { source: source.clone(), language, words, declarations, uses, includes, imports, unclosed, by_name }
     }
 
     pub fn source(&self) -> &Arc<str> {
@@ -121,7 +138,8 @@ impl Outline {
         self.named(name).find(|member| self.parent(member).is_some_and(|parent| self.text(&parent.name) == owner))
     }
 
-    fn named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Declaration> + use<'a> {
+    /// The globals and members of a name.
+    pub fn named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Declaration> + use<'a> {
         self.by_name.get(name).into_iter().flatten().map(|&index| &self.declarations[index])
     }
 

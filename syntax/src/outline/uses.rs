@@ -5,13 +5,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::items::{Declaration, DeclarationKind, Target, Use};
 use crate::{Language, Token};
 
-/// The directives in which a name may be that of a macro or a variable.
-const DIRECTIVES_WITH_CODE: [&str; 6] = ["define", "undef", "if", "ifdef", "ifndef", "elif"];
-
 /// The WGSL attributes whose arguments are fixed words or WESL's features, and never the user's names.
 const ATTRIBUTES_WITH_WORDS: [&str; 5] = ["builtin", "interpolate", "diagnostic", "if", "elif"];
 
-pub fn resolve(source: &str, tokens: &[Token], language: Language, declarations: &[Declaration]) -> Vec<Use> {
+/// `has_code` tells whether the names in a directive count.
+pub fn resolve(
+    source: &str,
+    tokens: &[Token],
+    language: Language,
+    declarations: &[Declaration],
+    has_code: fn(&str) -> bool,
+) -> Vec<Use> {
     let declared: FxHashSet<_> = declarations.iter().map(|declaration| declaration.name.start).collect();
     let locals = declarations.iter().enumerate().filter_map(|(index, it)| Some((it.scope.clone()?, index)));
     let mut locals = Vec::from_iter(locals);
@@ -37,7 +41,7 @@ pub fn resolve(source: &str, tokens: &[Token], language: Language, declarations:
         if has_fixed_words {
             skipped_until = index + fixed_words_length(&tokens[index..]);
         }
-        let is_code = token.directive.is_none_or(|name| DIRECTIVES_WITH_CODE.contains(&name));
+        let is_code = token.directive.is_none_or(has_code);
         let is_keyword = near(-1) == "@" || (near(-1) == "#" && token.directive == Some(token.text));
         if has_fixed_words || is_keyword || !is_code || declared.contains(&token.start) {
             continue;

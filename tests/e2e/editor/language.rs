@@ -36,6 +36,7 @@ fn hover_has_types_and_the_languages_own_words() {
         ("a.wesl", "fn f(a: vec3f) { let b‸ = normalize(a).xy * 2; }", "let b: vec2f"),
         ("a.wesl", "fn f() { let b‸ = package::lib::tint::colour(1); }", "let b: vec3f"),
         ("a.wesl", "import package::lib::tint::colour as c;\nfn f() { c‸(", "fn colour(k: f32) -> vec3f\n```\nWarm."),
+        ("a.wesl", "fn f(@builtin(front_‸facing) a: bool) {}", "faces the camera"),
         ("a.wesl", "const a = inverse‸Sqrt(", "fn inverseSqrt(x: F) -> F"),
     ] {
         let found = editor.ask("hover", name, text);
@@ -54,6 +55,8 @@ fn completion_goes_by_type_language_and_host() {
         ("a.frag", "void main() { ‸", &["mix", "vec3", "gl_FragCoord", "discard"], "iChannel0"),
         ("a.frag", "void mainImage(out vec4 o, vec2 p) { ‸", &["iChannel0", "p"], "reglow_color"),
         ("a.wesl", "fn f() { ‸", &["select", "vec3f"], "mod"),
+        ("a.wesl", "@‸", &["fragment", "location"], "mix"),
+        ("a.wesl", "fn f(@builtin(v‸", &["vertex_index"], "vertex"),
         ("a.wesl", "import package::‸", &["lib"], "mix"),
         ("a.wesl", "import package::lib::‸", &["tint", "unit"], "lib"),
         ("a.wesl", "import package::lib::tint;\nfn f() { tint::‸", &["colour"], "k"),
@@ -125,10 +128,22 @@ fn colours_have_swatches_and_directions_do_not() {
 #[test]
 fn a_suggested_name_is_a_quick_fix() {
     let project = project();
+    project.write("reglow.toml", "[[pass]]\neffect = \"a.frag\"");
     let mut editor = editor(&project);
-    let diagnostics = editor.write("a.wesl", "/* 🎨 */ const a = lerp(0.0, 1.0, 0.5);");
-    let params = json!({ "range": diagnostics[0]["range"], "context": { "diagnostics": diagnostics } });
-    let actions = editor.about("codeAction", "a.wesl", params)["result"].take();
-    let range = json!({ "start": { "line": 0, "character": 19 }, "end": { "line": 0, "character": 23 } });
-    assert_eq!(actions[0]["edit"]["changes"][editor.uri("a.wesl")], json!([{ "range": range, "newText": "mix" }]));
+    for (name, text, wrong, right) in [
+        ("a.wesl", "/* 🎨 */ const a = lerp(0.0, 1.0, 0.5);", "lerp", "mix"),
+        ("a.wesl", "struct S { alpha: f32 } fn f(s: S) { _ = s.alpah; }", "alpah", "alpha"),
+        ("a.wesl", "@fragmnet fn f() {}", "fragmnet", "fragment"),
+        ("a.frag", "void main() { gl_FragColor = vec4(frac(0.5)); }", "frac", "fract"),
+        ("a.frag", "uniform float u_tmie; void main() { gl_FragColor = vec4(u_tmie); }", "u_tmie", "u_time"),
+    ] {
+        let diagnostics = editor.write(name, text);
+        let params = json!({ "range": diagnostics[0]["range"], "context": { "diagnostics": diagnostics } });
+        let actions = editor.about("codeAction", name, params)["result"].take();
+        let position = |at: usize| json!({ "line": 0, "character": text[..at].encode_utf16().count() });
+        let edits = text.match_indices(wrong).map(|(at, _)| {
+            json!({ "range": { "start": position(at), "end": position(at + wrong.len()) }, "newText": right })
+        });
+        assert_eq!(actions[0]["edit"]["changes"][editor.uri(name)], Value::from_iter(edits), "{text}: {diagnostics:?}");
+    }
 }

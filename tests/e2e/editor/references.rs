@@ -42,10 +42,34 @@ const WESL: [(&str, &str); 3] = [
     ("lib/b.wesl", "import super::a::$;\nfn f() { $(); }"),
     ("main.wesl", "import package::lib::a::$ as g;\nfn name() { g(); package::lib::a::$(); }"),
 ];
+const FROM_A_KEY: [(&str, &str); 2] = [
+    ("reglow.toml", "[[pass]]\neffect = \"a.frag\"\nuniforms = { ‸$ = 1 }"),
+    ("a.frag", "uniform float $;\nvoid main() { gl_FragColor = vec4($); }"),
+];
+const IN_COMMENTS: [(&str, &str); 1] = [(
+    "a.wgsl",
+    "struct U { ‸$: f32 }\n// @default u.$ = 2\nvar<uniform> u: U;\nfn f(name: f32) { // name\n// @assert u.$ > name\n}",
+)];
+const LOCAL_IN_MACRO: [(&str, &str); 1] = [(
+    "a.frag",
+    "#define OWN sin($)\n#define SHARED name\nvoid f(float ‸$) { OWN; SHARED; }\nvoid g(float name) { SHARED; }",
+)];
+const MEMBER_IN_MACRO: [(&str, &str); 1] = [("a.frag", "struct S { int ‸$; };\n#define OF(s) s.$ + name")];
+const ISF: [(&str, &str); 2] = [
+    (
+        "a.fs",
+        r#"/*{ "INPUTS": [{ "NAME": "$", "LABEL": "name", "TYPE": "float" }] }*/
+           void main() { gl_FragColor = vec4(‸$); }"#,
+    ),
+    ("reglow.toml", "[[pass]]\neffect = \"a.fs\"\nuniforms.$ = 1"),
+];
+const DIRECTIVE: [(&str, &str); 1] =
+    [("a.glsl", "#iUniform float $ = 1.0\nvoid mainImage(out vec4 o, vec2 p) { o = vec4(‸$); }")];
 
 #[test]
 fn a_rename_reaches_every_use_and_nothing_else() {
-    for files in [&GLSL[..], &UNIFORM, &MEMBER, &WESL] {
+    let unusual = [&FROM_A_KEY[..], &IN_COMMENTS, &LOCAL_IN_MACRO, &MEMBER_IN_MACRO, &ISF, &DIRECTIVE];
+    for files in [&GLSL[..], &UNIFORM, &MEMBER, &WESL].into_iter().chain(unusual) {
         let (project, mut expected) = (Project::empty(), BTreeSet::new());
         for (name, text) in files {
             project.write(name, text.replace('‸', "").replace('$', "name"));
@@ -66,7 +90,7 @@ fn a_rename_reaches_every_use_and_nothing_else() {
             let starts = edits.as_array().unwrap().iter().map(|edit| &edit["range"]["start"]);
             starts.map(|it| (project.path(file), it["line"].as_u64().unwrap(), it["character"].as_u64().unwrap()))
         });
-        assert_eq!(BTreeSet::from_iter(found), expected);
+        assert_eq!(BTreeSet::from_iter(found), expected, "{text}");
         let params = json!({ "context": { "includeDeclaration": true } });
         assert_eq!(
             editor.ask_with("references", name, &text, params)["result"].as_array().unwrap().len(),
@@ -93,4 +117,25 @@ fn a_rename_that_would_change_the_shader_is_refused() {
         let response = editor.ask_with("rename", name, text, json!({ "newName": new_name }));
         assert!(response["error"]["message"].as_str().is_some_and(|it| it.contains(words)), "{text}: {response}");
     }
+}
+
+#[test]
+#[cfg(any(windows, target_os = "macos"))]
+fn an_include_in_another_case_is_the_open_file() {
+    let main = "#include \"LIB.glsl\"\nvoid main() { gl_FragColor = vec4(‸unsaved); }";
+    let project = Project::new(&[("a.frag", ""), ("lib.glsl", "")]);
+    let mut editor = Editor::new(&project);
+    editor.open_as("lib.glsl", "const float unsaved = 1.0;");
+    editor.open("a.frag");
+    assert_eq!(editor.ask("definition", "a.frag", main)[0]["uri"], editor.uri("lib.glsl"));
+    assert_eq!(editor.write("lib.glsl", "const float unsaved = nope;").len(), 1);
+}
+
+#[test]
+fn a_name_is_highlighted_in_its_own_scope() {
+    let project = Project::new(&[("a.frag", "")]);
+    let mut editor = Editor::new(&project);
+    editor.open("a.frag");
+    let found = editor.ask("documentHighlight", "a.frag", "int a;\nvoid f(int a) {\n‸a++; }");
+    assert_eq!(Vec::from_iter(found.as_array().unwrap().iter().map(|it| &it["range"]["start"]["line"])), [1, 2]);
 }

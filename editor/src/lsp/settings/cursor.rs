@@ -6,6 +6,7 @@ use lsp_types::{self as lsp, CompletionItemKind as Kind};
 use reglow_project::{BuiltEffect, effects};
 use reglow_protocol::{Builtin, Place, Program, short_name};
 use reglow_shaders::is_builtin;
+use reglow_syntax::{Language, Lexer};
 use strum::{EnumMessage, IntoEnumIterator};
 
 use super::items::{self, Item};
@@ -14,11 +15,19 @@ use crate::lsp::context::Context;
 use crate::lsp::diagnostics;
 use crate::lsp::documents::Document;
 use crate::lsp::files::entries;
-use crate::lsp::text::{self, completion};
+use crate::lsp::text::{self, LineIndex, completion};
 use crate::lsp::workspace::Checker;
 
 /// Keys whose strings are names and never paths.
 const NAME_KEYS: [&str; 7] = ["name", "parent", "nodes", "target", "depth", "buffer", "animation"];
+
+/// A uniform's name in a key.
+pub struct UniformKey {
+    pub range: lsp::Range,
+    /// The file that declares it, which need not be open, and the offset of the name there.
+    pub shader: Document,
+    pub declared_at: usize,
+}
 
 pub struct SettingsCursor<'a> {
     context: &'a Context,
@@ -86,6 +95,18 @@ impl<'a> SettingsCursor<'a> {
         Vec::from_iter(
             found.and_then(|(path, range)| Some(lsp::Location::new(self.context.documents.uri(&path)?, range))),
         )
+    }
+
+    pub fn uniform(&self) -> Option<UniformKey> {
+        let (item, (checker, place)) = (self.item.as_ref()?, self.declaration()?);
+        let mut words = Lexer::within(&self.document.text, item.range.clone(), Language::Glsl);
+        let word = words.find(|word| word.is_name() && (word.start..=word.end()).contains(&self.offset))?;
+        let path = checker.path(&place.file);
+        let text = self.context.documents.text(&path)?.into_owned();
+        let line = text::line(&text, text::offset(&text, diagnostics::range(&place).start));
+        let declared_at = Lexer::within(&text, line, Language::Glsl).find(|other| other.text == word.text)?.start;
+        let shader = Document { text, ..Document::new(self.context.documents.uri(&path)?)? };
+        Some(UniformKey { range: LineIndex::new(&self.document.text).range(word.range()), shader, declared_at })
     }
 
     /// In Markdown.

@@ -4,5 +4,5 @@ mod cursor;
 mod items;
 mod uniforms;
 
-pub use self::cursor::SettingsCursor;
+pub use self::cursor::{SettingsCursor, UniformKey};
 pub use self::uniforms::uniform_keys;

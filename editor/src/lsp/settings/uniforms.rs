@@ -5,12 +5,12 @@ use std::path::Path;
 
 use lsp_types as lsp;
 use reglow_config::PROJECT_FILE;
-use reglow_daemon::real_path;
 use reglow_project::{BuiltEffect, effects};
 use reglow_protocol::FileName;
 use reglow_syntax::{Language, Lexer};
 
 use super::items::{self, Item};
+use crate::identity::Identity;
 use crate::lsp::context::Context;
 use crate::lsp::text::LineIndex;
 
@@ -32,14 +32,14 @@ pub fn settings_files(effects: &[BuiltEffect]) -> BTreeSet<FileName> {
 
 /// Where project and effect files set the uniform or member `name`, which one of the `declaring` files declares.
 pub fn uniform_keys(context: &Context, name: &str, declaring: &[&Path]) -> Vec<lsp::Location> {
-    let declaring = Vec::from_iter(declaring.iter().map(|path| real_path(path)));
+    let declaring = Vec::from_iter(declaring.iter().map(|path| Identity::of(path)));
     let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
     for checker in context.workspace.checkers().filter(|_| !declaring.is_empty()) {
         let all = effects(checker.engine.graph());
         let has_it = |effect: &&BuiltEffect| {
             let mut names = effect.compiled.declarations.keys().chain(&effect.compiled.unused);
             let mut files = effect.compiled.program.stages().flat_map(|stage| &stage.source.files).map(|it| &it.name);
-            let is_declaring = |file: &FileName| declaring.iter().any(|identity| checker.is_name_of(file, identity));
+            let is_declaring = |file: &FileName| declaring.contains(&checker.identity(file));
             names.any(|full| full.split(['.', '[']).any(|part| part == name))
                 && (files.any(is_declaring) || effect.compiled.declarations.values().any(|it| is_declaring(&it.file)))
         };

@@ -20,10 +20,13 @@ pub fn completions(cursor: &ShaderCursor) -> Vec<lsp::CompletionItem> {
     let before = &cursor.document.text[..start];
     let mut items = match cursor.include() {
         Some(include) => include_paths(cursor, include),
+        None if let Some(words) = cursor.attribute_words() => {
+            words.iter().map(|&(word, meaning)| completion(word, Kind::KEYWORD, Some(meaning.into()))).collect()
+        }
         None if before.ends_with('.') => members(cursor, start),
         None if before.ends_with("::") => module_contents(cursor, before).unwrap_or_default(),
         // These characters call for completion only in the places above.
-        None if cursor.name.is_none() && before.ends_with(['"', '<', '/', ':']) => Vec::new(),
+        None if cursor.name.is_none() && before.ends_with(['"', '<', '/', ':', '@']) => Vec::new(),
         None => names(cursor, start),
     };
     let mut seen = FxHashSet::default();

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use lsp_types as lsp;
-use reglow_syntax::{DeclarationKind, Outline, Resolver, Symbol};
+use reglow_project::hosts::written_places;
+use reglow_syntax::{DeclarationKind, Language, Outline, Resolver, Symbol, WGSL_ATTRIBUTES, WGSL_BUILTIN_VALUES};
 
 use crate::lsp::context::Context;
 use crate::lsp::documents::Document;
@@ -42,6 +43,28 @@ impl<'a> ShaderCursor<'a> {
         self.name.as_ref().map(|name| self.resolver().resolve(0, name)).unwrap_or_default()
     }
 
+    /// After an `@` or in `@builtin(…)`, the only words that WGSL takes there, with their meanings.
+    pub fn attribute_words(&self) -> Option<&'static [(&'static str, &'static str)]> {
+        let start = self.name.as_ref().map_or(self.offset, |name| name.start);
+        let before = self.outline().words(&(0..start)).iter().rev().take(3).map(|word| self.outline().text(word));
+        match Vec::from_iter(before)[..] {
+            _ if self.outline().language != Language::Wgsl => None,
+            ["@", ..] => Some(&WGSL_ATTRIBUTES),
+            ["(", "builtin", "@"] => Some(&WGSL_BUILTIN_VALUES),
+            _ => None,
+        }
+    }
+
+    /// Where the user has written a declaration, as a file and bytes. A host may declare a name for a directive or a
+    /// header, and those places stand for it. A name that is the host's own has none.
+    pub fn declaring_places(&self, symbol: Symbol) -> Vec<(usize, Range<usize>)> {
+        let Some(file) = self.sources.file_under(symbol.file) else {
+            return vec![(symbol.file, self.resolver().declaration(symbol).name.clone())];
+        };
+        let places = written_places(self.resolver().outline(file).source(), self.resolver().name(symbol));
+        places.into_iter().map(|place| (file, place)).collect()
+    }
+
     /// The path of the include on the cursor's line.
     pub fn include(&self) -> Option<&Range<usize>> {
         let line = text::line(&self.document.text, self.offset);
@@ -62,9 +85,8 @@ impl<'a> ShaderCursor<'a> {
         if let Some(include) = self.include() {
             return start_of(self.sources.included(0, include));
         }
-        let locate =
-            |symbol: Symbol| self.locations(symbol.file, Some(self.resolver().declaration(symbol).name.clone()));
-        let found = Vec::from_iter(self.symbols().into_iter().flat_map(locate));
+        let places = self.symbols().into_iter().filter_map(|symbol| self.declaring_places(symbol).into_iter().next());
+        let found = Vec::from_iter(places.flat_map(|(file, name)| self.locations(file, Some(name))));
         match self.name.as_ref().and_then(|name| self.outline().import_path(name)) {
             Some(path) if found.is_empty() => {
                 start_of(self.resolver().files[0].modules.get(&self.outline().path_name(&path)).copied())

@@ -9,6 +9,9 @@ use super::{describe, supplied};
 pub fn hover(cursor: &ShaderCursor) -> Option<String> {
     let name = cursor.name.as_ref().filter(|_| cursor.include().is_none())?;
     let (resolver, word, language) = (cursor.resolver(), cursor.word(), cursor.outline().language);
+    if let Some(words) = cursor.attribute_words() {
+        return words.iter().find(|(known, _)| *known == word).map(|(_, meaning)| (*meaning).into());
+    }
     let fence = if language == Language::Wgsl { "wgsl" } else { "glsl" };
     let code = |code: &str, text: &str| format!("```{fence}\n{code}\n```\n{text}").trim_end().to_owned();
 

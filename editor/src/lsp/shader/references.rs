@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use lsp_types as lsp;
-use reglow_syntax::{DeclarationKind, Symbol, builtin, is_name, keywords, type_names};
+use reglow_syntax::{DeclarationKind, Symbol, Target, Type, builtin, is_name, keywords, type_names};
 
 use super::cursor::ShaderCursor;
 use crate::lsp::settings::uniform_keys;
@@ -12,6 +12,9 @@ use crate::lsp::text::LineIndex;
 
 /// Variables with one of these qualifiers are matched by name with those of the program's other stage.
 const SHARED_BY_STAGES: [&str; 5] = ["uniform", "varying", "in", "out", "storage"];
+
+/// These follow a `.` without any declaration: on an array, and on what `modf` and its kin return.
+const MEMBERS_OF_THE_LANGUAGES: [&str; 6] = ["length", "fract", "whole", "exp", "old_value", "exchanged"];
 
 struct Occurrences {
     /// All the declarations of the one thing: prototypes, overloads, and the same uniform in another stage.
@@ -44,14 +47,58 @@ fn find(cursor: &ShaderCursor) -> Occurrences {
         let found =
             Vec::from_iter(candidates.extract_if(.., |(.., targets)| targets.iter().any(|it| symbols.contains(it))));
         if found.is_empty() {
-            places.sort_by_key(|(file, name): &(usize, Range<usize>)| (*file, name.start));
-            return Occurrences { symbols, places };
+            break;
         }
         for (file, name, targets) in found {
             symbols.extend(targets);
             places.push((file, name));
         }
     }
+    let is_sole_member = is_sole_member(cursor, &symbols);
+    let is_meant = |(file, name, targets): &(usize, Range<usize>, Vec<Symbol>)| match resolver
+        .outline(*file)
+        .use_at(name.start)
+        .map(|it| it.target)
+    {
+        Some(Target::Member) => is_sole_member && targets.is_empty(),
+        Some(Target::Global) => is_local && is_captured(cursor, name, &symbols),
+        _ => false,
+    };
+    places.extend(candidates.into_iter().filter(is_meant).map(|(file, name, _)| (file, name)));
+    places.extend(symbols.iter().flat_map(|&symbol| cursor.declaring_places(symbol)));
+    places.sort_by_key(|(file, name)| (*file, name.start));
+    places.dedup();
+    Occurrences { symbols, places }
+}
+
+/// Whether the cursor's word can only be this member after a `.`. It then is, even where the type before the `.` is not
+/// known, as in a macro.
+fn is_sole_member(cursor: &ShaderCursor, symbols: &BTreeSet<Symbol>) -> bool {
+    let (resolver, word) = (cursor.resolver(), cursor.word());
+    let is_member = |&symbol: &Symbol| resolver.declaration(symbol).kind == DeclarationKind::Member;
+    let is_swizzle = |letters: &&str| word.len() <= 4 && word.chars().all(|letter| letters.contains(letter));
+    let mut namesakes = (0..resolver.files.len())
+        .flat_map(|file| resolver.outline(file).named(word).map(move |it| resolver.symbol(file, it)))
+        .filter(is_member);
+    symbols.iter().any(is_member)
+        && !MEMBERS_OF_THE_LANGUAGES.contains(&word)
+        && !Type::swizzle_letters(cursor.outline().language).iter().any(is_swizzle)
+        && namesakes.all(|symbol| symbols.contains(&symbol))
+}
+
+/// Whether a name stands in the text of a macro that is used only where that name is one of these locals.
+fn is_captured(cursor: &ShaderCursor, name: &Range<usize>, locals: &BTreeSet<Symbol>) -> bool {
+    let outline = cursor.outline();
+    let mut macros = outline.declarations.iter().filter(|it| it.kind == DeclarationKind::Macro);
+    let Some(owner) = macros.find(|it| it.whole.contains(&name.start)) else { return false };
+    let uses = Vec::from_iter(outline.uses.iter().filter(|it| outline.text(&it.name) == outline.text(&owner.name)));
+    let sees_local = |offset: usize| {
+        let local = outline.locals_at(offset).find(|local| outline.text(&local.name) == cursor.word());
+        local.is_some_and(|local| locals.contains(&cursor.resolver().symbol(0, local)))
+    };
+    // `#undef` names the macro without using it.
+    let mut uses = uses.iter().filter(|it| !outline.source()[..it.name.start].trim_end().ends_with("undef")).peekable();
+    uses.peek().is_some() && uses.all(|it| sees_local(it.name.start))
 }
 
 impl Occurrences {
@@ -67,9 +114,9 @@ impl Occurrences {
             declaration.scope.is_none()
                 && matches!(declaration.kind, DeclarationKind::Variable | DeclarationKind::Member)
         };
-        let declaring = Vec::from_iter(
-            self.symbols.iter().filter(may_be_set).filter_map(|it| cursor.sources.paths[it.file].as_deref()),
-        );
+        let files =
+            self.symbols.iter().filter(may_be_set).map(|it| cursor.sources.file_under(it.file).unwrap_or(it.file));
+        let declaring = Vec::from_iter(files.filter_map(|file| cursor.sources.paths[file].as_deref()));
         locations.extend(uniform_keys(cursor.context, cursor.word(), &declaring));
         locations
     }
@@ -84,12 +131,21 @@ pub fn references(cursor: &ShaderCursor, includes_declarations: bool) -> Vec<lsp
     found.locations(cursor)
 }
 
+/// The references in the cursor's own document.
+pub fn highlights(cursor: &ShaderCursor) -> Vec<lsp::DocumentHighlight> {
+    let lines = LineIndex::new(&cursor.document.text);
+    let own = find(cursor).places.into_iter().filter(|(file, _)| *file == 0);
+    own.map(|(_, name)| lsp::DocumentHighlight { range: lines.range(name), kind: None }).collect()
+}
+
 /// The name at the cursor, or why it cannot be renamed.
 pub fn renamed_range(cursor: &ShaderCursor) -> Result<lsp::Range, String> {
     let (name, word) = (cursor.name.clone().ok_or("there is no name here")?, cursor.word());
     let symbols = cursor.symbols();
-    let is_users =
-        |it: &Symbol| cursor.sources.paths[it.file].as_ref().is_some_and(|it| !cursor.context.cache.is_in_library(it));
+    let is_users = |&symbol: &Symbol| match &cursor.sources.paths[symbol.file] {
+        Some(path) => !cursor.context.cache.is_in_library(path),
+        None => !cursor.declaring_places(symbol).is_empty(),
+    };
     if symbols.is_empty() || !symbols.iter().all(is_users) {
         return Err(format!("`{word}` is not declared in your files, so it cannot be renamed"));
     }

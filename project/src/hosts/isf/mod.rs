@@ -22,7 +22,7 @@ const BUILTINS: [(&str, &str); 4] =
     [("RENDERSIZE", "resolution"), ("TIME", "time"), ("TIMEDELTA", "delta"), ("FRAMEINDEX", "frame")];
 
 /// The bytes of the JSON in the file's first block comment.
-fn header(text: &str) -> Option<Range<usize>> {
+pub(super) fn header(text: &str) -> Option<Range<usize>> {
     let start = text.find("/*")? + 2;
     let is_first = text[..start - 2].lines().all(|line| line.trim().is_empty() || line.trim().starts_with(['/', '#']));
     let end = start + text[start..].find("*/")?;

@@ -45,8 +45,22 @@ fn names() {
             ("float3 a;", &["4 <float3> cannot find the type `float3` (GLSL has no `float3`; did you mean `vec3`?)"]),
             ("uniform Lihgt sun;\nvoid main() {}", &["4 <Lihgt> cannot find the type `Lihgt`"]),
             ("float k;\nfloat k;\nvoid main() {}", &["5 <k> `k` is defined twice [first named here: k]"]),
-            ("float step;\nvoid main() { o = step; }", &["5 <=> mismatched types: expected `vec4`, found `float`"]),
-            ("struct S { float a; } s;\nvoid main() { o.x = s.b; }", &["5 <b> `b`: no such field in structure `s`"]),
+            (
+                "float step;\nvoid main() { o = step; }",
+                &["5 <=> mismatched types: expected `vec4`, found `float` (convert with `vec4(…)`)"],
+            ),
+            ("struct S { float a; } s;\nvoid main() { o.x = s.b; }", &["5 <b> `S` has no member `b` (it has `a`)"]),
+            (
+                "void main() { o.x = o.xy.z; }",
+                &["4 <z> `vec2` has no `.z` (use up to four letters from one of `xy`, `rg`, `st`)"],
+            ),
+            (
+                "void main() { o.x = u_time; }",
+                &[
+                    "4 <u_time> cannot find `u_time` in this scope (declare it as a uniform, and Reglow gives it its value)",
+                ],
+            ),
+            ("void main() { o.x = norm; }", &["4 <norm> cannot find `norm` in this scope"]),
         ],
     );
 }
@@ -96,13 +110,29 @@ fn types() {
     check(
         ES,
         &[
-            ("void main() { float x = 1; }", &["4 <=> mismatched types: expected `float`, found `int`"]),
+            (
+                "void main() { float x = 1; }",
+                &[
+                    "4 <=> mismatched types: expected `float`, found `int` (write `1.0` for `1`, or convert with `float(…)`)",
+                ],
+            ),
+            (
+                "void main() { o.x = o.y % 2.; }",
+                &["4 <%> cannot apply `%` to `float` and `float` (for floats, write `mod(x, y)`)"],
+            ),
+            (
+                "void main() { if (o.x) discard; }",
+                &["4 <if> a condition must be a `bool` (compare the value, as in `x != 0.0`)"],
+            ),
             (
                 "void main() { ivec2 a[2]; mat2x3 m = a; }",
                 &["4 <=> mismatched types: expected `mat2x3`, found `ivec2[2]`"],
             ),
             ("void main() { o = gl_FragCoord + vec2(1); }", &["4 <+> cannot apply `+` to `vec4` and `vec2`"]),
-            ("void main() { o = vec4(1, 2); }", &["4 <vec4> not enough data provided for construction"]),
+            (
+                "void main() { o = vec4(1, 2); }",
+                &["4 <vec4> cannot make a `vec4` from (int, int) (it needs 4 components, and these have 2)"],
+            ),
             ("uniform float k;\nvoid main() { k = 1.; }", &["5 <k> cannot assign to `k`: cannot modify a uniform"]),
         ],
     );
@@ -119,7 +149,10 @@ fn syntax() {
                 &["7 <void main> a `}` is missing before this [this `{` is still open: {]"],
             ),
             ("void main() { o = vec4(1 +); }", &["4 <)> unexpected `)`"]),
-            ("void main() { o = vec4(1);\n", &["4 <;> the file ends too early (a `}` or a `;` may be missing)"]),
+            (
+                "void main() { o = vec4(1);\n",
+                &["4 <;> the file ends too early (a `}` is missing) [this `{` is still open: {]"],
+            ),
             ("void main() { o = vec4(1) × 2.; }", &["4 <×> unexpected `×`"]),
             ("void main() { float input = 1.; }", &["4 <input> `input` is a reserved word in this version of GLSL"]),
         ],
@@ -134,7 +167,9 @@ fn dialects() {
             // The first dialect that is tried stops at the shift.
             (
                 "void main() { int i = 1 << 2;\n gl_FragColor = vec2(i); }",
-                &["2 <=> mismatched types: expected `vec4`, found `vec2`"],
+                &[
+                    "2 <=> mismatched types: expected `vec4`, found `vec2` (add the missing components, as in `vec4(v, 0.0, 0.0)`)",
+                ],
             ),
             (
                 "precision highp float; uniform lowp float k; void main() { gl_FragColor = vec4(nope); }",

@@ -1,5 +1,7 @@
 //! naga's errors, in the user's terms and at the user's places.
 
+mod advice;
+
 use std::error::Error;
 use std::ops::Range;
 
@@ -10,7 +12,7 @@ use naga::proc::ResolveContext;
 use naga::valid::{CallError, EntryPointError, ExpressionError, FunctionError, GlobalVariableError, ValidationError};
 use naga::{AddressSpace, Block, Expression, Function, Handle, Module, Span, Statement, Type, WithSpan};
 use reglow_protocol::Diagnostic;
-use reglow_syntax::{Language, MISSING_BRACE, Outline};
+use reglow_syntax::{Language, Outline};
 
 use crate::Expanded;
 
@@ -19,16 +21,10 @@ pub(super) fn unparsed(source: &Expanded, error: &ParseError, original: impl Fn(
     let mut labels = error.labels().filter_map(|(span, label)| Some((original(span).to_range()?, label)));
     let (message, mut notes) = (error.message(), Vec::from_iter(error.notes()));
     let (range, label) = labels.next().unwrap_or_default();
-    let outline = || Outline::new(source.text.as_str(), Language::Wgsl);
-    let may_lack_brace = message.starts_with("expected");
-    if let Some(error) = may_lack_brace.then(|| missing_brace(source, &outline(), range.start)).flatten() {
+    if let Some(error) = advice::reworded(source, message, range.clone()) {
         return error;
     }
-    let advice = match (label, source.text.get(range.clone())) {
-        ("unknown identifier", Some(name)) => outline().advice_for_unknown(name, range.start),
-        _ => (!message.contains(label)).then(|| label.into()),
-    };
-    notes.splice(..0, advice.as_deref());
+    notes.splice(..0, Some(label).filter(|label| !message.contains(label)));
 
     let mut diagnostic = source.error(range, message);
     diagnostic.trace.splice(..0, labels.map(|(range, label)| (label.to_owned(), source.place(range))));
@@ -36,11 +32,6 @@ pub(super) fn unparsed(source: &Expanded, error: &ParseError, original: impl Fn(
         hint: (!notes.is_empty()).then(|| notes.join("; ").replace("types; (", "types (").replace(":;", ":")),
         ..diagnostic
     }
-}
-
-fn missing_brace(source: &Expanded, outline: &Outline, error_at: usize) -> Option<Diagnostic> {
-    let (brace, next) = outline.missing_brace(error_at)?;
-    Some(source.error(next, MISSING_BRACE).with_trace("this `{` is still open", source.place(brace)))
 }
 
 pub(super) fn invalid(source: &Expanded, module: &Module, error: &WithSpan<ValidationError>) -> Diagnostic {
