@@ -7,7 +7,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::net::{Pinned, Variable};
-use crate::{Diagnostic, Knob, Lens, Numbers, ProgramId, Refusal};
+use crate::{Diagnostic, Knob, Lens, Numbers, Place, ProgramId, Refusal};
 
 /// Where a camera is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,4 +69,6 @@ pub enum Request {
     Pinned(Option<Arc<Pinned>>),
     /// Asks windows to paint a variable, whose file is named by its absolute path, or to show the picture again.
     Paint(Option<Variable>),
+    /// Asks editors to open a place in one of the project's files.
+    Reveal(Place),
 }

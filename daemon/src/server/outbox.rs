@@ -1,6 +1,7 @@
 //! What one client has yet to be sent. Newer parts replace older ones, so a stuck client costs no more than a snapshot.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::mem::discriminant;
 
 use parking_lot::Mutex;
 use reglow_protocol::net::{Change, Interest, PartId, Relayed, Update};
@@ -27,8 +28,8 @@ struct Waiting {
     changes: BTreeMap<PartId, Change>,
     early: VecDeque<Blob>,
     early_bytes: usize,
-    /// A client gets only one kind, so the newest replaces any other.
-    relayed: Option<Relayed>,
+    /// The newest of each kind.
+    relayed: Vec<Relayed>,
     answer: Option<Result<(), BadSetting>>,
 }
 
@@ -63,8 +64,10 @@ impl Outbox {
                 }
             }
             Parcel::Relayed(relayed) => match (relayed, self.interest) {
-                (Relayed::Pinned(..), Interest::Reports) | (Relayed::Paint(_), Interest::Everything) => {
-                    waiting.relayed = Some(relayed.clone());
+                (Relayed::Pinned(..) | Relayed::Reveal(_), Interest::Reports)
+                | (Relayed::Paint(_), Interest::Everything) => {
+                    waiting.relayed.retain(|older| discriminant(older) != discriminant(relayed));
+                    waiting.relayed.push(relayed.clone());
                 }
                 _ => return,
             },
@@ -101,7 +104,7 @@ impl Outbox {
         if let Some(answer) = waiting.answer.take() {
             return Some(Parcel::Answer(answer));
         }
-        if let Some(relayed) = waiting.relayed.take() {
+        if let Some(relayed) = waiting.relayed.pop() {
             return Some(Parcel::Relayed(relayed));
         }
         let blob = waiting.early.pop_front()?;

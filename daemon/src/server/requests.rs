@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use reglow_project::{Importer, Input, Scope, save_knobs};
-use reglow_protocol::net::{Change, Pinned, Relayed, Update, Variable};
+use reglow_protocol::net::{Change, Pinned, Relayed, Reveal, Update, Variable};
 use reglow_protocol::{Diagnostic, FileName, Place, Report, Request, Snapshot};
 
 use super::connection::{ClientId, Event};
@@ -83,6 +83,7 @@ impl Server {
             }
             Request::Pinned(pinned) => self.pin(id, pinned),
             Request::Paint(variable) => self.paint(variable),
+            Request::Reveal(place) => self.reveal(&place),
             _ if !is_viewer => {}
             Request::Trying(revision, programs) => self.quarantine.trying(revision, programs),
             Request::Survived(revision) => {
@@ -113,6 +114,15 @@ impl Server {
             *file = FileName::new(&source.strip_prefix(self.folder()).unwrap_or(&source).to_string_lossy());
         }
         self.broadcast(&Parcel::Relayed(Relayed::Paint(variable)));
+    }
+
+    /// Reglow's own shaders and a host's prelude have names, but no file that an editor could open.
+    fn reveal(&self, &Place { ref file, line, column, .. }: &Place) {
+        let (folder, path) = (crate::real_path(self.folder()), crate::real_path(&self.folder().join(file.as_str())));
+        if path.is_file() {
+            let reveal = Reveal { folder, path, line: line.max(1), column: column.max(1) };
+            self.broadcast(&Parcel::Relayed(Relayed::Reveal(reveal)));
+        }
     }
 
     pub(super) fn is_viewer(&self, process: u32) -> bool {

@@ -21,7 +21,7 @@ mod wire;
 pub use address::Address;
 pub use client::{Receiver, Sender, connect};
 pub use encoder::Encoder;
-pub use relay::{Pinned, PinnedFile, PinnedValue, Relayed, Variable};
+pub use relay::{Pinned, PinnedFile, PinnedValue, Relayed, Reveal, Variable};
 pub use update::{Change, Part, PartId, Update};
 use wire::Message;
 pub use wire::{GREETING, Hello, Interest, check_greeting, decode, frame, frame_length};

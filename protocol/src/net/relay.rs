@@ -13,6 +13,23 @@ pub enum Relayed {
     Pinned(#[serde(with = "crate::os_path")] PathBuf, Option<Arc<Pinned>>),
     /// For windows: the variable to paint in place of the picture, or `None` for the picture again.
     Paint(Option<Variable>),
+    /// For editors: a place that the user has clicked on in a window.
+    Reveal(Reveal),
+}
+
+/// A place for an editor to open.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reveal {
+    /// The project's folder, by which an editor can tell whether it is meant.
+    #[serde(with = "crate::os_path")]
+    pub folder: PathBuf,
+    /// Absolute.
+    #[serde(with = "crate::os_path")]
+    pub path: PathBuf,
+    /// From 1.
+    pub line: u32,
+    /// From 1, in characters.
+    pub column: u32,
 }
 
 /// A variable's last value on one line.

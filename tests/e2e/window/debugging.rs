@@ -100,6 +100,39 @@ fn a_variable_the_loop_turns_and_the_first_faults_are_painted() {
 }
 
 #[test]
+fn looking_at_a_paused_simulation_does_not_advance_it() {
+    let scene = "[[pass]]\neffect = \"count.wgsl\"\ndispatch = [1]\nuniforms = { n = { buffer = \"n\" } }\n\
+        [[pass]]\neffect = \"add.frag\"\ntarget = \"t\"\nuniforms = { t = { target = \"t\" } }\n\
+        [[pass]]\neffect = \"a.wgsl\"\nuniforms = { t = { target = \"t\" }, n = { buffer = \"n\" } }\n[buffer.n]\nbytes = 4\n";
+    let show = |blue: &str| {
+        format!(
+            "var t: texture_2d<f32>; var<storage> n: f32; var<uniform> k: f32;
+            @fragment fn fs() -> @location(0) vec4f {{ return vec4f(textureLoad(t, vec2(0), 0).r, n, {blue}, 1); }}"
+        )
+    };
+    let project = Project::new(&[
+        ("reglow.toml", scene),
+        ("count.wgsl", "var<storage, read_write> n: f32; @compute @workgroup_size(1) fn count() { n += 0.2; }"),
+        ("add.frag", &shader("uniform sampler2D t;", "texture2D(t, p).rgb + 0.2")),
+        ("a.wgsl", &show("0")),
+    ]);
+    let window = open(&project, &["watch", "--no-ui"]);
+    let hands = Hands::on(&window.screen);
+    window.shows(YELLOW);
+    hands.write(" r.");
+    window.shows([102, 102, 0]);
+    hands.drag(Button::Left, CENTRE, [60, 180]);
+    hands.write("xvv");
+    hands.resize([400, 300]);
+    project.write("a.wgsl", show("max(k, 0.4)"));
+    window.shows([102, 102, 102]);
+    project.succeed(&["set", "k", "1"]);
+    window.shows([102, 102, 255]);
+    hands.write("..");
+    window.shows([204, 204, 255]);
+}
+
+#[test]
 fn the_zoom_shows_single_pixels() {
     let project =
         Project::new(&[("reglow.toml", ONE_PASS), ("a.frag", &shader("", "floor(gl_FragCoord.x) == 240.0, 1.0, 0.0"))]);
@@ -114,4 +147,37 @@ fn the_zoom_shows_single_pixels() {
     until(&window, "a pan", |picture| picture.pixels[100] == YELLOW);
     hands.write("zz");
     until(&window, "the plain picture", |picture| yellow(picture) == 1);
+}
+
+#[test]
+fn the_card_chooses_a_turn_and_paints_a_value() {
+    let project = Project::new(&[("reglow.toml", ONE_PASS), ("a.frag", LOOP)]);
+    let (window, editor) = open_with_listener(&project, &["watch"]);
+    let hands = Hands::on(&window.screen);
+    hands.point([100, 300]);
+    hands.write("x");
+    until(&window, "the values", |picture| has_card(picture, 0.975, 0.45));
+    hands.click(Button::Left, [238, 105]);
+    editor.hears(Some(("pixel 100,300", &["0.25"])));
+    hands.click(Button::Left, [400, 145]);
+    until(&window, "a plot", |picture| has_card(picture, 0.975, 0.68));
+    hands.click(Button::Left, [220, 192]);
+    window.shows_at(0.3, 0.6, [128; 3]);
+}
+
+#[test]
+fn a_click_on_an_error_tells_editors_its_place() {
+    use reglow_protocol::net::{Address, Interest, Relayed, connect};
+    let (project, (sender, relayed)) = (Project::with_include(GREEN), std::sync::mpsc::channel());
+    let window = open(&project, &["watch", "--socket", "../own.sock"]);
+    let (_requests, mut snapshots) = connect(&Address::at(&project.path("../own.sock")), Interest::Reports).unwrap();
+    snapshots.on_relayed(move |it| _ = sender.send(it));
+    snapshots.next_snapshot().unwrap();
+    std::thread::spawn(move || while snapshots.next_snapshot().is_ok() {});
+    project.write(COLOUR_FILE, "\nfn colour() -> vec3f { return oops; }\n");
+    until(&window, "the error", |picture| has_card(picture, 0.5, 0.965));
+    Hands::on(&window.screen).click(Button::Left, [100, 325]);
+    let first = eventually(|| relayed.try_recv().map_err(|error| error.to_string()));
+    let Relayed::Reveal(place) = first else { panic!("no place came") };
+    assert_eq!((place.path, place.line, place.column), (project.path(COLOUR_FILE).canonicalize().unwrap(), 2, 31));
 }

@@ -100,3 +100,34 @@ fn the_output_never_replaces_an_image_that_is_shown() {
     watch.says("in.png");
     assert_eq!(std::fs::read(project.path("in.png")).unwrap(), photo);
 }
+
+#[test]
+fn a_pass_can_be_removed_while_a_later_one_is_broken() {
+    let last = "[[pass]]\neffect = \"a.frag\"\nuniforms = { blue = 0.0 }\n";
+    let project = Project::new(&[
+        ("reglow.toml", &format!("[[pass]]\neffect = \"red.frag\"\n{last}")),
+        ("red.frag", &shader("", "1.0, 0.0, 0.0")),
+        ("a.frag", &shader("uniform float blue;", "0.0, 1.0, blue")),
+    ]);
+    let mut window = open(&project, &["watch", "--no-ui"]);
+    for (file, text) in [("a.frag", "oops"), ("reglow.toml", last), ("reglow.toml", &last.replace("0.0", "\"x\""))] {
+        project.write(file, text);
+        assert_ne!(window.process.presented().errors(), []);
+        window.shows(GREEN);
+    }
+    project.write("reglow.toml", last.replace("0.0", "1.0"));
+    window.shows([0, 255, 255]);
+}
+
+#[test]
+fn a_loose_shaders_value_is_saved_into_its_initialiser() {
+    let text = shader("uniform float k = 0.0;", "k, 1.0, 0.0");
+    let project = Project::new(&[("a.frag", &text)]);
+    let mut window = open(&project, &["watch", "a.frag", "--no-ui"]);
+    project.succeed(&["set", "k", "1"]);
+    window.shows(YELLOW);
+    Hands::on(&window.screen).press(&[hands::CONTROL, 's']);
+    assert_eq!(window.process.presented().errors(), []);
+    assert_eq!(project.read("a.frag"), text.replace("k = 0.0", "k = 1.0"));
+    window.shows(YELLOW);
+}

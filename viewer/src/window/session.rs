@@ -1,9 +1,10 @@
 //! The running scene, and all that the keys and the panel can do to it.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use glam::{UVec2, Vec2};
-use reglow_debug::Paint;
+use reglow_debug::{Paint, Trace};
 use reglow_protocol::{Camera, Eye, Knob, LiveInput, Numbers, PassId, Request};
 
 use super::action::SceneAction;
@@ -27,6 +28,9 @@ pub const SPEEDS: std::ops::RangeInclusive<f64> = 1.0 / 64.0..=64.0;
 /// The sizes that the keys and the panel offer for the scene, as shares of the window's.
 pub const SCALES: [f32; 4] = [1.0, 0.5, 0.25, 0.125];
 
+/// How many presses of the key for one step are remembered while a slow frame is being drawn.
+const MOST_WANTED_STEPS: u32 = 8;
+
 pub struct Session {
     pub live: Live,
     pub look: Look,
@@ -48,6 +52,10 @@ pub struct Session {
     pub pointer: Option<Vec2>,
     /// The scene's size, as a share of the window's.
     pub scale: f32,
+    /// The steps that have been asked for and not begun. Each waits for the one before it, so that a simulation skips none.
+    wanted_steps: u32,
+    /// The number of the last step that was drawn whole.
+    drawn_step: Option<u64>,
     window: [u32; 2],
     settings: Settings,
 }
@@ -76,6 +84,8 @@ impl Session {
             remark: None,
             pointer: None,
             scale: options.scale,
+            wanted_steps: 0,
+            drawn_step: None,
             window,
             settings,
         })
@@ -104,7 +114,7 @@ impl Session {
     }
 
     pub fn wants_frame(&self) -> bool {
-        self.is_dirty || self.live.player.is_moving()
+        self.is_dirty || self.wanted_steps > 0 || self.live.player.is_moving()
     }
 
     /// Whether frames are so slow that each is drawn in bands, apart from the window's own frames.
@@ -157,6 +167,11 @@ impl Session {
 
     pub fn toggle_paint(&mut self, paint: Paint) {
         self.paint(Some(paint).filter(|paint| Some(paint) != self.live.player.debugger.paint.as_ref()));
+    }
+
+    /// The pinned pixel's latest trace.
+    pub fn trace(&self) -> Option<Arc<Trace>> {
+        self.live.player.debugger.trace()?.clone().ok()
     }
 
     /// Tells editors of the pinned values. If that has to wait, returns when to call again.
@@ -238,12 +253,11 @@ impl Session {
                 // The step on the screen was drawn with no way back, so the scene stops at the next one.
                 player.clock.tick();
                 player.clock.set_paused(!player.clock.paused);
-                self.is_dirty = true;
+                (self.wanted_steps, self.is_dirty) = (0, true);
             }
             SceneAction::Step => {
                 player.clock.set_paused(true);
-                player.clock.step();
-                self.is_dirty = true;
+                self.wanted_steps = MOST_WANTED_STEPS.min(self.wanted_steps + 1);
             }
             SceneAction::Skip(seconds) => self.seek(time + seconds),
             SceneAction::Hasten(factor) => {
@@ -254,7 +268,7 @@ impl Session {
             SceneAction::Restart => {
                 player.restart();
                 self.earlier.restart();
-                self.is_dirty = true;
+                (self.wanted_steps, self.drawn_step, self.is_dirty) = (0, None, true);
             }
             SceneAction::FrameAll => {
                 if let Some(bounds) = Pose::new(&plan.snapshot, time).bounds() {
@@ -301,9 +315,12 @@ impl Session {
         let is_asked = self.pin.is_some() || self.live.player.debugger.paint.is_some();
         self.has_new_answers |= is_asked && (self.wants_frame() || self.live.player.is_halfway());
         if self.live.player.is_halfway() {
-            return self.live.draw(None);
-        }
-        if self.wants_frame() {
+            self.live.draw(None);
+        } else if self.wants_frame() {
+            if self.wanted_steps > 0 && self.drawn_step == Some(self.live.player.clock.frame) {
+                self.wanted_steps -= 1;
+                self.live.player.clock.step();
+            }
             self.live.player.tick();
             // Any other hand on the camera ends the ride.
             self.ridden = self.ridden.filter(|(_, eye)| *eye == self.live.player.camera.eye);
@@ -316,6 +333,9 @@ impl Session {
             let queries = self.timer.begin(&self.live.player);
             self.live.draw(queries.as_ref());
             self.is_dirty = false;
+        }
+        if !self.live.player.is_halfway() {
+            self.drawn_step = Some(self.live.player.clock.frame);
         }
     }
 

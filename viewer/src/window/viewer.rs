@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use reglow_protocol::{Bookmark, Knob, Presented, Request};
@@ -94,9 +95,14 @@ impl Viewer {
         let is_seen = self.display.next_frame().is_some();
         let is_wanted = session.live.player.is_halfway() || session.is_dirty || is_seen && session.wants_frame();
         if session.is_in_bands() && is_wanted && session.live.is_idle() {
+            let traced = session.trace();
             session.draw();
             if !session.live.player.is_halfway() {
                 return self.frame(Occasion::LastBand);
+            }
+            // A trace is taken before its pass's first band, and need not wait for the others.
+            if session.trace().as_ref().map(Arc::as_ptr) != traced.as_ref().map(Arc::as_ptr) {
+                self.overlay.iter_mut().for_each(Overlay::repaint);
             }
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use egui::{Align2, Ui};
+use egui::{Align2, Rect, Ui};
 
 use super::panel::Panel;
 use super::status::{self, Status};
@@ -21,6 +21,9 @@ const LINGER: Duration = Duration::from_millis(1500);
 /// errors in two lines.
 const SMALL: [f32; 2] = [460.0, 320.0];
 const COLUMN_WIDTH: f32 = 196.0;
+
+/// The least width in which the signs can be read.
+const SIGNS_WIDTH: f32 = 170.0;
 
 #[derive(Default)]
 pub struct Layout {
@@ -92,7 +95,7 @@ impl Layout {
         } else if self.shows_panel {
             room.max.y = self.transport.show(ui, room, session, actions).min.y - GAP;
             room.max.x = self.panel.show(ui, room, session, actions).min.x - GAP;
-        } else if is_recent(ui, self.pointed, LINGER) {
+        } else if session.pin.is_none() && is_recent(ui, self.pointed, LINGER) {
             float(ui, "opener", room, Align2::RIGHT_TOP, |ui| {
                 if style::card().inner_margin(2).show(ui, |ui| icon(ui, Icon::Sliders)).inner.clicked() {
                     actions.push(Action::Overlay(OverlayAction::Panel));
@@ -101,16 +104,26 @@ impl Layout {
         }
         session.table.take_if(|_| !(self.shows_panel && self.panel.is_inspecting()));
         session.set_timing(self.shows_panel && self.panel.is_inspecting());
-        room.min.y = self.status.show(ui, room, session, self.shows_panel, actions).max.y + GAP;
+        // Signs come and go, and would push the pin's card about. So they stand beside it if there is room.
+        let card = trace::column(ui, room, session);
+        let beside = card.map(|card| match card.min > room.min.x {
+            true => room.with_max_x(card.min - GAP),
+            false => room.with_min_x(card.max + GAP),
+        });
+        let (beside, top) = (beside.filter(|beside| beside.width() >= SIGNS_WIDTH), room.min.y);
+        room.min.y = self.status.show(ui, beside.unwrap_or(room), session, self.shows_panel, actions).max.y + GAP;
         if self.shows_problems && self.are_problems_brief {
-            room.max.y = problems::show_brief(ui, room, &report.diagnostics, actions).min.y - GAP;
+            room.max.y = problems::show_brief(ui, room, &report.diagnostics, &session.live).min.y - GAP;
         } else if self.shows_problems {
-            room.max.y = problems::show(ui, room, &report.diagnostics).min.y - GAP;
+            room.max.y = problems::show(ui, room, &report.diagnostics, &session.live).min.y - GAP;
         }
         if let Some(legend) = legend::show(ui, room, session) {
             room.max.y = legend.min.y - GAP;
         }
-        trace::show(ui, room, session, actions);
+        if let Some(card) = card {
+            let top = if beside.is_some() { top } else { room.min.y };
+            trace::show(ui, Rect::from_x_y_ranges(card, top..=room.max.y), session, actions);
+        }
         if let Some(texel) = &self.texel {
             markers::texel(ui, texel);
         }

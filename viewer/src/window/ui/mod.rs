@@ -9,6 +9,7 @@ mod help;
 mod inspector;
 mod layout;
 mod legend;
+mod link;
 mod markers;
 mod painter;
 mod panel;

@@ -6,9 +6,10 @@ use egui::{
 };
 use reglow_protocol::{Diagnostic, Place};
 
+use super::link;
 use super::style::{self, CARD_EDGES, ERROR, FAINT, NOTE, TEXT, WARNING, WELL};
 use super::widgets::float;
-use crate::window::action::{Action, OverlayAction};
+use crate::live::Live;
 
 const WIDEST: f32 = 720.0;
 
@@ -19,7 +20,7 @@ const MOST: usize = 30;
 const MOST_CHARACTERS: usize = 600;
 
 /// Returns the space that it took.
-pub fn show(ui: &Ui, room: Rect, diagnostics: &[Diagnostic]) -> Rect {
+pub fn show(ui: &Ui, room: Rect, diagnostics: &[Diagnostic], live: &Live) -> Rect {
     let errors_first =
         [true, false].into_iter().flat_map(|wanted| diagnostics.iter().filter(move |it| it.is_error() == wanted));
     // Half of the picture stays in sight, unless the window is small.
@@ -32,7 +33,7 @@ pub fn show(ui: &Ui, room: Rect, diagnostics: &[Diagnostic]) -> Rect {
                     if index > 0 {
                         ui.separator();
                     }
-                    entry(ui, diagnostic);
+                    link::around(ui, &diagnostic.place, live, |ui| entry(ui, diagnostic, live));
                 }
                 if diagnostics.len() > MOST {
                     ui.weak(format!("and {} more", diagnostics.len() - MOST));
@@ -43,7 +44,7 @@ pub fn show(ui: &Ui, room: Rect, diagnostics: &[Diagnostic]) -> Rect {
 }
 
 /// The first error's place and message, in a strip of at most two lines. Returns the space that it took.
-pub fn show_brief(ui: &Ui, room: Rect, diagnostics: &[Diagnostic], actions: &mut Vec<Action>) -> Rect {
+pub fn show_brief(ui: &Ui, room: Rect, diagnostics: &[Diagnostic], live: &Live) -> Rect {
     float(ui, "first problem", room, Align2::LEFT_BOTTOM, |ui| {
         let Some(error) = diagnostics.iter().find(|it| it.is_error()) else { return };
         let (font, mut job) = (TextStyle::Small.resolve(ui.style()), LayoutJob::default());
@@ -51,9 +52,7 @@ pub fn show_brief(ui: &Ui, room: Rect, diagnostics: &[Diagnostic], actions: &mut
         job.append(&message(error), 6.0, TextFormat::simple(font, Color32::WHITE));
         job.wrap.max_rows = 2;
         style::card().inner_margin(Margin::symmetric(8, 3)).show(ui, |ui| {
-            if ui.add(Label::new(job).wrap().sense(Sense::click())).on_hover_text("Show it all (E)").clicked() {
-                actions.push(Action::Overlay(OverlayAction::Problems));
-            }
+            link::to(&error.place, live, ui.add(Label::new(job).wrap().sense(Sense::click())));
         });
     })
 }
@@ -62,13 +61,13 @@ fn message(diagnostic: &Diagnostic) -> String {
     diagnostic.message.chars().take(MOST_CHARACTERS).collect()
 }
 
-fn entry(ui: &mut Ui, diagnostic: &Diagnostic) {
+fn entry(ui: &mut Ui, diagnostic: &Diagnostic, live: &Live) {
     let color = if diagnostic.is_error() { ERROR } else { WARNING };
     ui.label(RichText::new(position(&diagnostic.place)).monospace().color(color));
     ui.label(RichText::new(message(diagnostic)).color(Color32::WHITE));
     snippet(ui, &diagnostic.place, color);
     for (label, place) in &diagnostic.trace {
-        ui.weak(format!("{}  {label}", position(place)));
+        link::around(ui, place, live, |ui| drop(ui.weak(format!("{}  {label}", position(place)))));
     }
     if let Some(hint) = &diagnostic.hint {
         ui.colored_label(NOTE, format!("hint: {hint}"));

@@ -1,11 +1,13 @@
 //! The card of the pinned pixel: its values by source line, with a control for each loop.
 
-use egui::{Align2, Button, Color32, ComboBox, DragValue, Rect, RichText, Slider, Ui};
+use egui::style::ScrollAnimation;
+use egui::{Align, Align2, Button, Color32, ComboBox, DragValue, Id, Rangef, Rect, RichText, Slider, Ui, vec2};
 use reglow_debug::{Annotation, LoopTurns, Paint, Pin, SourceLine, Value};
 
 use super::style::{self, ACCENT, CARD_EDGES, ERROR, FAINT, GAP, ROW, TEXT, WARNING};
 use super::widgets::{Icon, cell, float, icon, row, rows, swatch};
-use super::{markers, plot};
+use super::{link, markers, plot};
+use crate::live::Live;
 use crate::window::action::{Action, SceneAction};
 use crate::window::inspect::pin::{PinnedPixel, Reading, Spot};
 use crate::window::session::Session;
@@ -15,6 +17,9 @@ const SHARE: f32 = 0.58;
 const WIDTHS: [f32; 2] = [260.0, 680.0];
 const NUMBER_WIDTH: f32 = 28.0;
 
+/// A narrower row leaves out the code, which then shows when the pointer is on its line's number.
+const WIDTH_WITH_CODE: f32 = 340.0;
+
 enum Entry<'a> {
     File(&'a str),
     Loop(LoopTurns),
@@ -23,34 +28,40 @@ enum Entry<'a> {
     Fault(SourceLine),
 }
 
+/// The left and right of the card, if there is a pin. It keeps out of the pin's way.
+pub fn column(ui: &Ui, room: Rect, session: &Session) -> Option<Rangef> {
+    session.pin.as_ref()?;
+    let pin = markers::pin_rect(ui, session).map_or(f32::INFINITY, |pin| pin.center().x);
+    let free = (pin - room.min.x).max(room.max.x - pin) - 2.0 * GAP;
+    let width = (ui.ctx().content_rect().width() * SHARE).min(free).clamp(WIDTHS[0], WIDTHS[1]);
+    let width = width.min(room.width()).round();
+    let left = if pin < room.center().x { room.max.x - width } else { room.min.x };
+    Some(Rangef::new(left, left + width))
+}
+
 pub fn show(ui: &Ui, room: Rect, session: &mut Session, actions: &mut Vec<Action>) {
-    if session.pin.is_none() {
-        return;
-    }
-    let width = (ui.ctx().content_rect().width() * SHARE).clamp(WIDTHS[0], WIDTHS[1]).min(room.width()).round();
-    // It keeps out of the pin's way.
-    let is_pin_left = markers::pin_rect(ui, session).is_some_and(|pin| pin.center().x < room.center().x);
-    float(ui, "trace", room, if is_pin_left { Align2::RIGHT_TOP } else { Align2::LEFT_TOP }, |ui| {
+    float(ui, "trace", room, Align2::LEFT_TOP, |ui| {
         style::card().show(ui, |ui| {
-            ui.set_width((width - CARD_EDGES).max(2.0 * ROW));
+            ui.set_width((room.width() - CARD_EDGES).max(2.0 * ROW));
             row(ui, |ui| heading(ui, session, actions));
-            let player = &session.live.player;
+            let (live, player) = (&session.live, &session.live.player);
             let Some(pin) = &mut session.pin else { return };
             let Some(reading) = pin.reading(player) else {
                 let reason = player.debugger.trace().and_then(|answer| answer.as_ref().err());
                 ui.colored_label(reason.map_or(FAINT, |_| WARNING), reason.map_or("Compiling…", String::as_str));
                 return;
             };
-            summary(ui, &reading);
+            summary(ui, &reading, live);
             ui.separator();
             let selected = reading.annotations.iter().find(|it| pin.selected.as_ref() == Some(&key(&reading, it)));
             let footer = selected.map_or(0.0, |_| ROW + plot::HEIGHT + 3.0 * GAP);
             let entries = entries(&reading);
             ui.spacing_mut().item_spacing.y = 0.0;
             rows(ui, "trace", entries.len(), ui.available_height() - footer, |ui, range| {
+                scroll_to_new_fault(ui, &reading, &entries, range.start);
                 for index in range {
                     let is_first = index == 0 || line_of(&entries[index - 1]) != line_of(&entries[index]);
-                    row(ui, |ui| entry(ui, pin, &reading, &entries[index], is_first));
+                    row(ui, |ui| entry(ui, pin, &reading, &entries[index], is_first, live));
                 }
             });
             ui.spacing_mut().item_spacing.y = 4.0;
@@ -60,6 +71,20 @@ pub fn show(ui: &Ui, room: Rect, session: &mut Session, actions: &mut Vec<Action
             }
         });
     });
+}
+
+/// `first` is the index of the entry at the top of `ui`.
+fn scroll_to_new_fault(ui: &Ui, reading: &Reading, entries: &[Entry], first: usize) {
+    let fault = reading.trace.first_fault().map(|fault| fault.line);
+    let before = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(Id::unique("fault")), fault));
+    if fault.is_some()
+        && fault != before
+        && let Some(index) = entries.iter().position(|entry| line_of(entry) == fault)
+    {
+        let corner = ui.max_rect().min + vec2(0.0, (index as f32 - first as f32) * ROW);
+        let row = Rect::from_min_size(corner, vec2(ROW, ROW));
+        ui.scroll_to_rect_animation(row, Some(Align::Center), ScrollAnimation::none());
+    }
 }
 
 /// The pass and the coordinates, both of which can be changed.
@@ -93,14 +118,16 @@ fn heading(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
     }
 }
 
-fn summary(ui: &mut Ui, Reading { trace, .. }: &Reading) {
+fn summary(ui: &mut Ui, Reading { trace, .. }: &Reading, live: &Live) {
     if trace.is_discarded() {
         ui.weak("The fragment was discarded.");
     } else if let Some(output) = trace.output() {
         row(ui, |ui| value(ui, "output", &output, TEXT));
     }
     if let Some(fault) = trace.first_fault() {
-        ui.colored_label(ERROR, format!("{}:{}: {}", trace.file(fault.line).name, fault.line.number, fault.message));
+        let place = trace.place(fault.line);
+        let text = format!("{}:{}: {}", place.file, place.line, fault.message);
+        link::around(ui, &place, live, |ui| drop(ui.colored_label(ERROR, text)));
     }
     if trace.is_truncated() {
         ui.colored_label(WARNING, format!("The trace was cut after {} steps.", trace.steps().len()));
@@ -139,7 +166,7 @@ fn key(reading: &Reading, annotation: &Annotation) -> (reglow_protocol::FileName
 }
 
 /// The code is shown only beside the first of a line's entries.
-fn entry(ui: &mut Ui, pin: &mut PinnedPixel, reading: &Reading, entry: &Entry, is_first: bool) {
+fn entry(ui: &mut Ui, pin: &mut PinnedPixel, reading: &Reading, entry: &Entry, is_first: bool, live: &Live) {
     let whole = ui.max_rect();
     if let Entry::Value(annotation) = entry {
         let (key, is_pointed) = (key(reading, annotation), ui.rect_contains_pointer(whole));
@@ -158,14 +185,13 @@ fn entry(ui: &mut Ui, pin: &mut PinnedPixel, reading: &Reading, entry: &Entry, i
     }
     if let Some(line) = line_of(entry) {
         let is_fault = reading.trace.first_fault().is_some_and(|fault| fault.line == line);
-        let (number, code) =
-            if is_first { (line.number.to_string(), reading.trace.place(line).text) } else { Default::default() };
-        cell(ui, NUMBER_WIDTH, RichText::new(number).monospace().color(if is_fault { ERROR } else { FAINT }));
-        cell(
-            ui,
-            (ui.available_width() * 0.5).round(),
-            RichText::new(code.trim()).monospace().color(if is_fault { ERROR } else { FAINT }),
-        );
+        let (place, color) = (reading.trace.place(line), if is_fault { ERROR } else { FAINT });
+        let text = |text: &str| RichText::new(if is_first { text } else { "" }).monospace().color(color);
+        let number = cell(ui, NUMBER_WIDTH, text(&line.number.to_string()));
+        link::to(&place, live, number.on_hover_text(place.text.trim()));
+        if whole.width() >= WIDTH_WITH_CODE {
+            cell(ui, (ui.available_width() * 0.5).round(), text(place.text.trim()));
+        }
     }
     match *entry {
         Entry::File(name) => drop(cell(ui, whole.width(), name)),
