@@ -1,5 +1,6 @@
 //! Small changes of a module that many rewrites make.
 
+use std::mem::discriminant;
 use std::num::NonZeroU32;
 
 use naga::proc::TypeResolution;
@@ -72,31 +73,40 @@ pub(crate) fn add_words(module: &mut Module, binding: ResourceBinding, count: us
 }
 
 /// Adds a private variable that is always false, though no driver can tell: it says whether one of the stage's built-in
-/// inputs has all its bits set.
+/// inputs has a value that it never reaches.
 pub(crate) fn add_opaque_false(module: &mut Module) -> Handle<GlobalVariable> {
-    let input = match module.entry_points[0].stage {
-        ShaderStage::Vertex => BuiltIn::InstanceIndex,
-        ShaderStage::Fragment => BuiltIn::SampleMask,
-        _ => BuiltIn::LocalInvocationIndex,
+    let word = TypeInner::Scalar(Scalar::U32);
+    let (input, ty) = match module.entry_points[0].stage {
+        ShaderStage::Vertex => (BuiltIn::InstanceIndex, word),
+        // The sample mask is a word too, but naga writes invalid SPIR-V for it.
+        ShaderStage::Fragment => {
+            (BuiltIn::Position { invariant: false }, TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::F32 })
+        }
+        _ => (BuiltIn::LocalInvocationIndex, word),
     };
-    let (word, truth) = (scalar_type(module, Scalar::U32), scalar_type(module, Scalar::BOOL));
+    let (ty, truth) = (type_handle(module, TypeResolution::Value(ty)), scalar_type(module, Scalar::BOOL));
     let flag = add_global(module, AddressSpace::Private, None, truth);
 
-    let (binding, arguments) = (Some(Binding::BuiltIn(input)), &mut module.entry_points[0].function.arguments);
+    let is_input = |binding: &Option<Binding>| matches!(binding, Some(Binding::BuiltIn(it)) if discriminant(it) == discriminant(&input));
+    let arguments = &mut module.entry_points[0].function.arguments;
     let declared = (0..).zip(&*arguments).find_map(|(index, argument)| match &module.types[argument.ty].inner {
         TypeInner::Struct { members, .. } => {
-            members.iter().position(|member| member.binding == binding).map(|member| (index, Some(member as u32)))
+            members.iter().position(|member| is_input(&member.binding)).map(|member| (index, Some(member as u32)))
         }
-        _ => (argument.binding == binding).then_some((index, None)),
+        _ => is_input(&argument.binding).then_some((index, None)),
     });
     let (index, member) = declared.unwrap_or_else(|| {
-        arguments.push(FunctionArgument { name: None, ty: word, binding });
+        arguments.push(FunctionArgument { name: None, ty, binding: Some(Binding::BuiltIn(input)) });
         (arguments.len() as u32 - 1, None)
     });
     prepend(module, |builder| {
         let base = builder.add(Expression::FunctionArgument(index));
-        let left = member.map_or(base, |index| builder.add(Expression::AccessIndex { base, index }));
-        let right = builder.add(Expression::Literal(Literal::U32(u32::MAX)));
+        let mut left = member.map_or(base, |index| builder.add(Expression::AccessIndex { base, index }));
+        let mut impossible = Literal::U32(u32::MAX);
+        if let BuiltIn::Position { .. } = input {
+            (left, impossible) = (builder.add(Expression::AccessIndex { base: left, index: 0 }), Literal::F32(1e9));
+        }
+        let right = builder.add(Expression::Literal(impossible));
         let value = builder.add(Expression::Binary { op: BinaryOperator::Equal, left, right });
         let pointer = builder.add(Expression::GlobalVariable(flag));
         builder.push(Statement::Store { pointer, value });

@@ -11,6 +11,7 @@
 //! | [`limit_loops`] | Ends, and reports, a loop that would hang the device. |
 //! | [`Tunable`] | Puts literals in a buffer, so that an edit of one needs no compile. |
 //! | [`draft`] | Gives code that compiles sooner, and runs slower. |
+//! | [`guard_maths`] | Respells the functions that fast maths gets wrong. |
 //! | [`hoist_uniforms`], [`hide_uniforms`] | Change how a driver sees the reads of uniforms. |
 //!
 //! [`Builder`], [`rewrite`] and the visitors are the tools for writing such a function, here or in a front end.
@@ -23,6 +24,7 @@ mod draft;
 mod edit;
 mod flow;
 mod live;
+mod maths;
 mod rewrite;
 mod size;
 mod spans;
@@ -39,6 +41,7 @@ pub use canonical::{Form, canonical, canonical_as};
 pub use draft::draft;
 pub use flow::flatten;
 pub use live::{ASSERTION, Keep, live_expressions};
+pub use maths::guard_maths;
 pub use rewrite::{rewrite, rewrite_keeping};
 pub use size::{depths, inlined_size, inlined_sizes, value_sizes};
 pub use spans::{decode_annotated, encode_annotated, loop_spans, position, span_at, walk_spans, with_spans};

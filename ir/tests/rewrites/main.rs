@@ -3,6 +3,7 @@
 mod budget;
 mod device;
 mod drafts;
+mod maths;
 mod nesting;
 mod programs;
 mod promotion;
