@@ -92,6 +92,10 @@ pub struct Live {
     waiter: Waiter<Submission>,
     /// How many submissions the GPU has yet to finish, and when it finished the last.
     in_flight: (usize, Instant),
+    /// The time of the longest submission in the frame before this one, and so far in this one.
+    longest_submissions: [Duration; 2],
+    /// Whether a probe has been compiled that no frame has used yet.
+    has_new_probe: bool,
     /// The cost of the plans since the last revision was presented.
     cost: Presented,
     /// The last revision that was planned whole, and whether the daemon waits to hear of a frame with it.
@@ -143,6 +147,8 @@ impl Live {
                 _ = tell_finished(Event::Finished(submission, Instant::now()))
             })?,
             in_flight: (0, Instant::now()),
+            longest_submissions: [Duration::ZERO; 2],
+            has_new_probe: false,
             cost: Presented::default(),
             planned: None,
             has_untried_knobs: false,
@@ -176,6 +182,11 @@ impl Live {
     /// Whether the GPU has finished all that [`Self::draw`] gave it.
     pub fn is_idle(&self) -> bool {
         self.in_flight.0 == 0
+    }
+
+    /// How long the next submission may keep the GPU from anything else, as far as the last ones tell.
+    pub fn longest_submission(&self) -> Duration {
+        self.longest_submissions[0].max(self.longest_submissions[1])
     }
 
     /// Has the daemon show an error of this viewer's own, until `None`. Only the first of several in a row is shown.
@@ -223,7 +234,7 @@ impl Live {
                 Event::Loader(Progress::Failed(reason)) => anyhow::bail!("the picture cannot be made: {reason}"),
                 Event::Loader(Progress::Trying(..)) => {}
                 Event::Paint(paint) => news.paint = Some(paint),
-                Event::Probe => news.is_picture_new = true,
+                Event::Probe => (self.has_new_probe, news.is_picture_new) = (true, true),
                 Event::Finished(submission, at) => {
                     news.bookmark = self.bookmark(submission.first.is_some()).or(news.bookmark);
                     news.presented.extend(self.finished(submission, at)?);
@@ -279,7 +290,8 @@ impl Live {
             self.planned = Some((revision, true));
         }
         let at = Instant::now();
-        let Some(portion) = self.player.draw(timer) else { return };
+        let Some(mut portion) = self.player.draw(timer) else { return };
+        portion.is_cold |= portion.starts_frame && std::mem::take(&mut self.has_new_probe);
         if portion.ends_frame {
             self.follow_runaway();
         }
@@ -313,7 +325,13 @@ impl Live {
     /// Tells of the revision that a finished submission was the first to show.
     fn finished(&mut self, submission: Submission, at: Instant) -> anyhow::Result<Option<Presented>> {
         self.player.gpu.health()?;
-        self.player.pacing.note(submission.portion, at.saturating_duration_since(submission.at.max(self.in_flight.1)));
+        let (time, [_, longest]) =
+            (at.saturating_duration_since(submission.at.max(self.in_flight.1)), self.longest_submissions);
+        self.player.pacing.note(submission.portion, time);
+        match submission.portion.starts_frame {
+            true => self.longest_submissions = [longest, time],
+            false => self.longest_submissions[1] = longest.max(time),
+        }
         self.in_flight = (self.in_flight.0 - 1, at);
         let Some(FirstFrame { mut presented, noticed, is_whole }) = submission.first else { return Ok(None) };
         if is_whole {

@@ -181,3 +181,29 @@ fn a_click_on_an_error_tells_editors_its_place() {
     let Relayed::Reveal(place) = first else { panic!("no place came") };
     assert_eq!((place.path, place.line, place.column), (project.path(COLOUR_FILE).canonicalize().unwrap(), 2, 31));
 }
+
+#[test]
+fn a_row_of_a_buffers_table_pins_its_invocation() {
+    let scene =
+        "[buffer.sums]\nbytes = 32\n[[pass]]\neffect = \"a.wgsl\"\ndispatch = [1]\nuniforms.sums.buffer = \"sums\"\n";
+    let shader = "var<storage, read_write> sums: array<u32, 8>;
+        @compute @workgroup_size(8) fn add(@builtin(local_invocation_index) i: u32) {
+            var sum = 0u;
+            for (var k = 0u; k <= i; k++) {
+                sum += k;
+            }
+            sums[i] = sum;
+        }";
+    let project = Project::new(&[("reglow.toml", &format!("{scene}{ONE_PASS}")), ("a.wgsl", shader)]);
+    project.write("a.frag", super::shader("", "0.0, 1.0, 0.0"));
+    let (window, editor) = open_with_listener(&project, &["watch"]);
+    let hands = Hands::on(&window.screen);
+    hands.press(&[hands::TAB]);
+    until(&window, "a panel", |picture| has_card(picture, 0.975, 0.1));
+    hands.click(Button::Left, [405, 27]);
+    until(&window, "the tools", |picture| has_card(picture, 0.975, 0.8));
+    hands.click(Button::Left, [300, 61]);
+    until(&window, "eight rows", |picture| has_card(picture, 0.975, 0.55) && !has_card(picture, 0.975, 0.8));
+    hands.click(Button::Left, [240, 136]);
+    editor.hears(Some(("invocation 3,0,0", &["0", "1", "3", "6"])));
+}

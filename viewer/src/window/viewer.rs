@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use reglow_protocol::{Bookmark, Knob, Presented, Request};
 use winit::event::WindowEvent;
@@ -21,6 +21,11 @@ use super::waker::Waker;
 
 /// How many of the values that are dropped are named on the terminal.
 const MOST_DROPPED_VALUES: usize = 50;
+
+/// A pass that cannot be cut into bands may keep the GPU for longer than the first of these. The scene then gives way to
+/// the overlay, until that has been left alone for the second.
+const LONG_SUBMISSION: Duration = Duration::from_millis(100);
+const GIVING_WAY: Duration = Duration::from_millis(400);
 
 /// What a window tells the program that runs it.
 pub enum Progress {
@@ -43,6 +48,8 @@ pub struct Viewer {
     dropped: Vec<PathBuf>,
     /// Whether the window lags behind the scene's last frame, or behind the way that it is looked at.
     is_behind: bool,
+    /// Until when the scene gives way to the overlay.
+    held_until: Option<Instant>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,6 +76,7 @@ impl Viewer {
             display,
             dropped: Vec::new(),
             is_behind: true,
+            held_until: None,
         })
     }
 
@@ -94,7 +102,11 @@ impl Viewer {
         let session = &mut self.session;
         let is_seen = self.display.next_frame().is_some();
         let is_wanted = session.live.player.is_halfway() || session.is_dirty || is_seen && session.wants_frame();
-        if session.is_in_bands() && is_wanted && session.live.is_idle() {
+        self.held_until.take_if(|until| *until <= Instant::now());
+        // A value that is being dragged still shows, unless its frame would take longer than the wait.
+        let is_held =
+            self.held_until.is_some() && (!session.is_dirty || session.live.longest_submission() > GIVING_WAY);
+        if session.is_in_bands() && is_wanted && !is_held && session.live.is_idle() {
             let traced = session.trace();
             session.draw();
             if !session.live.player.is_halfway() {
@@ -127,6 +139,17 @@ impl Viewer {
             _ => {}
         }
         let is_taken = self.overlay.as_mut().is_some_and(|overlay| overlay.take(&self.display.window, &event));
+        if is_taken
+            && matches!(
+                event,
+                WindowEvent::CursorMoved { .. }
+                    | WindowEvent::MouseInput { .. }
+                    | WindowEvent::MouseWheel { .. }
+                    | WindowEvent::KeyboardInput { .. }
+            )
+        {
+            self.give_way();
+        }
         let zoom = self.session.look.zoom;
         if let Some(action) = self.controls.handle(&event, is_taken, &mut self.session) {
             self.act(action);
@@ -135,7 +158,16 @@ impl Viewer {
         Ok(())
     }
 
+    fn give_way(&mut self) {
+        if self.session.is_in_bands() && self.session.live.longest_submission() > LONG_SUBMISSION {
+            self.held_until = Some(Instant::now() + GIVING_WAY);
+        }
+    }
+
     fn act(&mut self, action: Action) {
+        if matches!(action, Action::Overlay(_)) {
+            self.give_way();
+        }
         self.is_behind = true;
         self.overlay.iter_mut().for_each(Overlay::repaint);
         match action {
@@ -187,7 +219,7 @@ impl Viewer {
             self.display.window.set_title(&title(name));
             self.session.live.send(&Request::Open(std::mem::take(&mut self.dropped)));
         }
-        self.session.relay().into_iter().chain(self.schedule_frame()).min()
+        self.session.relay().into_iter().chain(self.schedule_frame()).chain(self.held_until).min()
     }
 
     fn schedule_frame(&mut self) -> Option<Instant> {

@@ -1,7 +1,10 @@
 //! The card of the pinned pixel: its values by source line, with a control for each loop.
 
 use egui::style::ScrollAnimation;
-use egui::{Align, Align2, Button, Color32, ComboBox, DragValue, Id, Rangef, Rect, RichText, Slider, Ui, vec2};
+use egui::text::LayoutJob;
+use egui::{
+    Align, Align2, Button, Color32, ComboBox, DragValue, Id, Label, Rangef, Rect, RichText, Slider, TextStyle, Ui, vec2,
+};
 use reglow_debug::{Annotation, LoopTurns, Paint, Pin, SourceLine, Value};
 
 use super::style::{self, ACCENT, CARD_EDGES, ERROR, FAINT, GAP, ROW, TEXT, WARNING};
@@ -18,7 +21,13 @@ const WIDTHS: [f32; 2] = [260.0, 680.0];
 const NUMBER_WIDTH: f32 = 28.0;
 
 /// A narrower row leaves out the code, which then shows when the pointer is on its line's number.
-const WIDTH_WITH_CODE: f32 = 340.0;
+const WIDTH_WITH_CODE: f32 = 400.0;
+
+/// The code gives up its half of a row as far as a value needs, which is about this much for a named vector.
+const VALUE_WIDTH: f32 = 270.0;
+
+/// The most lines that the selected value is given.
+const DETAIL_LINES: usize = 3;
 
 enum Entry<'a> {
     File(&'a str),
@@ -54,7 +63,7 @@ pub fn show(ui: &Ui, room: Rect, session: &mut Session, actions: &mut Vec<Action
             summary(ui, &reading, live);
             ui.separator();
             let selected = reading.annotations.iter().find(|it| pin.selected.as_ref() == Some(&key(&reading, it)));
-            let footer = selected.map_or(0.0, |_| ROW + plot::HEIGHT + 3.0 * GAP);
+            let footer = selected.map_or(0.0, |_| 2.0 * ROW + plot::HEIGHT + 3.0 * GAP);
             let entries = entries(&reading);
             ui.spacing_mut().item_spacing.y = 0.0;
             rows(ui, "trace", entries.len(), ui.available_height() - footer, |ui, range| {
@@ -190,7 +199,11 @@ fn entry(ui: &mut Ui, pin: &mut PinnedPixel, reading: &Reading, entry: &Entry, i
         let number = cell(ui, NUMBER_WIDTH, text(&line.number.to_string()));
         link::to(&place, live, number.on_hover_text(place.text.trim()));
         if whole.width() >= WIDTH_WITH_CODE {
-            cell(ui, (ui.available_width() * 0.5).round(), text(place.text.trim()));
+            cell(
+                ui,
+                (ui.available_width() * 0.5).min(ui.available_width() - VALUE_WIDTH).round(),
+                text(place.text.trim()),
+            );
         }
     }
     match *entry {
@@ -228,7 +241,7 @@ fn value(ui: &mut Ui, name: &str, value: &Value, color: Color32) {
 fn details(ui: &mut Ui, session: &mut Session, reading: &Reading, annotation: &Annotation) {
     let (file, line, name) = key(reading, annotation);
     let paint = Paint::Variable { file, line, name };
-    row(ui, |ui| {
+    ui.horizontal(|ui| {
         let is_painted = session.live.player.debugger.paint.as_ref() == Some(&paint);
         if ui
             .add(Button::new("Paint").selected(is_painted))
@@ -237,11 +250,11 @@ fn details(ui: &mut Ui, session: &mut Session, reading: &Reading, annotation: &A
         {
             session.toggle_paint(paint);
         }
-        cell(
-            ui,
-            ui.available_width(),
-            RichText::new(format!("{} = {}", annotation.name, annotation.value)).monospace(),
-        );
+        let (text, font) =
+            (format!("{} = {}", annotation.name, annotation.value), TextStyle::Monospace.resolve(ui.style()));
+        let mut job = LayoutJob::simple(text, font, TEXT, ui.available_width());
+        job.wrap.max_rows = DETAIL_LINES;
+        ui.add(Label::new(job).wrap());
     });
     if let Some((line, values)) = reading.trace.step(annotation.step).and_then(|step| reading.trace.over_turns(step))
         && let Some(turn) = plot::show(ui, &values, reading.turns.get(&line).copied())
