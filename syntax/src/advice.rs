@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use reglow_protocol::Source;
 
-use crate::builtins::{builtins, translation, type_names};
+use crate::builtins::{builtins, suits, translation, type_names};
 use crate::outline::Outline;
 use crate::resolver::Resolver;
 use crate::suggest::{did_you_mean, offer};
@@ -154,7 +154,15 @@ impl Resolver {
         let candidates = self.candidates(file, callee, &types);
         let mut forms = Vec::new();
         // A form that suits must be one that this version of the language lacks.
-        for candidate in candidates.iter().take_while(|it| it.misfits > 0 && it.misfits == candidates[0].misfits) {
+        let nearest = candidates.iter().take_while(|it| it.misfits > 0 && it.misfits == candidates[0].misfits);
+        // Whoever mixes vectors and numbers most likely means the form for vectors.
+        let widens = |(given, wanted): (&Option<Type>, &Type)| {
+            suits(given.as_ref(), wanted) || matches!((given, wanted), (Some(Type::Vector(_, 1)), Type::Vector(_, 2..)))
+        };
+        let for_vectors = candidates
+            .iter()
+            .find(|it| it.parameters.len() == types.len() && types.iter().zip(&it.parameters).all(widens));
+        for candidate in for_vectors.filter(|it| it.misfits > 0).into_iter().chain(nearest) {
             let form = format!("`{}{}`", outline.text(callee), listed(&candidate.parameters));
             forms.extend((forms.len() < MOST_CANDIDATES && !forms.contains(&form)).then_some(form));
         }

@@ -79,6 +79,7 @@ impl<W: Write> Writer<W> {
 
     pub fn respond(&mut self, request: &Request, result: Result<Value, String>) -> io::Result<()> {
         let mut response = match result {
+            Ok(Value::Null) => json!({ "success": true }),
             Ok(body) => json!({ "success": true, "body": body }),
             Err(message) => {
                 // The text goes in as a variable, since braces in the format itself would be read as placeholders.

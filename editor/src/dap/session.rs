@@ -59,7 +59,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// The body of the response, or its error. A panic fails this one request.
+    /// The body of the response, which is null for one without, or its error. A panic fails this one request.
     pub fn answer(&mut self, request: &Request) -> Result<Value, String> {
         let answer = catch_unwind(AssertUnwindSafe(|| self.dispatch(&request.command, &request.arguments)));
         answer.unwrap_or_else(|panic| Err(format!("Reglow failed on this: {}", panic_text(&*panic))))
@@ -77,9 +77,10 @@ impl<'a> Session<'a> {
                 self.stops_at_fault = parse::<Vec<String>>(&arguments["filters"])?.iter().any(|it| it == FAULT_FILTER);
             }
             "configurationDone" => {
+                self.events.push(("thread", json!({ "reason": "started", "threadId": THREAD })));
                 self.go(Forwards, if self.stops_on_entry { Stride::Into } else { Stride::ToTheEnd })?
             }
-            "continue" => self.go(Forwards, Stride::ToTheEnd)?,
+            "continue" => return self.go(Forwards, Stride::ToTheEnd).map(|()| json!({ "allThreadsContinued": true })),
             "next" => self.go(Forwards, Stride::Over)?,
             "stepIn" => self.go(Forwards, Stride::Into)?,
             "stepOut" => self.go(Forwards, Stride::Out)?,
@@ -106,7 +107,7 @@ impl<'a> Session<'a> {
             "disconnect" => {}
             _ => return Err(format!("Reglow does not answer `{command}`")),
         }
-        Ok(json!({}))
+        Ok(Value::Null)
     }
 
     fn initialize(&mut self, arguments: &Value) -> Value {

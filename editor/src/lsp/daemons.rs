@@ -1,4 +1,4 @@
-//! The connections to running daemons: unsaved text goes out, and pinned values come back.
+//! The connections to running daemons: unsaved text goes out, and pinned values and clicked places come back.
 //!
 //! Every daemon gets every text, since any of them may come to include the file. A daemon drops the texts of a
 //! connection that ends, so nothing is left behind when the editor dies.
@@ -11,12 +11,18 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use reglow_protocol::Request;
-use reglow_protocol::net::{Address, Interest, Pinned, Relayed, Sender, Variable, connect};
+use reglow_protocol::net::{Address, Interest, Pinned, Relayed, Reveal, Sender, Variable, connect};
 use tokio::sync::mpsc::UnboundedSender;
 
 /// How often to look for new daemons, with and without unsaved text to show them.
 const EAGER_SEARCH: Duration = Duration::from_millis(200);
 const IDLE_SEARCH: Duration = Duration::from_secs(1);
+
+/// What a window has told its daemon.
+pub enum News {
+    Pin(PinNews),
+    Click(Reveal),
+}
 
 /// A daemon's pinned values with the folder of its project, or that it has none any more.
 pub struct PinNews {
@@ -48,7 +54,7 @@ impl State {
 #[derive(Clone)]
 struct Shared {
     state: Arc<Mutex<State>>,
-    news: UnboundedSender<PinNews>,
+    news: UnboundedSender<News>,
 }
 
 impl Shared {
@@ -78,12 +84,12 @@ impl Shared {
             state.daemons.insert(address.clone(), Some(sender));
             drop(state);
             let (news, daemon) = (self.news.clone(), address.clone());
-            let tell = move |pinned| _ = news.send(PinNews { daemon: daemon.clone(), pinned });
-            let on_pinned = tell.clone();
-            receiver.on_relayed(move |relayed| {
-                if let Relayed::Pinned(folder, pinned) = relayed {
-                    on_pinned(pinned.map(|pinned| (folder, pinned)));
-                }
+            let tell = move |pinned| _ = news.send(News::Pin(PinNews { daemon: daemon.clone(), pinned }));
+            let (on_pinned, news) = (tell.clone(), self.news.clone());
+            receiver.on_relayed(move |relayed| match relayed {
+                Relayed::Pinned(folder, pinned) => on_pinned(pinned.map(|pinned| (folder, pinned))),
+                Relayed::Reveal(place) => _ = news.send(News::Click(place)),
+                _ => {}
             });
             while receiver.next_snapshot().is_ok() {}
             tell(None);
@@ -99,7 +105,7 @@ pub struct Daemons {
 }
 
 impl Daemons {
-    pub fn new(sockets: Vec<Address>, news: UnboundedSender<PinNews>) -> Self {
+    pub fn new(sockets: Vec<Address>, news: UnboundedSender<News>) -> Self {
         let shared = Shared { state: Arc::default(), news };
         Self { state: shared.state.clone(), searcher: thread::spawn(move || shared.search(&sockets)).thread().clone() }
     }

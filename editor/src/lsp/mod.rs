@@ -14,6 +14,7 @@ mod files;
 mod folders;
 mod pinned;
 mod requests;
+mod reveal;
 mod server;
 mod settings;
 mod shader;

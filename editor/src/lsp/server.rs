@@ -4,18 +4,17 @@ use std::ops::ControlFlow;
 
 use lsp_server::{Message, Notification, Request};
 use lsp_types::notification::{self as notifications, Notification as _};
-use lsp_types::request::Request as _;
 use lsp_types::{self as lsp, Url};
 use reglow_protocol::net::Address;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::context::Context;
-use super::daemons::{Daemons, PinNews};
+use super::daemons::{Daemons, News};
 use super::diagnostics::Published;
 use super::dispatch::{NotificationDispatcher, RequestDispatcher};
 use super::documents::Document;
-use super::{requests, text};
+use super::{requests, reveal, text};
 
 /// Its parameters stay JSON, so that no capability of an unknown shape can stop the start.
 enum Initialize {}
@@ -38,9 +37,11 @@ impl lsp::request::Request for Shutdown {
 pub struct Server {
     context: Context,
     published: Published,
-    pin_news: mpsc::UnboundedReceiver<PinNews>,
+    news: mpsc::UnboundedReceiver<News>,
     /// Whether the editor can be told to ask for inlay hints again.
     refreshes_hints: bool,
+    /// Whether it can be told to open a file.
+    shows_documents: bool,
     sent_requests: i32,
     /// The messages that are yet to be written.
     pub outbox: Vec<Message>,
@@ -49,28 +50,38 @@ pub struct Server {
 
 impl Server {
     pub fn new(sockets: Vec<Address>) -> Self {
-        let (sender, pin_news) = mpsc::unbounded_channel();
+        let (sender, news) = mpsc::unbounded_channel();
         let (documents, workspace, cache, pins) = Default::default();
         Self {
             context: Context { documents, workspace, cache, daemons: Daemons::new(sockets, sender), pins },
             published: Published::default(),
-            pin_news,
+            news,
             refreshes_hints: false,
+            shows_documents: false,
             sent_requests: 0,
             outbox: Vec::new(),
             is_shut_down: false,
         }
     }
 
-    /// Waits for the next diagnostics or pinned values. Nothing is lost if the future is dropped.
+    /// Waits for the next diagnostics, or for news from a window. Nothing is lost if the future is dropped.
     pub async fn work(&mut self) {
         tokio::select! {
             () = self.context.workspace.next() => self.publish(),
-            Some(news) = self.pin_news.recv() => {
+            Some(news) = self.news.recv() => self.pass_on(news),
+        }
+    }
+
+    fn pass_on(&mut self, news: News) {
+        match news {
+            News::Pin(news) => {
                 if self.context.pins.take(news) && self.refreshes_hints {
-                    self.sent_requests += 1;
-                    let method = lsp::request::InlayHintRefreshRequest::METHOD.into();
-                    self.outbox.push(Request::new(self.sent_requests.into(), method, ()).into());
+                    self.request::<lsp::request::InlayHintRefreshRequest>(());
+                }
+            }
+            News::Click(place) => {
+                if let Some(params) = reveal::show(&self.context, &place).filter(|_| self.shows_documents) {
+                    self.request::<lsp::request::ShowDocument>(params);
                 }
             }
         }
@@ -116,6 +127,7 @@ impl Server {
         let uris = folders.chain([&params["rootUri"]]).filter_map(|uri| Url::parse(uri.as_str()?).ok());
         self.context.workspace.folders = uris.filter_map(|uri| uri.to_file_path().ok()).collect();
         self.refreshes_hints = params["capabilities"]["workspace"]["inlayHint"]["refreshSupport"] == true;
+        self.shows_documents = params["capabilities"]["window"]["showDocument"]["support"] == true;
         self.configure(&params["initializationOptions"]);
         json!({
             "serverInfo": { "name": "reglow", "version": env!("CARGO_PKG_VERSION") },
@@ -194,6 +206,12 @@ impl Server {
         for params in self.published.update(workspace, documents) {
             self.notify::<notifications::PublishDiagnostics>(params);
         }
+    }
+
+    /// The editor's response is ignored.
+    fn request<R: lsp::request::Request>(&mut self, params: R::Params) {
+        self.sent_requests += 1;
+        self.outbox.push(Request::new(self.sent_requests.into(), R::METHOD.into(), params).into());
     }
 
     fn notify<N: lsp::notification::Notification>(&mut self, params: N::Params) {

@@ -31,6 +31,7 @@ fn a_slip_of_a_name_suggests_the_nearest() {
 fn an_everyday_mistake_is_told_its_cure() {
     for (statement, words, hint) in [
         ("_ = pow(v, 0.45);", "no function `pow` takes (vec3f, f32)", "`pow(vec3f, vec3f)`"),
+        ("_ = clamp(v, 0.0, 1.0);", "no function `clamp` takes", "are `clamp(vec3f, vec3f, vec3f)` and"),
         ("_ = atan(v.y, v.x);", "`atan` takes one argument", "`atan2`"),
         ("_ = v.w;", "`vec3f` has no `.w`", "`xyz`"),
         ("float a = 1.0;", "the type comes after the name", "`a: f32`"),

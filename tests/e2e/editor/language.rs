@@ -27,12 +27,14 @@ fn editor(project: &Project) -> Editor<'_> {
 #[test]
 fn hover_has_types_and_the_languages_own_words() {
     let project = project();
+    project.write("reglow.toml", "[[pass]]\neffect = \"a.frag\"");
     let mut editor = editor(&project);
     for (name, text, expected) in [
         ("a.frag", "float a = smooth‸step(", "F smoothstep(float low, float high, F x)"),
         ("a.frag", "void f(vec4 a) { a.z‸y", "```glsl\nvec2\n```"),
         ("a.frag", "uniform vec2 a, b‸[2]; // Two.", "uniform vec2 b[2]\n```\nTwo."),
         ("a.frag", "void mainImage(out vec4 o, vec2 p) { iResol‸ution }", "uniform vec3 iResolution"),
+        ("a.frag", "uniform float ti‸me; void main() { gl_FragColor = vec4(time); }", "Reglow sets it"),
         ("a.wesl", "fn f(a: vec3f) { let b‸ = normalize(a).xy * 2; }", "let b: vec2f"),
         ("a.wesl", "fn f() { let b‸ = package::lib::tint::colour(1); }", "let b: vec3f"),
         ("a.wesl", "import package::lib::tint::colour as c;\nfn f() { c‸(", "fn colour(k: f32) -> vec3f\n```\nWarm."),
@@ -123,6 +125,8 @@ fn colours_have_swatches_and_directions_do_not() {
     assert_eq!(swatch["color"], json!({ "red": 1.0, "green": 0.5, "blue": 0.0, "alpha": 1.0 }));
     let picked = json!({ "range": swatch["range"], "color": { "red": 0, "green": 0.12345, "blue": 1, "alpha": 0.5 } });
     assert_eq!(editor.about("colorPresentation", "a.frag", picked)["result"][0]["label"], "vec3(0.0, 0.123, 1.0)");
+    let found = editor.ask("documentColor", "a.frag", "vec3 squared = vec3(.2);\nvec3 DARK_GREY = vec3(.25);‸");
+    assert_eq!(Vec::from_iter(found.as_array().unwrap().iter().map(|it| &it["color"]["blue"])), [0.25]);
 }
 
 #[test]

@@ -1,9 +1,9 @@
-//! A window's pinned values in the editor. A client of the daemon stands in for the window.
+//! A window's pinned values and clicks in the editor. A client of the daemon stands in for the window.
 
 use std::sync::{Arc, mpsc};
 
 use reglow_protocol::net::{Address, Interest, Pinned, PinnedFile, PinnedValue, Relayed, Variable, connect};
-use reglow_protocol::{FileName, Request};
+use reglow_protocol::{FileName, Place, Request};
 use serde_json::json;
 
 use super::session::Editor;
@@ -63,4 +63,24 @@ fn values_follow_the_text_and_a_variable_is_painted() {
     window.send(&Request::Pinned(None));
     editor.is_asked("workspace/inlayHint/refresh");
     assert!(hints(&mut editor).is_empty());
+}
+
+#[test]
+fn a_click_in_the_window_opens_the_line() {
+    let (main, library) = ("#include \"b.glsl\"\nvoid main() {}", "\n/* 🎨 */ float a;");
+    let project = Project::new(&[("a.frag", main), ("b.glsl", library)]);
+    let _daemon = project.daemon(&["--socket", "../own.sock"]);
+    let (window, _snapshots) = connect(&Address::at(&project.path("../own.sock")), Interest::Everything).unwrap();
+    let capabilities = json!({ "workspace": { "inlayHint": { "refreshSupport": true } }, "window": { "showDocument": { "support": true } } });
+    let mut editor = Editor::with(&project, &["--socket", "../own.sock"], json!({ "capabilities": capabilities }));
+    editor.open("a.frag");
+    // A pin is kept for clients that come later, so this one tells when the server has connected.
+    window.send(&Request::Pinned(Some(Arc::default())));
+    editor.is_asked("workspace/inlayHint/refresh");
+
+    let start = library.find("float").unwrap();
+    window.send(&Request::Reveal(Place::new(&FileName::new("b.glsl"), library, start..start + 1)));
+    let shown = editor.is_asked("window/showDocument");
+    assert_eq!(shown["uri"], editor.uri("b.glsl"));
+    assert_eq!(shown["selection"]["start"], json!({ "line": 1, "character": 9 }));
 }

@@ -168,10 +168,15 @@ impl<'a> Editor<'a> {
         self.request(&format!("textDocument/{question}"), params)
     }
 
-    /// Waits for a request of the server's own.
+    /// Waits for a request of the server's own, and gives its parameters.
     #[track_caller]
-    pub fn is_asked(&mut self, method: &str) {
-        while self.receive()["method"] != method {}
+    pub fn is_asked(&mut self, method: &str) -> Value {
+        loop {
+            let mut message = self.receive();
+            if message["method"] == method {
+                return message["params"].take();
+            }
+        }
     }
 }
 

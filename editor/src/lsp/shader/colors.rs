@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use lsp_types as lsp;
+use reglow_protocol::name_words;
 use reglow_syntax::{Outline, Scalar, Type};
 
 use crate::lsp::text::{self, LineIndex};
@@ -24,6 +25,15 @@ const COLOR_WORDS: [&str; 13] = [
     "palette",
 ];
 
+/// These count only as whole words of a name, since `shared` has no colour in it.
+const COLOR_NAMES: &str =
+    "red green blue yellow orange purple violet pink cyan magenta brown gold white black grey gray";
+
+fn is_about_color(name: &str) -> bool {
+    let is_color_name = |word: &String| COLOR_NAMES.split(' ').any(|known| known == word);
+    COLOR_WORDS.iter().any(|it| name.to_lowercase().contains(it)) || name_words(name).iter().any(is_color_name)
+}
+
 pub fn swatches(outline: &Outline) -> Vec<lsp::ColorInformation> {
     let lines = LineIndex::new(outline.source());
     let found = outline.uses.iter().filter_map(|it| color(outline, &it.name));
@@ -43,27 +53,31 @@ fn color(outline: &Outline, name: &Range<usize>) -> Option<(Range<usize>, lsp::C
     {
         words = rest;
     }
-    let words = words.get(..=2 * usize::from(size))?;
+    // One number stands for every component.
+    let count = if words.get(2).is_some_and(|word| outline.text(word) == ")") { 1 } else { usize::from(size) };
+    let words = words.get(..=2 * count)?;
     let (open, close) = (&words[0], &words[words.len() - 1]);
     let number = |word: &Range<usize>| {
         outline.text(word).trim_end_matches('f').parse().ok().filter(|it| (0.0..=1.0).contains(it))
     };
     let numbers: Vec<f32> = words[1..].iter().step_by(2).map(number).collect::<Option<_>>()?;
     let is_list = words[2..words.len() - 1].iter().step_by(2).all(|sign| outline.text(sign) == ",");
-    let line = outline.text(&text::line(outline.source(), name.start)).to_lowercase();
     let is_color = is_list
         && [outline.text(open), outline.text(close)] == ["(", ")"]
-        && COLOR_WORDS.iter().any(|it| line.contains(it));
-    let color =
-        lsp::Color { red: numbers[0], green: numbers[1], blue: numbers[2], alpha: *numbers.get(3).unwrap_or(&1.0) };
+        && outline.words(&text::line(outline.source(), name.start)).iter().any(|it| is_about_color(outline.text(it)));
+    let channel = |index: usize| if index < usize::from(size) { numbers[index % count] } else { 1.0 };
+    let color = lsp::Color { red: channel(0), green: channel(1), blue: channel(2), alpha: channel(3) };
     is_color.then_some((name.start..close.end, color))
 }
 
 /// The text for a colour that was picked, in the form of the one that it replaces.
 pub fn presentation(text: &str, range: lsp::Range, color: lsp::Color) -> Option<lsp::ColorPresentation> {
-    let (constructor, arguments) =
-        text.get(text::offset(text, range.start)..text::offset(text, range.end))?.split_once('(')?;
-    let channels = [color.red, color.green, color.blue, color.alpha].into_iter().take(arguments.split(',').count());
+    let (constructor, _) = text.get(text::offset(text, range.start)..text::offset(text, range.end))?.split_once('(')?;
+    let channels = [color.red, color.green, color.blue, color.alpha].into_iter().take(if constructor.contains('4') {
+        4
+    } else {
+        3
+    });
     let numbers = Vec::from_iter(channels.map(|channel| format!("{:?}", (channel * 1000.0).round() / 1000.0)));
     Some(lsp::ColorPresentation { label: format!("{constructor}({})", numbers.join(", ")), ..Default::default() })
 }

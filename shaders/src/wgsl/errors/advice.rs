@@ -61,7 +61,7 @@ fn syntax_error(source: &Expanded, outline: &Outline, message: &str, found: Rang
                 || outline.global(before).filter(|it| it.kind == DeclarationKind::Struct).map(|_| before.to_owned());
             let ty = numeric.map(|ty| ty.name(Language::Wgsl)).or_else(own)?;
             let error = source.error(last.start..found.end, "in WGSL the type comes after the name");
-            error.with_hint(format!("write `{word}: {ty}`, and before a variable `var` or `let`"))
+            error.with_hint(format!("write `var {word}: {ty}`, or for a parameter or member `{word}: {ty}`"))
         }
         _ => return None,
     })
