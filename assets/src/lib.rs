@@ -6,16 +6,19 @@
 mod budget;
 mod data;
 mod environment;
+mod formats;
 mod gltf;
 mod image;
 mod mesh;
+mod model;
 mod parallel;
 mod stand_in;
 mod volume;
 
 pub use environment::{builtin_environment, environment};
-pub use gltf::{Gltf, ImageSource, ModelImage, read_gltf};
-pub use image::{OnBand, Orient, decode_image, decode_oriented};
-pub use mesh::{MeshArrays, MeshError, Shape, Tangents, volume_box};
+pub use formats::{AUTHORING_SUFFIXES, MODEL_SUFFIXES, read_model};
+pub use image::{IMAGE_SUFFIXES, OnBand, Orient, decode_image, decode_oriented};
+pub use mesh::{Derive, MeshArrays, MeshError, Shape, volume_box};
+pub use model::{ImageSource, ImportedModel, ModelImage, ModelOptions};
 pub use stand_in::{Look, StandIn, Surface};
 pub use volume::Volume;

@@ -4,10 +4,12 @@
 //! with the typed value that was read from it. A [`Fault`] is a message at a span, which the text makes a diagnostic of.
 //! This crate checks what one file can tell. It opens no other file and knows no shader: that is `reglow-project`'s job.
 
+mod buffer;
 mod document;
 mod effect;
 mod formula;
 mod hierarchy;
+mod light;
 mod mesh;
 mod node;
 mod params;
@@ -22,10 +24,12 @@ mod suggest;
 mod uniform;
 mod value;
 
+pub use buffer::*;
 pub use document::*;
 pub use effect::*;
 pub use formula::*;
 pub use hierarchy::*;
+pub use light::*;
 pub use mesh::*;
 pub use node::*;
 pub use params::*;

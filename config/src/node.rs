@@ -5,10 +5,13 @@ use reglow_protocol::Voxel;
 
 use crate::read::tables;
 use crate::shapes::words;
-use crate::{Either, Fault, Keyword, Positive, Side, Span, Spanned, Table, Uniforms, Whole};
+use crate::{Either, Fault, Indirect, Keyword, Light, Positive, Side, Span, Spanned, Strided, Table, Uniforms, Whole};
 
 /// A name, an index, or `false` for none.
 pub type Animation = Either<String, Either<bool, Whole<0, { u32::MAX }>>>;
+
+/// A number or a list of numbers for each instance, or the buffer that holds them.
+pub type InstanceValues = Either<Vec<Spanned<Either<f32, Vec<f32>>>>, Strided>;
 
 /// More vertices or instances than this in one draw are a slip that would hang the GPU.
 pub type Count = Whole<0, { 1 << 26 }>;
@@ -21,7 +24,7 @@ tables! {
         pub name: Option<Spanned<String>>,
         /// The name of the node that it moves with.
         pub parent: Option<Spanned<String>>,
-        /// A glTF file, a `*.mesh.toml` file, "quad", "cube" or "sphere".
+        /// A glTF, OBJ, PLY, STL or `*.mesh.toml` file, "quad", "cube" or "sphere".
         pub mesh: Option<Spanned<String>>,
         /// One primitive of the `mesh` alone, counted from 0 through all its meshes, without its node's transform.
         pub primitive: Option<Spanned<Whole<0, { u32::MAX }>>>,
@@ -30,7 +33,7 @@ tables! {
         /// So many vertices with no attributes, for a vertex stage that places them itself.
         pub vertices: Option<Spanned<Count>>,
         /// A `*.effect.toml` file or one shader file. Default: the model's materials. For a volume also "first-hit"
-        /// (the default), "accumulate" or "mip".
+        /// (the default), "accumulate" or "mip". With nothing else to draw, "sky" draws the environment.
         pub effect: Option<Spanned<String>>,
         /// Effects for single materials of the model, by the material's name.
         #[schemars(default)]
@@ -45,8 +48,15 @@ tables! {
         pub matrix: Option<Spanned<[f32; 16]>>,
         /// The name or index of the animation to loop, or `false` for none. Default: the first.
         pub animation: Option<Spanned<Animation>>,
-        /// How many times it is drawn. Default: 1.
-        pub instances: Option<Count>,
+        /// The name of one of the model's material variants.
+        pub variant: Option<Spanned<String>>,
+        /// How many times it is drawn, or the buffer that holds that number. Default: once for each value in `attributes`, or once.
+        pub instances: Option<Either<Count, Indirect>>,
+        /// Vertex inputs that have a value for each instance, by the shader's names.
+        #[schemars(default)]
+        pub attributes: Table<Spanned<InstanceValues>>,
+        /// A light at this node.
+        pub light: Option<Light>,
         /// Values, textures and buffers by the shader's names. They override the effect's.
         #[schemars(default)]
         pub uniforms: Uniforms,
@@ -87,7 +97,7 @@ impl Node {
         let mut geometry = [mesh, volume, self.vertices.map(|count| count.span)].into_iter().flatten();
         let (span, message) = match (geometry.next(), geometry.next(), self) {
             (_, Some(second), _) => (second, "a node has only one of `mesh`, `volume` and `vertices`"),
-            (None, _, Self { effect: Some(effect), .. }) => {
+            (None, _, Self { effect: Some(effect), .. }) if !self.is_sky() => {
                 (effect.span, "this node has an effect, but no `mesh`, `volume` or `vertices` to draw with it")
             }
             (_, _, Self { mesh: None, materials, .. }) if !materials.0.is_empty() => {
@@ -101,6 +111,9 @@ impl Node {
             {
                 (matrix.span, "a node with a `matrix` has no `translation`, `rotation` or `scale`")
             }
+            (_, _, Self { mesh: None, variant: Some(variant), .. }) => {
+                (variant.span, "only a node with a `mesh` has a `variant`")
+            }
             (_, _, Self { vertices: Some(count), effect: None, .. }) => {
                 (count.span, "`vertices` needs an `effect` with a vertex stage")
             }
@@ -112,6 +125,10 @@ impl Node {
             _ => return Ok(()),
         };
         Err(span.fault(message))
+    }
+
+    pub fn is_sky(&self) -> bool {
+        self.effect.as_ref().is_some_and(|effect| effect.as_str() == "sky")
     }
 
     pub fn transform(&self) -> Mat4 {

@@ -1,9 +1,12 @@
-//! `[[pass]]`, `[target]`, `[buffer]` and `[shadertoy]`.
+//! `[[pass]]`, `[target]` and `[shadertoy]`.
 
-use reglow_protocol::{MAX_ASSET_BYTES, Order, TargetFormat};
+use reglow_protocol::{Order, TargetFormat};
 
 use crate::read::tables;
-use crate::{Camera, Either, Fault, Keyword, Length, Names, Positive, Samples, Span, Spanned, Uniforms, Value, Whole};
+use crate::{
+    Camera, Either, Fault, Indirect, Keyword, Length, Names, Positive, Samples, Side, Span, Spanned, Uniforms, Value,
+    Whole,
+};
 
 /// The most workgroups along one axis that WebGPU promises.
 pub type Workgroups = Whole<0, 65_535>;
@@ -29,8 +32,15 @@ tables! {
         pub camera: Option<Spanned<Camera>>,
         /// The order that `nodes` are drawn in. Default: the project's.
         pub order: Option<Spanned<Keyword<Order>>>,
-        /// Workgroups along X, Y and Z, for a compute shader. Default: enough to cover its first storage texture.
-        pub dispatch: Option<Spanned<Vec<Workgroups>>>,
+        /// Workgroups along X, Y and Z, for a compute shader, or the buffer that holds those three numbers. Default:
+        /// enough to cover its first storage texture.
+        pub dispatch: Option<Spanned<Either<Vec<Workgroups>, Indirect>>>,
+        /// For a compute shader: the target whose size the workgroups cover, in place of `dispatch`.
+        pub cover: Option<Spanned<String>>,
+        /// Whether it runs only in the first frame, and again when its program or values change. Default: `false`.
+        pub once: Option<bool>,
+        /// How many times it runs in a frame, which `u_Repetition` counts. Default: 1.
+        pub repeat: Option<Whole<1, 4096>>,
         /// Values, textures and buffers by the shader's names. They override the effect's.
         #[schemars(default)]
         pub uniforms: Uniforms,
@@ -49,14 +59,10 @@ tables! {
         pub samples: Option<Samples>,
         /// Whether it is a cube map. A pass draws each of its six faces, which `u_CubeFace` counts. Default: `false`.
         pub cube: Option<bool>,
-    }
-
-    /// A storage buffer. It starts as zeros.
-    pub struct Buffer checked by check {
-        /// Its size, a multiple of 4.
-        pub bytes: Spanned<Whole<4, { MAX_ASSET_BYTES as u32 }>>,
-        /// Further bytes for each pixel of the window, a multiple of 4. Default: 0.
-        pub bytes_per_pixel: Option<Whole<0, 1024>>,
+        /// Makes it an array of so many layers. A pass draws each, which `u_TargetLayer` counts.
+        pub layers: Option<Spanned<Side>>,
+        /// Makes it a 3D texture of so many slices. A pass draws each, which `u_TargetLayer` counts.
+        pub slices: Option<Spanned<Side>>,
     }
 
     /// The tabs of a Shadertoy shader. A tab whose file is empty is skipped.
@@ -107,8 +113,13 @@ impl Pass {
             Self { nodes: Some(_), dispatch: Some(counts), .. } => {
                 (counts.span, "a pass with `nodes` has no `dispatch`")
             }
-            Self { dispatch: Some(counts), .. } if !(1..=3).contains(&counts.len()) => {
-                (counts.span, "`dispatch` is the number of workgroups along X, Y and Z")
+            Self { cover: Some(name), .. } if self.nodes.is_some() || self.dispatch.is_some() => {
+                (name.span, "a pass with `nodes` or `dispatch` has no `cover`")
+            }
+            Self { dispatch: Some(Spanned { span, value: Either::Short(counts) }), .. }
+                if !(1..=3).contains(&counts.len()) =>
+            {
+                (*span, "`dispatch` is the number of workgroups along X, Y and Z")
             }
             Self { effect: None, uniforms, .. } if !uniforms.0.is_empty() => {
                 (uniforms.0[0].0.span, "a pass without an `effect` has no uniforms; set them on its nodes")
@@ -128,7 +139,7 @@ impl Pass {
     }
 
     pub fn workgroups(&self) -> Option<[u32; 3]> {
-        let counts = self.dispatch.as_ref()?;
+        let Either::Short(counts) = &self.dispatch.as_ref()?.value else { return None };
         Some(std::array::from_fn(|axis| counts.get(axis).map_or(1, |count| count.0)))
     }
 
@@ -144,20 +155,15 @@ impl Pass {
 
 impl Target {
     fn check(&self, _: Span) -> Result<(), Fault> {
+        let mut stacked = [self.layers, self.slices].into_iter().flatten();
+        if let Some(second) = stacked.nth(usize::from(self.cube != Some(true))) {
+            return Err(second.span.fault("a target has only one of `cube`, `layers` and `slices`"));
+        }
         match (self.scale, &self.size) {
             (Some(scale), _) if self.cube == Some(true) => Err(scale.span.fault("a cube has a `size`, and no `scale`")),
             (Some(scale), Some(_)) => Err(scale.span.fault("give either `scale` or `size`")),
             (Some(scale), _) if scale.0 > 16.0 => Err(scale.span.fault("a target's `scale` is 16 at most")),
             _ => Ok(()),
-        }
-    }
-}
-
-impl Buffer {
-    fn check(&self, _: Span) -> Result<(), Fault> {
-        match (self.bytes.0 | self.bytes_per_pixel.map_or(0, |bytes| bytes.0)) % 4 {
-            0 => Ok(()),
-            _ => Err(self.bytes.span.fault("a buffer's size is a multiple of 4 bytes")),
         }
     }
 }

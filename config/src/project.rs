@@ -32,8 +32,12 @@ tables! {
         pub order: Option<Keyword<Order>>,
         /// Samples a pixel in the window: 1 or 4. Default: 4 if the built-in material draws to the window.
         pub samples: Option<Spanned<Samples>>,
-        /// An equirectangular image, such as a `.hdr` file, that lights the built-in material.
+        /// A panorama or a cube map, such as a `.hdr`, `.exr` or `.ktx2` file, that lights the built-in material.
         pub environment: Option<Spanned<String>>,
+        /// What the built-in material multiplies all light by. Default: 1, with the lights of models dimmed if they are blinding.
+        pub exposure: Option<Positive>,
+        /// `false` makes the built-in material keep values above 1, for a later pass to work on. Default: `true`.
+        pub tone_map: Option<bool>,
         /// Default: it looks from +Z and fits the scene.
         pub camera: Option<Camera>,
         /// Values that uniforms link to, with `{ link = "name" }`.

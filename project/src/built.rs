@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use reglow_config::{Document, Effect};
 use reglow_graph::Graph;
-use reglow_protocol::{self as protocol, FileName, MemoryFiles, ProgramId, State};
-use reglow_shaders::{Compiled, Flattened, ProgramSpec, Usage};
+use reglow_protocol::{self as protocol, Diagnostic, FileName, MemoryFiles, ProgramId, State};
+use reglow_shaders::{Compiled, Emitted, Flattened, ProgramSpec, Usage};
 use rustc_hash::FxHashMap;
 
 use crate::hosts::{Import, Packed};
@@ -24,6 +24,8 @@ pub struct BuiltEffect {
     pub compiled: Arc<Compiled>,
     /// Only under [`Scope::Exported`](crate::Scope::Exported).
     pub sources: Option<Arc<Vec<Flattened>>>,
+    /// Only under that scope too.
+    pub emitted: Option<Arc<Result<Emitted, Diagnostic>>>,
     /// The effect file, if it has one.
     pub document: Option<Arc<Document<Effect>>>,
     /// The name of the tool that its shader was written for.
@@ -42,6 +44,9 @@ pub fn effects(graph: &Graph<Importer>) -> Vec<BuiltEffect> {
     let states: FxHashMap<_, _> = uses.map(|used: &protocol::Effect| (&used.program, used.state)).collect();
     let built = graph.values().filter_map(|(key, built)| {
         let (Key::Program(key), Value::Compiled(compiled)) = (key, &**built) else { return None };
+        if !key.features.is_empty() {
+            return None;
+        }
         let (id, document) = (key.id(), value::<Document<Effect>>(graph, Key::Effect(key.effect.clone())));
         let variant = Variant::of(&MemoryFiles::default(), key, document.as_deref());
         let hosted = variant.and_then(|variant| variant.find_in(&*value::<Import>(graph, variant.key())?));
@@ -57,6 +62,7 @@ pub fn effects(graph: &Graph<Importer>) -> Vec<BuiltEffect> {
         let host = hosted.map(|hosted| hosted.host);
         Some(BuiltEffect {
             sources,
+            emitted: value(graph, Key::Emitted(key.clone())),
             host,
             file: key.effect.clone(),
             id,

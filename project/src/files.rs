@@ -20,11 +20,13 @@ pub enum FileKind {
 }
 
 /// The first that fits counts.
-const SUFFIXES: [(FileKind, &[&str]); 4] = [
+const SUFFIXES: [(FileKind, &[&str]); 6] = [
     (FileKind::Effect, &[EFFECT_SUFFIX]),
-    (FileKind::Model, &[".gltf", ".glb", MESH_SUFFIX]),
+    (FileKind::Model, &[MESH_SUFFIX]),
+    (FileKind::Model, reglow_assets::MODEL_SUFFIXES),
+    (FileKind::Model, reglow_assets::AUTHORING_SUFFIXES),
     (FileKind::Project, &[".toml"]),
-    (FileKind::Image, &[".png", ".jpg", ".jpeg", ".hdr"]),
+    (FileKind::Image, reglow_assets::IMAGE_SUFFIXES),
 ];
 
 impl FileKind {
@@ -38,7 +40,7 @@ impl FileKind {
     }
 
     pub(crate) fn extensions() -> &'static str {
-        "a folder, .toml, .frag, .vert, .comp, .glsl, .wgsl, .wesl, .json, .gltf, .glb, .png, .jpg and .hdr"
+        "a folder, .toml, .frag, .vert, .comp, .glsl, .wgsl, .wesl, .json, .gltf, .glb, .obj, .ply, .stl, .png, .jpg, .webp, .gif, .tga, .bmp, .tiff, .hdr, .exr, .ktx2 and .dds"
     }
 }
 

@@ -78,12 +78,14 @@ impl Rules for Importer {
             Key::SharedOptions => program::shared_options(&self.input, context)?.map(Value::from),
             Key::Spec(program) => program::spec(context, program)?.map(Value::from),
             Key::Program(program) => {
-                if self.scope == Scope::Exported {
+                if self.scope == Scope::Exported && !reglow_shaders::is_builtin(&program.effect) {
                     context.want(Key::Source(program.clone()));
+                    context.want(Key::Emitted(program.clone()));
                 }
                 program::compile(&self.compiler, context, program)?.map(Value::from)
             }
             Key::Joined { node, pass } => program::join(&self.compiler, context, node, pass)?.map(Value::from),
+            Key::Emitted(program) => program::emit(&self.compiler, context, program)?.map(Value::from),
             Key::Source(program) => {
                 program::with_spec(context, program, |spec| self.compiler.export(context, spec))?.map(Value::from)
             }
@@ -94,11 +96,9 @@ impl Rules for Importer {
             }
             Key::Library(file) => outline::check_library(&self.compiler, context, file)?,
             Key::Image(_)
-            | Key::Load(Load::Volume { .. } | Load::Environment(_) | Load::Embedded(..) | Load::Media(_))
-                if matches!(self.scope, Scope::Text | Scope::Files(_)) =>
-            {
-                quietly(None)
-            }
+            | Key::Load(
+                Load::Volume { .. } | Load::Environment(_) | Load::Embedded(..) | Load::Stored(_) | Load::Media(_),
+            ) if matches!(self.scope, Scope::Text | Scope::Files(_)) => quietly(None),
             Key::Image(file) => load::image(context, file).map(Value::from),
             Key::Load(load) => load.run(context),
             Key::Asset(id) => id.fill(context)?,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Builtin, Channels, Compare, Factor, ImageId, PassId, Slot};
+use crate::{Attribute, Builtin, Channels, Compare, CustomName, Factor, ImageId, PassId, Slot};
 
 /// Numbers as a flat list: arrays item by item, matrices column by column, bools as 0 and 1.
 pub type Numbers = Vec<f64>;
@@ -81,6 +81,8 @@ pub enum TextureSource {
     Material(Slot),
     /// [`Scene::environment`](crate::Scene::environment): linear, repeating along U and clamped along V.
     Environment,
+    /// What the draw's own pass has drawn before its first surface that lets light through, with mip levels.
+    Backdrop,
     Live(LiveInput),
 }
 
@@ -119,6 +121,26 @@ pub enum BufferSource {
     /// An array of four `vec4f` a light, in world space: position and range (0: none); direction and kind
     /// (0 directional, 1 point, 2 spot); colour times intensity; the cosines of the inner and outer half-angles.
     Lights,
+    /// `array<mat4x4f>`: the instances of a model's node, as many as [`Builtin::InstanceMatrixCount`] says.
+    Instances,
+}
+
+/// The values of a vertex input that has one for each instance.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum PerInstance {
+    Values(Attribute),
+    /// Up to four floats in every `stride` bytes.
+    Buffer {
+        start: BufferPlace,
+        stride: u32,
+    },
+}
+
+/// An offset into one of [`Scene::buffers`](crate::Scene::buffers).
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct BufferPlace {
+    pub buffer: String,
+    pub offset: u32,
 }
 
 /// What the user's files set, by the names in the program's reflection. Whatever they leave out has the program's own
@@ -131,4 +153,7 @@ pub struct Bindings {
     pub buffers: BTreeMap<String, BufferSource>,
     /// A sampler that is not named here has the settings of its texture.
     pub samplers: BTreeMap<String, Sampling>,
+    pub attributes: BTreeMap<CustomName, PerInstance>,
+    /// Where the GPU finds a dispatch's three numbers of workgroups, or a draw's number of instances.
+    pub indirect: Option<BufferPlace>,
 }

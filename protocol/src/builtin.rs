@@ -83,11 +83,17 @@ pub enum Builtin {
     MorphCount,
     /// int: vertices in this primitive.
     VertexCount,
+    /// int: the matrices in `reglow_instances`, or 0 if the model matrix already places this draw's instance.
+    InstanceMatrixCount,
+    /// float: the project's `exposure`.
+    Exposure,
+    /// bool: the project's `tone_map`.
+    ToneMap,
     /// int: punctual lights in the scene.
     LightCount,
     /// bool: whether the project has `output = "srgb"`, so that shaders should write linear colour.
     LinearOutput,
-    /// int: the face of a cube target that is being drawn, from 0: +X, −X, +Y, −Y, +Z, −Z.
+    /// int: the layer or slice of the target that is being drawn, from 0. A cube's are +X, −X, +Y, −Y, +Z and −Z.
     CubeFace,
     /// int: which run of a repeated pass this is, from 0.
     Repetition,
@@ -128,11 +134,14 @@ impl Builtin {
             Self::JointCount => &["u_JointCount"],
             Self::MorphCount => &["u_MorphCount"],
             Self::VertexCount => &["u_VertexCount"],
+            Self::InstanceMatrixCount => &["u_InstanceMatrixCount"],
+            Self::Exposure => &["u_SceneExposure"],
+            Self::ToneMap => &["u_SceneToneMap"],
             Self::LightCount => &["u_LightCount"],
             Self::LinearOutput => &["u_LinearOutput"],
             Self::CameraTarget | Self::CameraDistance | Self::CameraNear | Self::CameraFar => &[],
             Self::Repetition => &["u_Repetition"],
-            Self::CubeFace => &["u_CubeFace"],
+            Self::CubeFace => &["u_CubeFace", "u_TargetLayer"],
         }
     }
 
@@ -181,6 +190,7 @@ impl Texture {
     pub fn for_name(name: &str) -> Option<Self> {
         let source = match name {
             "u_Environment" => TextureSource::Environment,
+            "u_SceneBackdrop" => TextureSource::Backdrop,
             _ => TextureSource::Material(slot(name, "Texture")?),
         };
         Some(Self::new(source, Origin::TopLeft))
@@ -194,6 +204,7 @@ impl BufferSource {
             "reglow_joints" => Some(Self::Joints),
             "reglow_morph_weights" => Some(Self::MorphWeights),
             "reglow_morph_deltas" => Some(Self::MorphDeltas),
+            "reglow_instances" => Some(Self::Instances),
             "reglow_lights" => Some(Self::Lights),
             _ => None,
         }

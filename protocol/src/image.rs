@@ -76,28 +76,45 @@ impl Channels {
     }
 }
 
-/// A compressed format, in which each block of 4×4 texels takes a fixed number of bytes.
+/// A compressed format, in which each block of texels takes a fixed number of bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BlockFormat {
     Bc1,
     Bc2,
     Bc3,
     Bc4,
+    Bc4Signed,
     Bc5,
+    Bc5Signed,
     Bc6h,
+    Bc6hSigned,
     Bc7,
     Etc2Rgb,
+    Etc2RgbA1,
     Etc2Rgba,
-    Astc4x4,
+    EacR,
+    EacRg,
+    /// With an index into [`Self::ASTC_SIZES`].
+    Astc(u8),
 }
 
 impl BlockFormat {
-    /// The texels along each side of a block.
-    pub const SIDE: u32 = 4;
+    /// The sizes of ASTC's blocks, in the order in which graphics APIs list them.
+    #[rustfmt::skip]
+    pub const ASTC_SIZES: [[u32; 2]; 14] = [
+        [4, 4], [5, 4], [5, 5], [6, 5], [6, 6], [8, 5], [8, 6], [8, 8],
+        [10, 5], [10, 6], [10, 8], [10, 10], [12, 10], [12, 12],
+    ];
+
+    /// The width and height of a block, in texels.
+    pub fn size(self) -> [u32; 2] {
+        if let Self::Astc(index) = self { Self::ASTC_SIZES[usize::from(index)] } else { [4, 4] }
+    }
 
     /// The bytes in one block.
     pub fn bytes(self) -> usize {
-        if matches!(self, Self::Bc1 | Self::Bc4 | Self::Etc2Rgb) { 8 } else { 16 }
+        use BlockFormat::*;
+        if matches!(self, Bc1 | Bc4 | Bc4Signed | Etc2Rgb | Etc2RgbA1 | EacR) { 8 } else { 16 }
     }
 }
 
@@ -119,12 +136,14 @@ pub struct Image {
     pub blocks: Option<BlockFormat>,
     /// Whole rows, tightly packed. No band spans two slices, and images of one size and type are cut alike.
     pub bands: Vec<Blob>,
+    /// What plays in its place over time. The image itself is then a first frame, or the texture of silence.
+    pub clip: Option<crate::Clip>,
 }
 
 impl Image {
     /// An uncompressed image with one layer and one level.
     pub fn new(size: [u32; 3], channels: Channels, sample: Sample, bands: Vec<Blob>) -> Self {
-        Self { size, layers: 1, levels: 1, channels, sample, blocks: None, bands }
+        Self { size, layers: 1, levels: 1, channels, sample, blocks: None, bands, clip: None }
     }
 
     /// The bytes of a texel, or of a block if the image is compressed.
@@ -137,10 +156,24 @@ impl Image {
         self.grid(0)[0] as usize * self.texel_bytes()
     }
 
+    /// The width, height and depth of a level, in texels.
+    pub fn level_size(&self, level: u32) -> [u32; 3] {
+        self.size.map(|side| (side >> level).max(1))
+    }
+
     /// The columns, rows and slices of one layer of a level. Columns and rows count blocks if the image is compressed.
     pub fn grid(&self, level: u32) -> [u32; 3] {
-        let [width, height, depth] = self.size.map(|side| (side >> level).max(1));
-        let side = self.blocks.map_or(1, |_| BlockFormat::SIDE);
-        [width.div_ceil(side), height.div_ceil(side), depth]
+        let ([width, height, depth], [across, down]) = (self.level_size(level), self.cell_size());
+        [width.div_ceil(across), height.div_ceil(down), depth]
+    }
+
+    /// The texels across and down one cell of [`Self::grid`].
+    pub fn cell_size(&self) -> [u32; 2] {
+        self.blocks.map_or([1, 1], BlockFormat::size)
+    }
+
+    /// Whether its layers can be the faces of cubes.
+    pub fn has_cube_faces(&self) -> bool {
+        self.layers.is_multiple_of(6) && self.size[0] == self.size[1]
     }
 }

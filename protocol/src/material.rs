@@ -1,11 +1,14 @@
 //! A model's own materials, as values and textures that any shader can ask for by name.
 
+mod features;
+
 use std::collections::BTreeMap;
 
 use glam::Mat3;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString};
 
+pub use self::features::MaterialFeatures;
 use crate::{ImageId, Sampling};
 
 /// A value of a material. Its uniform is `u_` and this name.
@@ -27,18 +30,46 @@ pub enum Factor {
     Workflow,
     SpecularFactor,
     GlossinessFactor,
+    IorFactor,
+    /// The `specularFactor` of `KHR_materials_specular`.
+    SpecularWeightFactor,
+    SpecularColorFactor,
+    TransmissionFactor,
+    ThicknessFactor,
+    AttenuationColorFactor,
+    /// 0 for a volume that absorbs nothing.
+    AttenuationDistanceFactor,
+    ClearcoatFactor,
+    ClearcoatRoughnessFactor,
+    ClearcoatNormalScale,
+    SheenColorFactor,
+    SheenRoughnessFactor,
+    IridescenceFactor,
+    IridescenceIorFactor,
+    /// In nanometres, as is the maximum.
+    IridescenceThicknessMinimum,
+    IridescenceThicknessMaximum,
+    AnisotropyFactor,
+    /// In radians, from the tangent towards the bitangent.
+    AnisotropyRotationFactor,
 }
 
 impl Factor {
     /// glTF's default.
     pub fn default_value(self) -> &'static [f32] {
+        use Factor::*;
         match self {
-            Self::BaseColorFactor => &[1.0; 4],
-            Self::SpecularFactor => &[1.0; 3],
-            Self::EmissiveFactor => &[0.0; 3],
-            Self::AlphaMode | Self::Workflow => &[0.0],
-            Self::AlphaCutoff => &[0.5],
-            _ => &[1.0],
+            BaseColorFactor => &[1.0; 4],
+            SpecularFactor | SpecularColorFactor | AttenuationColorFactor => &[1.0; 3],
+            EmissiveFactor | SheenColorFactor => &[0.0; 3],
+            MetallicFactor | RoughnessFactor | GlossinessFactor | SpecularWeightFactor => &[1.0],
+            NormalScale | ClearcoatNormalScale | OcclusionStrength => &[1.0],
+            AlphaCutoff => &[0.5],
+            IorFactor => &[1.5],
+            IridescenceIorFactor => &[1.3],
+            IridescenceThicknessMinimum => &[100.0],
+            IridescenceThicknessMaximum => &[400.0],
+            _ => &[0.0],
         }
     }
 }
@@ -54,16 +85,35 @@ pub enum Slot {
     Occlusion,
     Emissive,
     SpecularGlossiness,
+    SpecularWeight,
+    SpecularColor,
+    Transmission,
+    Thickness,
+    Clearcoat,
+    ClearcoatRoughness,
+    ClearcoatNormal,
+    SheenColor,
+    SheenRoughness,
+    Iridescence,
+    IridescenceThickness,
+    Anisotropy,
 }
 
 impl Slot {
     /// The texel that stands in for an absent texture.
     pub fn neutral(self) -> [u8; 4] {
-        if self == Self::Normal { [128, 128, 255, 255] } else { [255; 4] }
+        match self {
+            Self::Normal | Self::ClearcoatNormal => [128, 128, 255, 255],
+            Self::Anisotropy => [255, 128, 255, 255],
+            _ => [255; 4],
+        }
     }
 
     pub fn is_srgb(self) -> bool {
-        matches!(self, Self::BaseColor | Self::Emissive | Self::SpecularGlossiness)
+        matches!(
+            self,
+            Self::BaseColor | Self::Emissive | Self::SpecularGlossiness | Self::SpecularColor | Self::SheenColor
+        )
     }
 }
 

@@ -1,11 +1,15 @@
 //! Models. Importers check every index and length, so that a viewer can follow them blindly.
 
+mod animation;
+
 use std::collections::BTreeMap;
+use std::fmt;
 
 use glam::{Mat4, Quat, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use crate::{Blob, Lens, Material, Topology};
+pub use self::animation::{Animation, Channel, Interpolation, MaterialProperty, Property};
+use crate::{Blob, Lens, Material, MaterialFeatures, Topology};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Semantic {
@@ -22,11 +26,38 @@ pub enum Semantic {
     PositionMorph(u32),
     NormalMorph(u32),
     TangentMorph(u32),
+    /// One that glTF gives no meaning, such as `_WIND`.
+    Custom(CustomName),
+}
+
+/// The name of a custom attribute. Case makes no difference, nor does anything after its first 32 bytes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct CustomName([u8; 32]);
+
+impl CustomName {
+    pub fn new(name: &str) -> Self {
+        Self(std::array::from_fn(|at| name.as_bytes().get(at).map_or(0, u8::to_ascii_uppercase)))
+    }
+}
+
+impl fmt::Display for CustomName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(String::from_utf8_lossy(&self.0).trim_end_matches('\0'))
+    }
+}
+
+impl fmt::Debug for CustomName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
 }
 
 impl Semantic {
-    /// The semantic of a vertex input called `a_Position`, `a_Color1`, `a_Normal_Morph_0`…
+    /// The semantic of a vertex input called `a_Position`, `a_Color1`, `a_Normal_Morph_0`, `_WIND`…
     pub fn from_name(name: &str) -> Option<Self> {
+        if name.starts_with('_') {
+            return Some(Self::Custom(CustomName::new(name)));
+        }
         let name = name.strip_prefix("a_")?;
         let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
         let set = if stem == name { 0 } else { name[stem.len()..].parse().ok()? };
@@ -114,6 +145,7 @@ pub struct Primitive {
     pub indices: Option<Indices>,
     /// An index into [`Model::materials`].
     pub material: usize,
+    pub features: MaterialFeatures,
     /// Of the positions, before morphing and skinning.
     pub bounds: Bounds,
 }
@@ -167,8 +199,12 @@ pub struct ModelNode {
     pub skin: Option<usize>,
     /// One for each morph target of the mesh.
     pub weights: Vec<f32>,
-    /// If there are any, the mesh is drawn at each of them, inside the node's own transform.
+    /// If there are any, the mesh is drawn at each of them, inside the node's own transform. Those that mirror come last.
     pub instances: Vec<Mat4>,
+    /// Custom attributes that have a value for each instance.
+    pub instance_attributes: BTreeMap<CustomName, Attribute>,
+    /// Whether its mesh and light are switched off, and those of its descendants.
+    pub is_hidden: bool,
     pub camera: Option<ModelCamera>,
     pub light: Option<Light>,
 }
@@ -205,40 +241,6 @@ pub struct Light {
 pub struct Skin {
     /// Each joint's node and inverse bind matrix.
     pub joints: Vec<(usize, Mat4)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Property {
-    Translation,
-    Rotation,
-    Scale,
-    Weights,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Interpolation {
-    Step,
-    Linear,
-    /// Each key holds an in-tangent, a value and an out-tangent.
-    CubicSpline,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Channel {
-    pub node: usize,
-    pub property: Property,
-    pub interpolation: Interpolation,
-    /// At least one, in rising order.
-    pub times: Vec<f32>,
-    /// 3, 4 or as many numbers as the node has weights, for each value.
-    pub values: Vec<f32>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Animation {
-    pub name: String,
-    pub duration: f32,
-    pub channels: Vec<Channel>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

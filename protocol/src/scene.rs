@@ -1,12 +1,17 @@
 //! A project with every name resolved and every default filled in.
 
+mod target;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Bindings, EffectId, Formula, ImageId, ModelId, NodeId, Numbers, PassId, Places, ProgramId, Scalar, State};
+pub use self::target::{Resize, Target, TargetFormat, TargetSize};
+use crate::{
+    Bindings, Blob, EffectId, ImageId, Light, ModelId, NodeId, Numbers, PassId, Places, ProgramId, Scalar, State,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Lens {
@@ -96,6 +101,7 @@ pub struct Node {
     pub parent: Option<usize>,
     pub transform: Mat4,
     pub drawable: Option<Drawable>,
+    pub light: Option<Light>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -141,95 +147,13 @@ pub struct Pass {
     pub covers: Option<String>,
 }
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::EnumIter,
-    strum::VariantNames,
-)]
-#[strum(serialize_all = "lowercase")]
-pub enum TargetFormat {
-    R8,
-    Rg8,
-    Rgba8,
-    R16f,
-    Rg16f,
-    Rgba16f,
-    R32f,
-    Rg32f,
-    Rgba32f,
-}
-
-impl TargetFormat {
-    /// How a shader declares a storage texture of this format.
-    pub fn storage(self) -> naga::StorageFormat {
-        use naga::StorageFormat::*;
-        match self {
-            Self::R8 => R8Unorm,
-            Self::Rg8 => Rg8Unorm,
-            Self::Rgba8 => Rgba8Unorm,
-            Self::R16f => R16Float,
-            Self::Rg16f => Rg16Float,
-            Self::Rgba16f => Rgba16Float,
-            Self::R32f => R32Float,
-            Self::Rg32f => Rg32Float,
-            Self::Rgba32f => Rgba32Float,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum TargetSize {
-    /// A share of the window's size.
-    Scale(f32),
-    Pixels([u32; 2]),
-    /// Width and height, which follow the window's size and the live values of parameters.
-    Formula(Box<[Formula; 2]>),
-}
-
-/// What becomes of a target's content when its size changes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Resize {
-    /// The picture is scaled to the new size.
-    #[default]
-    Stretch,
-    /// Each texel keeps its distance from the bottom left corner, as state that is kept in texels needs.
-    KeepTexels,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Target {
-    pub format: TargetFormat,
-    pub size: TargetSize,
-    pub samples: u32,
-    pub resize: Resize,
-    /// Whether it has six square faces. A pass that draws to it runs once for each, as
-    /// [`Builtin::CubeFace`](crate::Builtin::CubeFace) tells.
-    pub is_cube: bool,
-    /// If this is not zero, the target is an array of so many layers.
-    pub layers: u32,
-}
-
-impl Target {
-    /// A flat target of the window's size, with one sample a pixel.
-    pub fn new(format: TargetFormat) -> Self {
-        Self { format, size: TargetSize::Scale(1.0), samples: 1, resize: Resize::Stretch, is_cube: false, layers: 0 }
-    }
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Buffer {
     pub bytes: u64,
     /// Further bytes for each pixel of the window. A buffer that has any is zeroed when the window's size changes.
     pub bytes_per_pixel: u32,
+    /// What it starts with, and has again after a restart. The rest is zeros.
+    pub content: Option<Blob>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -247,6 +171,10 @@ pub struct Scene {
     /// How many million operations one invocation may spend in loops, if the project says.
     pub loop_budget: Option<u32>,
     pub output: Output,
+    /// What the built-in material multiplies light by. With `None` that is 1, and the viewer dims blinding lights.
+    pub exposure: Option<f32>,
+    /// Whether the built-in material writes light as it is, without a tone map.
+    pub keeps_hdr: bool,
     /// Whether the window has four samples a pixel.
     pub multisampled: bool,
     pub camera: Camera,

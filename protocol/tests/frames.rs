@@ -18,7 +18,7 @@ fn image(bands: Vec<Blob>) -> Arc<Image> {
 
 fn node(id: u64, version: u8) -> Arc<Node> {
     let name = format!("{id}.{version}");
-    Arc::new(Node { id: NodeId(id), name, parent: None, transform: Default::default(), drawable: None })
+    Arc::new(Node { id: NodeId(id), name, parent: None, transform: Default::default(), drawable: None, light: None })
 }
 
 fn random_change(rng: &mut Rng) -> Change {

@@ -15,6 +15,7 @@ use crate::link::{Interface, VertexSource, Wiring, supplied_name};
 use crate::preprocess::{Job, Places};
 use crate::reflect::{bind, default_source, slider_range};
 use crate::select::{Chosen, Stages, entry, select};
+use crate::uniformity::check_barriers;
 use crate::{Compiled, Compiler, ProgramSpec, Usage};
 
 /// One compile of a program.
@@ -32,6 +33,7 @@ impl Assembly<'_> {
         let (program, usage, own) = match &stages {
             Stages::Compute(chosen) => {
                 let workgroup = chosen.prepared().module.entry_points[0].workgroup_size;
+                self.diagnostics.extend(check_barriers(chosen));
                 let program = Program::Compute { stage: self.stage(chosen, None, &[])?, workgroup };
                 (program, Usage::Compute, [None, Some(chosen)])
             }
@@ -127,7 +129,7 @@ impl Assembly<'_> {
         }
     }
 
-    fn builtin(&mut self, name: &str, stage: ShaderStage, defines: Vec<String>) -> Option<Chosen> {
+    pub fn builtin(&mut self, name: &str, stage: ShaderStage, defines: Vec<String>) -> Option<Chosen> {
         let spec =
             ProgramSpec { defines: defines.into_iter().map(|name| (name, "1".into())).collect(), ..Default::default() };
         let job =

@@ -50,7 +50,7 @@ impl Compiler {
 
     /// Compiles and links a program. The outcome has a value only if it has no error.
     pub fn compile(&self, files: &dyn Files, spec: &ProgramSpec) -> Outcome<Compiled> {
-        guarded(main_file(spec), |diagnostics| {
+        guarded(spec.main_file(), |diagnostics| {
             Assembly { compiler: self, files, spec, diagnostics, declarations: BTreeMap::new() }.run()
         })
     }
@@ -77,7 +77,7 @@ impl Compiler {
     }
 
     fn flatten(&self, files: &dyn Files, spec: &ProgramSpec) -> Outcome<Vec<Flattened>> {
-        guarded(main_file(spec), |diagnostics| {
+        guarded(spec.main_file(), |diagnostics| {
             let stages = match select(&self.loader, files, spec, diagnostics)? {
                 Stages::Compute(compute) => vec![(ShaderStage::Compute, Some(compute))],
                 Stages::Render { vertex, fragment } => {
@@ -123,9 +123,4 @@ impl Compiler {
         };
         guarded(file.clone(), check).diagnostics
     }
-}
-
-fn main_file(spec: &ProgramSpec) -> FileName {
-    let files = [&spec.files.fragment, &spec.shader, &spec.files.compute, &spec.files.vertex];
-    files.into_iter().flatten().next().cloned().unwrap_or_default()
 }

@@ -10,8 +10,6 @@ use crate::link::Ports;
 use crate::reflect::{Block, Uses, forget_unbound_variables, merge_uniforms};
 use crate::{Unit, limits};
 
-pub(crate) use crate::limits::MAX_DEPTH;
-
 /// An error that is yet to be given its place.
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {

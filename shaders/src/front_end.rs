@@ -6,7 +6,7 @@ use reglow_protocol::{Conventions, Diagnostic, FileName, Language, Outcome};
 use crate::entry::Entry;
 use crate::glsl::Glsl;
 use crate::wgsl::Wgsl;
-use crate::{Expanded, WrittenBinding, language};
+use crate::{Expanded, Unit, WrittenBinding, language};
 
 /// How a language tells which output of a vertex stage feeds an input of a fragment stage.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +29,9 @@ pub(crate) trait FrontEnd: Sync {
 
     /// `stage` is given exactly if there is a [`Self::stage_rule`].
     fn compile(&self, source: &Expanded, stage: Option<ShaderStage>) -> Outcome<Vec<Entry>>;
+
+    /// One entry point for another engine: with every resource and port that the text declares, where it puts them.
+    fn as_declared(&self, source: &Expanded, stage: ShaderStage, entry: &str) -> Outcome<Unit>;
 
     /// What must follow a text for it to compile, if it is a library.
     fn library_ending(&self, text: &str) -> Option<&'static str>;

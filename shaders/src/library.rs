@@ -1,5 +1,8 @@
 //! The shader files inside the binary.
 
+mod glsl;
+mod printer;
+
 use reglow_protocol::FileName;
 
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
@@ -19,12 +22,16 @@ pub fn is_builtin(file: &FileName) -> bool {
 
 pub fn builtin_text(file: &FileName) -> Option<&'static str> {
     let path = file.as_str().strip_prefix(FOLDER)?;
+    stored_text(path).or_else(|| glsl::text(path))
+}
+
+fn stored_text(path: &str) -> Option<&'static str> {
     FILES.iter().find(|(name, _)| *name == path).map(|(_, text)| *text)
 }
 
 /// The paths that `#include <…>` finds in the built-in library.
 pub fn library_paths() -> impl Iterator<Item = &'static str> {
-    FILES.iter().map(|(name, _)| *name).filter(|name| name.starts_with("reglow/"))
+    FILES.iter().map(|(name, _)| *name).filter(|name| name.starts_with("reglow/")).chain(glsl::TWINS)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames)]
@@ -32,6 +39,8 @@ pub fn library_paths() -> impl Iterator<Item = &'static str> {
 pub enum BuiltinEffect {
     /// A model's own glTF materials.
     Material,
+    /// The environment, behind everything else.
+    Sky,
     FirstHit,
     Accumulate,
     Mip,

@@ -36,6 +36,11 @@ impl CodeLines {
         self.0.partition_point(|&start| start <= offset).checked_sub(1).map(|index| index as u32)
     }
 
+    /// The offset of a code line's first token.
+    pub fn start(&self, line: u32) -> Option<usize> {
+        Some(*self.0.get(line as usize)? as usize)
+    }
+
     pub fn count(&self) -> usize {
         self.0.len()
     }

@@ -53,6 +53,14 @@ pub struct ProgramSpec {
     pub is_self_contained: bool,
 }
 
+impl ProgramSpec {
+    /// The file that an error is put on if it has no better place.
+    pub(crate) fn main_file(&self) -> FileName {
+        let files = [&self.files.fragment, &self.shader, &self.files.compute, &self.files.vertex];
+        files.into_iter().flatten().next().cloned().unwrap_or_default()
+    }
+}
+
 /// A program, and what its importer needs to know beside it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Compiled {

@@ -28,4 +28,32 @@ pub struct Unit {
     pub initialisers: BTreeMap<String, Numbers>,
     /// The flattened names of uniforms, textures and buffers that the source declares, and the above lack.
     pub unused: Vec<String>,
+    /// Every resource in the order of the source, used or not. Only a unit that is made as declared lists them.
+    pub resources: Vec<Declared>,
+}
+
+/// A block of uniforms, a buffer, a texture or a sampler.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Declared {
+    /// That of its global variable.
+    pub name: String,
+    pub class: ResourceClass,
+    /// The group and binding, if the source states them.
+    pub place: Option<[u32; 2]>,
+    /// For a sampler that GLSL declares together with a texture: the texture's name.
+    pub combined_with: Option<String>,
+    pub is_push_constant: bool,
+}
+
+impl Declared {
+    pub fn new(name: String, class: ResourceClass, place: Option<[u32; 2]>) -> Self {
+        Self { name, class, place, combined_with: None, is_push_constant: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum ResourceClass {
+    Buffer,
+    Texture,
+    Sampler,
 }

@@ -74,6 +74,7 @@ pub fn is_added(effect: &BuiltEffect, stage: &Stage) -> bool {
 /// Under glTF's name.
 pub fn semantic(semantic: Semantic) -> String {
     match semantic {
+        Semantic::Custom(name) => name.to_string(),
         Semantic::Position => "POSITION".into(),
         Semantic::Normal => "NORMAL".into(),
         Semantic::Tangent => "TANGENT".into(),
@@ -101,6 +102,7 @@ pub fn resource(Resource { name, kind }: &Resource) -> Value {
         ResourceKind::Texture { dimension, class, default } => {
             let supplied = default.as_ref().map(|texture| match texture.source {
                 TextureSource::Material(slot) => format!("material:{slot}Texture"),
+                TextureSource::Backdrop => "backdrop".into(),
                 _ => "environment".into(),
             });
             with(texture(*class), json!({ "dimension": self::dimension(*dimension), "supplied": supplied }))
@@ -114,6 +116,7 @@ pub fn resource(Resource { name, kind }: &Resource) -> Value {
                 BufferSource::Joints => "joints",
                 BufferSource::MorphWeights => "morph_weights",
                 BufferSource::MorphDeltas => "morph_deltas",
+                BufferSource::Instances => "instances",
                 BufferSource::Lights => "lights",
             });
             json!({ "kind": "buffer", "bytes": min_bytes, "writable": writable, "supplied": supplied })
@@ -124,6 +127,20 @@ pub fn resource(Resource { name, kind }: &Resource) -> Value {
 
 pub fn block(bytes: u32, uniforms: &[Uniform]) -> Value {
     json!({ "kind": "uniforms", "bytes": bytes, "uniforms": Value::from_iter(uniforms.iter().map(uniform)) })
+}
+
+/// A block as its source lays it out. Only the linked program knows what Reglow supplies to its uniforms.
+pub fn written_block(bytes: u32, uniforms: &[Uniform], program: &Program) -> Value {
+    let mut uniforms = uniforms.to_vec();
+    for uniform in &mut uniforms {
+        match program.stages().flat_map(Stage::uniforms).find(|linked| linked.name == uniform.name) {
+            Some(linked) => (uniform.default, uniform.range) = (linked.default.clone(), linked.range),
+            None => {
+                uniform.default = uniform.name.rsplit('.').next().and_then(Source::for_name).or(uniform.default.take())
+            }
+        }
+    }
+    block(bytes, &uniforms)
 }
 
 pub fn uniform(uniform: &Uniform) -> Value {

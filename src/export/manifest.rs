@@ -7,32 +7,12 @@ use std::rc::Rc;
 
 use reglow_config::EFFECT_SUFFIX;
 use reglow_project::BuiltEffect;
-use reglow_protocol::{Diagnostic, Digest, Language, Place, Program, ResourceKind, Stage};
-use reglow_shaders::{Flattened, Target, WrittenBinding, is_builtin, translate};
+use reglow_protocol::{Diagnostic, Language, Place, Program, ResourceKind};
+use reglow_shaders::{Flattened, WrittenBinding, is_builtin};
 use serde_json::{Map, Value, json};
 
 use super::describe::{self, with};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum)]
-pub enum Emit {
-    #[value(alias = "spv", alias = "spir-v")]
-    Spirv,
-    Wgsl,
-    Msl,
-    Hlsl,
-}
-
-impl Emit {
-    /// Its key in the manifest, its files' extension, and its writer.
-    fn parts(self) -> (&'static str, &'static str, Target) {
-        match self {
-            Self::Spirv => ("spirv", "spv", Target::SpirV),
-            Self::Wgsl => ("wgsl", "wgsl", Target::Wgsl),
-            Self::Msl => ("msl", "metal", Target::Msl),
-            Self::Hlsl => ("hlsl", "hlsl", Target::Hlsl),
-        }
-    }
-}
+use super::stages::Translator;
 
 /// What the output folder should hold.
 #[derive(Default)]
@@ -41,90 +21,41 @@ pub struct Export {
     pub files: BTreeMap<String, Rc<[u8]>>,
 }
 
-type Translations = HashMap<(Digest, Emit), Rc<[u8]>>;
-
-pub struct Exporter {
-    emit: BTreeSet<Emit>,
-    /// Those of the last run, so that an edit translates only the stages that it changed.
-    translations: Translations,
-}
+pub struct Exporter(pub Translator);
 
 impl Exporter {
-    pub fn new(emit: &[Emit]) -> Self {
-        Self { emit: emit.iter().copied().collect(), translations: Translations::new() }
-    }
-
     /// An effect that cannot be translated is left out, with an error in `diagnostics`.
     pub fn run(&mut self, effects: &[BuiltEffect], diagnostics: &mut Vec<Diagnostic>) -> Export {
         let effects = Vec::from_iter(effects.iter().filter(|effect| !is_builtin(&effect.file)));
-        let (known, mut export) = (std::mem::take(&mut self.translations), Export::default());
+        let mut export = Export::default();
+        self.0.begin();
         for (effect, name) in effects.iter().zip(names(&effects)) {
-            let Some(sources) = &effect.sources else { continue };
+            let (Some(sources), Some(emitted)) = (&effect.sources, &effect.emitted) else { continue };
             let (program, mut files) = (&effect.compiled.program, Vec::new());
-            let stages = describe::stages(program).zip(0..).map(|((kind, stage), group)| {
-                let mut paths = Map::new();
-                for emit in self.emit.clone() {
-                    let (key, extension, _) = emit.parts();
-                    let path = format!("{key}/{name}.{}.{extension}", &kind[..4]);
-                    files.push((path.clone(), self.translate(&known, stage, emit)?));
-                    paths.insert(key.into(), path.into());
-                }
-                Ok((kind, linked(effect, stage, group, paths)))
-            });
-            let Ok(stages) = stages.collect::<Result<Value, _>>().map_err(|error| diagnostics.push(error)) else {
-                continue;
+            let stages = match &**emitted {
+                Ok(emitted) => self.0.stages((effect, &name), emitted, &mut files, diagnostics),
+                Err(_) if self.0.is_idle() => Ok(json!({ "stages": null })),
+                Err(error) => Err(error.clone()),
             };
+            let Ok(stages) = stages.map_err(|error| diagnostics.push(error)) else { continue };
             diagnostics.extend(misplaced(effect, sources));
             let sources = Value::from_iter(sources.iter().map(|source| {
                 let path = format!("{name}.{}", extension(source, sources.len()));
                 files.push((path.clone(), source.source.as_bytes().into()));
                 flattened(source, path, program)
             }));
-            export
-                .effects
-                .insert(name, with(describe::effect(effect), json!({ "sources": sources, "stages": stages })));
+            export.effects.insert(name, with(with(describe::effect(effect), stages), json!({ "sources": sources })));
             export.files.extend(files);
         }
         export
     }
-
-    fn translate(&mut self, known: &Translations, stage: &Stage, emit: Emit) -> Result<Rc<[u8]>, Diagnostic> {
-        let key = (stage.module.digest(), emit);
-        let bytes = match self.translations.get(&key).or(known.get(&key)) {
-            Some(bytes) => bytes.clone(),
-            None => translate(stage, emit.parts().2)?.into(),
-        };
-        self.translations.insert(key, bytes.clone());
-        Ok(bytes)
-    }
-}
-
-fn linked(effect: &BuiltEffect, stage: &Stage, group: u32, files: Map<String, Value>) -> Value {
-    let binding =
-        |(resource, binding)| with(describe::resource(resource), json!({ "group": group, "binding": binding }));
-    json!({
-        "language": describe::language(stage.language),
-        "added": describe::is_added(effect, stage),
-        "files": files,
-        "bindings": Value::from_iter(stage.resources.iter().zip(0_u32..).map(binding)),
-    })
 }
 
 fn flattened(source: &Flattened, path: String, program: &Program) -> Value {
     let binding = |WrittenBinding { name, group, binding, block }: &WrittenBinding| {
         let mut resources = program.stages().flat_map(|stage| &stage.resources);
         let details = match block {
-            Some((bytes, uniforms)) => {
-                // Only the linked program knows what Reglow supplies.
-                let linked = |name: &str| program.stages().flat_map(Stage::uniforms).find(|it| it.name == name);
-                let mut uniforms = uniforms.clone();
-                for uniform in &mut uniforms {
-                    if let Some(linked) = linked(&uniform.name) {
-                        (uniform.default, uniform.range) = (linked.default.clone(), linked.range);
-                    }
-                }
-                describe::block(*bytes, &uniforms)
-            }
+            Some((bytes, uniforms)) => describe::written_block(*bytes, uniforms, program),
             None => resources.find(|it| it.name == *name).map_or(json!({ "kind": "unused" }), describe::resource),
         };
         with(details, json!({ "name": name, "group": group, "binding": binding }))
@@ -160,9 +91,7 @@ fn misplaced(effect: &BuiltEffect, sources: &[Flattened]) -> BTreeSet<Diagnostic
             let place = effect.compiled.declarations.get(name).cloned().unwrap_or_else(|| Place::file(&source.file));
             let warning =
                 Diagnostic::warning(place, format!("{problem}, so other engines will refuse the flattened source"));
-            warnings.insert(
-                warning.with_hint("give it a place of its own, or take the renumbered stages of `--emit wgsl`"),
-            );
+            warnings.insert(warning.with_hint("give it a place of its own, or take the stages of `--emit wgsl`"));
         }
     }
     warnings

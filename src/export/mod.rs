@@ -3,6 +3,7 @@
 pub mod describe;
 mod folder;
 mod manifest;
+mod stages;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -18,7 +19,8 @@ use crate::args::{Messages, Paths, WrongCall};
 use crate::daemon::until_stopped;
 use crate::print::{self, Progress, count};
 use folder::Folder;
-use manifest::{Emit, Exporter};
+use manifest::Exporter;
+use stages::{Emit, Translator};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,6 +32,9 @@ pub struct Args {
     /// Also writes each linked stage in these languages
     #[arg(long, value_enum, value_delimiter = ',', value_name = "LANGUAGES")]
     emit: Vec<Emit>,
+    /// Does not negate Y in SPIR-V vertex stages, for an engine whose viewport has a negative height
+    #[arg(long, requires = "emit")]
+    keep_y: bool,
     /// Keeps the folder up to date until it is stopped
     #[arg(long)]
     watch: bool,
@@ -54,7 +59,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let options = Options { watch, ignored: vec![args.output.clone()] };
     let mut engine = Engine::new(Importer::new(input, Scope::Exported), &options);
-    let (mut printer, mut exporter) = (args.messages.printer(), Exporter::new(&args.emit));
+    let (mut printer, mut exporter) = (args.messages.printer(), Exporter(Translator::new(&args.emit, args.keep_y)));
     let summary = |changed| format!("changed {} in {}", count(changed, "file"), args.output.display());
     let work = async {
         loop {

@@ -1,6 +1,6 @@
 //! An image's channels in the file, on the GPU and in the shader.
 
-use reglow_protocol::{Channels, Image, ImageId, Sample};
+use reglow_protocol::{BlockFormat, Channels, Image, ImageId, Sample};
 use serde_json::json;
 
 use super::Sheet;
@@ -19,10 +19,20 @@ pub fn sheet(id: &ImageId, image: &Image) -> Sheet {
         Sample::F32 => "f32",
     };
     (Sheet::default().fact("kind", "texture").fact("file", &*id.0))
-        .fact("size", &image.size[..2])
+        .fact("size", &image.size[..if image.size[2] > 1 { 3 } else { 2 }])
+        .fact("layers", image.layers)
+        .fact("levels", image.levels)
+        .fact("blocks", image.blocks.map(block_name))
         .fact("channels", letters(image.channels))
         .fact("sample", sample)
         .table("formats", &["format", "gpu", "shader"], formats)
+}
+
+fn block_name(format: BlockFormat) -> String {
+    match (format, format.size()) {
+        (BlockFormat::Astc(_), [width, height]) => format!("Astc{width}x{height}"),
+        _ => format!("{format:?}"),
+    }
 }
 
 pub fn letters(channels: Channels) -> &'static str {

@@ -31,10 +31,11 @@ pub fn builtin_environment() -> Image {
     }))
 }
 
-/// From an equirectangular panorama, whose middle lies towards −Z. Files without floats are taken as sRGB.
+/// From a cube, or an equirectangular panorama whose middle lies towards −Z. Files without floats are taken as sRGB.
 pub fn environment(file: &File) -> Result<Image, Diagnostic> {
     let image = decode_image(&file.name, &file.bytes, &|_| {})?;
-    Ok(atlas(Panorama::from_image(&image, image.size[1].next_power_of_two().clamp(128, 512) as usize)))
+    let height = image.size[1] * if image.has_cube_faces() { 2 } else { 1 };
+    Ok(atlas(Panorama::from_image(&image, height.next_power_of_two().clamp(128, 512) as usize)))
 }
 
 #[tracing::instrument(name = "prefilter_environment", skip_all)]

@@ -4,6 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Vec3A, vec3a};
 use reglow_protocol::{Image, Sample};
+use reglow_texels::{Rows, cube_texel, decompress, srgb_to_linear};
 
 use crate::parallel;
 
@@ -28,18 +29,32 @@ impl Panorama {
 
     /// Each texel is the mean of those that it covers, so that a small sun keeps its energy.
     pub fn from_image(image: &Image, height: usize) -> Self {
-        let rows: Vec<_> = image.bands.iter().flat_map(|band| band.bytes().chunks(image.row_bytes())).collect();
+        let image = &decompress(image);
+        let (rows, [columns, lines, _]) = (Rows::new(image), image.size.map(|side| side as usize));
+        let is_srgb = matches!(image.sample, Sample::U8 | Sample::U16);
+        let light = |(x, y): (usize, usize)| {
+            let stored = Vec3A::from_vec4(rows.get(x, y));
+            // An EXR may hold NaN and negative light, either of which would spread over the whole blur.
+            if is_srgb { stored.map(srgb_to_linear) } else { stored.map(|value| value.max(0.0).min(1e20)) }
+        };
+        if image.has_cube_faces() {
+            let fine = (2 * columns).next_power_of_two().clamp(height, 2048);
+            let mut panorama = Self::from_fn(fine, |direction| light(cube_texel(direction.into(), columns)));
+            while panorama.height() > height {
+                panorama = panorama.halved();
+            }
+            return panorama;
+        }
         let covered = |index: usize, count: usize, of: usize| {
             let start = index * of / count;
             start..((index + 1) * of / count).max(start + 1)
         };
         let width = 2 * height;
-        let texels = parallel::map(height, rows.len() * image.row_bytes(), |y| {
-            let rows = &rows[covered(y, height, rows.len())];
+        let texels = parallel::map(height, lines * image.row_bytes(), |y| {
             let mean = |x| {
-                let columns = covered(x, width, image.size[0] as usize);
-                let light = rows.iter().flat_map(|row| columns.clone().map(|column| linear(image, row, column)));
-                light.sum::<Vec3A>() / (rows.len() * columns.len()) as f32
+                let (across, down) = (covered(x, width, columns), covered(y, height, lines));
+                let count = across.len() * down.len();
+                down.flat_map(|y| across.clone().map(move |x| (x, y))).map(light).sum::<Vec3A>() / count as f32
             };
             (0..width).map(mean).collect::<Vec<_>>()
         });
@@ -97,20 +112,4 @@ impl Panorama {
         });
         Self { width, texels: rows.concat() }
     }
-}
-
-fn linear(image: &Image, row: &[u8], column: usize) -> Vec3A {
-    let decode = |value: f32| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
-    let size = image.sample.bytes();
-    let channel = |channel: Option<usize>| {
-        let bytes = &row[column * image.texel_bytes() + channel.unwrap_or(0) * size..][..size];
-        match image.sample {
-            Sample::U8 => decode(f32::from(bytes[0]) / 255.0),
-            Sample::U16 => decode(f32::from(bytemuck::pod_read_unaligned::<u16>(bytes)) / 65535.0),
-            Sample::F16 => bytemuck::pod_read_unaligned::<half::f16>(bytes).into(),
-            Sample::F32 => bytemuck::pod_read_unaligned(bytes),
-        }
-    };
-    let [red, green, blue, _] = image.channels.seen_as(Default::default());
-    vec3a(channel(red), channel(green), channel(blue))
 }

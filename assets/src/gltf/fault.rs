@@ -108,10 +108,6 @@ impl Json<'_> {
         Diagnostic::error(self.place(start), message)
     }
 
-    pub fn warn(&self, fault: Fault) -> Diagnostic {
-        Diagnostic::warning(Place::file(self.file), fault.message)
-    }
-
     fn find(&self, path: &[(&str, usize)]) -> Option<&str> {
         path.iter().try_fold(&*self.text, |object, &(list, index)| {
             let members: HashMap<String, &RawValue> = serde_json::from_str(object).ok()?;

@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use glam::{Mat3, Vec2};
 use gltf::json::texture::{MagFilter, MinFilter, Sampler, WrappingMode};
 use gltf::json::validation::Checked::Valid;
-use reglow_protocol::{Blob, Factor, Filter, ImageId, Material, MaterialTexture, Sampling, Slot, Wrap};
+use reglow_protocol::{Blob, Factor, Filter, ImageId, Material, MaterialTexture, Sampling, Wrap};
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::accessor::Reader;
 use super::buffers::{Target, Uris};
 use super::fault::{Checked, Fault, Within, each, item};
-use super::schema::{self, TextureUse};
-use super::{ImageSource, ModelImage};
+use super::properties::{EMISSIVE_STRENGTH, FACTORS, SLOTS, SPECULAR_GLOSSINESS, UNLIT};
+use super::schema::{OtherSources, TextureUse};
+use crate::{ImageSource, ModelImage};
 
 pub fn read(reader: &Reader, uris: &Uris) -> Checked<(Vec<Material>, Vec<ModelImage>)> {
     let mut textures = Textures { reader, uris, images: BTreeMap::new() };
@@ -23,44 +26,50 @@ pub fn read(reader: &Reader, uris: &Uris) -> Checked<(Vec<Material>, Vec<ModelIm
     Ok((materials, images))
 }
 
-fn material(source: &schema::Material, textures: &mut Textures) -> Checked<Material> {
-    let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
-    let glossy = extensions.specular_glossiness.as_ref();
-    let strength = extensions.emissive.emissive_strength.unwrap_or(1.0);
-    let workflow = if extensions.unlit.is_some() { 2.0 } else { f32::from(glossy.is_some()) };
-    let one = |value: Option<f32>| value.map(|value| vec![value]);
-    let factors = [
-        (Factor::BaseColorFactor, glossy.map_or(pbr.base_color_factor, |glossy| glossy.diffuse_factor).map(Vec::from)),
-        (Factor::MetallicFactor, one(pbr.metallic_factor)),
-        (Factor::RoughnessFactor, one(pbr.roughness_factor)),
-        (Factor::NormalScale, one(source.normal_texture.as_ref().and_then(|texture| texture.scale))),
-        (Factor::OcclusionStrength, one(source.occlusion_texture.as_ref().and_then(|texture| texture.strength))),
-        (Factor::EmissiveFactor, source.emissive_factor.map(|color| color.map(|channel| channel * strength).into())),
-        (Factor::AlphaMode, Some(vec![f32::from(source.alpha_mode as u8)])),
-        (Factor::AlphaCutoff, one(source.alpha_cutoff)),
-        (Factor::Workflow, Some(vec![workflow])),
-        (Factor::SpecularFactor, glossy.and_then(|glossy| glossy.specular_factor).map(Vec::from)),
-        (Factor::GlossinessFactor, one(glossy.and_then(|glossy| glossy.glossiness_factor))),
-    ];
-    let slots = [
-        (Slot::BaseColor, glossy.map_or(&pbr.base_color_texture, |glossy| &glossy.diffuse_texture).as_ref()),
-        (Slot::MetallicRoughness, pbr.metallic_roughness_texture.as_ref()),
-        (Slot::Normal, source.normal_texture.as_ref()),
-        (Slot::Occlusion, source.occlusion_texture.as_ref()),
-        (Slot::Emissive, source.emissive_texture.as_ref()),
-        (Slot::SpecularGlossiness, glossy.and_then(|glossy| glossy.specular_glossiness_texture.as_ref())),
-    ];
+fn material(source: &Value, textures: &mut Textures) -> Checked<Material> {
+    let is_glossy = source.pointer(SPECULAR_GLOSSINESS).is_some();
+    // The base colour of such a material is only a fallback for readers without the extension.
+    let counts = |path: &str| !(is_glossy && path.starts_with("/pbrMetallicRoughness/baseColor"));
     let mut material = Material {
-        name: source.name.clone().unwrap_or_default(),
-        factors: factors.into_iter().filter_map(|(factor, value)| Some((factor, value?))).collect(),
-        textures: BTreeMap::new(),
-        double_sided: source.double_sided,
+        name: member(source, "/name")?.unwrap_or_default(),
+        double_sided: member(source, "/doubleSided")?.unwrap_or(false),
+        ..Material::default()
     };
-    for (slot, usage) in slots {
-        let Some(usage) = usage else { continue };
-        material.textures.extend(textures.texture(usage)?.map(|texture| (slot, texture)));
+    for &(path, factor) in FACTORS.iter().filter(|(path, _)| counts(path)) {
+        let numbers = match factor.default_value().len() {
+            1 => member(source, path)?.map(|number: f32| vec![number]),
+            3 => member::<[f32; 3]>(source, path)?.map(Vec::from),
+            _ => member::<[f32; 4]>(source, path)?.map(Vec::from),
+        };
+        material.factors.extend(numbers.map(|numbers| (factor, numbers)));
+    }
+    let strength = emissive_strength(source)?;
+    material.factors.entry(Factor::EmissiveFactor).and_modify(|color| color.iter_mut().for_each(|it| *it *= strength));
+    let alpha_mode = match member::<&str>(source, "/alphaMode")? {
+        None | Some("OPAQUE") => 0.0,
+        Some("MASK") => 1.0,
+        Some("BLEND") => 2.0,
+        Some(other) => return Err(Fault::new(format!("its alphaMode, {other}, is not OPAQUE, MASK or BLEND"))),
+    };
+    let workflow = if source.pointer(UNLIT).is_some() { 2.0 } else { f32::from(is_glossy) };
+    material.factors.extend([(Factor::AlphaMode, vec![alpha_mode]), (Factor::Workflow, vec![workflow])]);
+    for &(path, slot) in SLOTS.iter().filter(|(path, _)| counts(path)) {
+        let Some(usage) = member(source, path)? else { continue };
+        material.textures.extend(textures.texture(&usage)?.map(|texture| (slot, texture)));
     }
     Ok(material)
+}
+
+pub fn emissive_strength(material: &Value) -> Checked<f32> {
+    Ok(member(material, EMISSIVE_STRENGTH)?.unwrap_or(1.0))
+}
+
+/// The value at a path in a material's JSON, if it has one.
+pub fn member<'a, T: Deserialize<'a>>(material: &'a Value, path: &str) -> Checked<Option<T>> {
+    // `Value::pointer` would allocate for each step.
+    let value = path.split('/').skip(1).try_fold(material, |object, key| object.get(key));
+    let wrong = |cause| Fault::new(format!("its {} is not valid: {cause}", path.rsplit('/').next().unwrap_or(path)));
+    value.map_or(Ok(None), |value| Option::deserialize(value).map_err(wrong))
 }
 
 struct Textures<'a> {
@@ -74,7 +83,9 @@ impl Textures<'_> {
     fn texture(&mut self, usage: &TextureUse) -> Checked<Option<MaterialTexture>> {
         let document = self.reader.document;
         let texture = item(&document.textures, usage.index, "texture")?;
-        let Some(source) = texture.source else { return Ok(None) };
+        // The image that a texture names itself is a fallback for readers without these extensions.
+        let OtherSources { basis, webp, dds } = &texture.extensions;
+        let Some(source) = basis.source.or(webp.source).or(dds.source).or(texture.source) else { return Ok(None) };
         let image = self.image(source).within("textures", usage.index)?;
         let sampler = texture.sampler.map(|index| item(&document.samplers, index, "sampler")).transpose();
         let transform = &usage.extensions.transform;
@@ -98,14 +109,15 @@ impl Textures<'_> {
             (None, Some(uri)) => self.uris.follow(uri),
             (None, None) => Err(Fault::new("it has neither a uri nor a buffer view")),
         };
-        let (id, source) = match target.within("images", index)? {
-            Target::File(name) => (name.to_string(), ImageSource::File(name)),
+        let image = match target.within("images", index)? {
+            Target::File(name) => ModelImage::file(name),
             Target::Data(bytes) => {
                 self.reader.budget.spend(bytes.len(), 1)?;
-                (format!("{}#image{index}", self.uris.model), ImageSource::Embedded(Blob::new(bytes)))
+                let id = ImageId(format!("{}#image{index}", self.uris.model).into());
+                ModelImage { id, source: ImageSource::Embedded(Blob::new(bytes)) }
             }
         };
-        Ok(self.images.entry(index).or_insert(ModelImage { id: ImageId(id.into()), source }).id.clone())
+        Ok(self.images.entry(index).or_insert(image).id.clone())
     }
 }
 

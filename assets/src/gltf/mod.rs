@@ -6,69 +6,66 @@ mod buffers;
 mod component;
 mod draco;
 mod fault;
+mod instancing;
 mod material;
 mod meshopt;
 mod nodes;
+mod pointer;
 mod primitive;
+mod properties;
 mod quantization;
 mod schema;
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use bytes::Bytes;
-use reglow_protocol::{Blob, Diagnostic, File, FileName, Files, ImageId, Model, Outcome, Place};
+use reglow_protocol::{Diagnostic, File, Files, Model, Outcome, Place};
 
-use crate::Tangents;
+use crate::{ImportedModel, ModelOptions};
 use accessor::Reader;
 use buffers::Uris;
 use fault::{Checked, Fault, Json, Within};
 use schema::Document;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Gltf {
-    pub model: Model,
-    /// The images that its materials use. None is decoded yet, so the caller can pass over those that it knows.
-    pub images: Vec<ModelImage>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct ModelImage {
-    /// For an embedded image, the model's name and its index: `fox.glb#image3`. For a file, `fur.jpg#gltf`, since a
-    /// shader that names the same file sees it turned by its EXIF orientation.
-    pub id: ImageId,
-    pub source: ImageSource,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum ImageSource {
-    File(FileName),
-    Embedded(Blob),
-}
-
 const EXTENSIONS: &[&str] = &[
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
     "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_iridescence",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
+    "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
+    "MSFT_texture_dds",
 ];
 
 /// Reads a model and, through `files`, its buffers.
-#[tracing::instrument(skip_all, fields(file = %file.name))]
-pub fn read_gltf(file: &File, files: &dyn Files, tangents: Tangents) -> Outcome<Gltf> {
+pub fn read_gltf(file: &File, files: &dyn Files, options: &ModelOptions) -> Outcome<ImportedModel> {
     let read = || {
         let (json, binary) = unpack(file)?;
         let plain = OnceCell::new();
         let document: Document = json.parse().or_else(|_| plain.get_or_init(|| json.with_plain_integers()).parse())?;
         let uris = Uris { model: &file.name, files };
-        let gltf = import(&document, binary, file.bytes.len(), &uris, tangents).map_err(|fault| json.explain(fault))?;
-        let diagnostics = ignored_extensions(&document).map(|fault| json.warn(fault)).into_iter().collect();
-        Ok(Outcome { value: Some(gltf), diagnostics })
+        let (model, omissions) =
+            import(&document, (binary, file.bytes.len()), &uris, options).map_err(|fault| json.explain(fault))?;
+        let diagnostics = omissions.into_iter().map(|it| Diagnostic::warning(Place::file(&file.name), it)).collect();
+        Ok(Outcome { value: Some(model), diagnostics })
     };
     read().unwrap_or_else(|error: Diagnostic| Err(error).into())
 }
@@ -88,7 +85,13 @@ fn unpack(file: &File) -> Result<(Json<'_>, Option<Bytes>), Diagnostic> {
     Ok((Json { file: &file.name, text, has_lines: false }, glb.bin.map(|binary| file.bytes.slice_ref(&binary))))
 }
 
-fn import(document: &Document, binary: Option<Bytes>, size: usize, uris: &Uris, tangents: Tangents) -> Checked<Gltf> {
+/// Also returns a sentence for each kind of thing that is left out.
+fn import(
+    document: &Document,
+    (binary, size): (Option<Bytes>, usize),
+    uris: &Uris,
+    options: &ModelOptions,
+) -> Checked<(ImportedModel, Vec<String>)> {
     let version = &document.asset.version;
     if version.split('.').next() != Some("2") {
         return Err(Fault::new(format!("this is glTF {version}, and only glTF 2 is supported")));
@@ -104,18 +107,24 @@ fn import(document: &Document, binary: Option<Bytes>, size: usize, uris: &Uris, 
     }
     let reader = Reader::new(document, buffers::load(document, binary, uris)?, size);
     let (mut materials, images) = material::read(&reader, uris)?;
-    let mut meshes = primitive::read(&reader, &mut materials, tangents)?;
-    if document.extensions_used.iter().any(|name| name == "KHR_mesh_quantization") {
+    let mut meshes = primitive::read(&reader, &mut materials, options)?;
+    let mut tree = nodes::read(&reader, &meshes)?;
+    let mut unplayed = BTreeSet::new();
+    let animations = animation::read(&reader, &mut tree, &mut unplayed)?;
+    animation::add_features(&animations, &mut meshes, materials.len());
+    let uses = |extension| document.extensions_used.iter().any(|name| name == extension);
+    // An animation may move the very transforms that this would take away.
+    if uses("KHR_mesh_quantization") && !uses("KHR_animation_pointer") {
         quantization::restore_uvs(&mut meshes, &mut materials, &reader.budget)?;
     }
-    let mut tree = nodes::read(&reader, &meshes)?;
-    let animations = animation::read(&reader, &mut tree)?;
-    Ok(Gltf { model: Model { nodes: tree.nodes, meshes, materials, skins: tree.skins, animations }, images })
-}
 
-/// Optional extensions may be passed over, but those of materials change the look, so the user is told.
-fn ignored_extensions(document: &Document) -> Option<Fault> {
-    let ignored = |name: &&str| name.starts_with("KHR_materials_") && !EXTENSIONS.contains(name);
-    let names: Vec<_> = document.extensions_used.iter().map(String::as_str).filter(ignored).collect();
-    (!names.is_empty()).then(|| Fault::new(format!("the materials are drawn without {}", names.join(", "))))
+    let unknown =
+        document.extensions_used.iter().filter(|name| !EXTENSIONS.contains(&name.as_str())).cloned().collect();
+    let omissions = [("the model is drawn without", unknown), ("the animations are played without", unplayed)];
+    let sentence = |(start, names): (&str, BTreeSet<String>)| {
+        (!names.is_empty()).then(|| format!("{start} {}", Vec::from_iter(names).join(", ")))
+    };
+    let model = Model { nodes: tree.nodes, meshes, materials, skins: tree.skins, animations };
+    let variants = document.extensions.variants.variants.iter().map(|variant| variant.name.clone()).collect();
+    Ok((ImportedModel { model, images, variants }, omissions.into_iter().filter_map(sentence).collect()))
 }

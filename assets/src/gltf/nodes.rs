@@ -1,13 +1,14 @@
 //! The hierarchy, and what its nodes carry.
 
-use glam::{Mat4, Quat, Vec3, Vec4};
+use glam::{Mat4, Quat, Vec3};
 use gltf::json::extensions::scene::khr_lights_punctual as punctual;
 use gltf::json::validation::Checked::{Invalid, Valid};
 use reglow_protocol::{Lens, Light, LightKind, Mesh, ModelCamera, ModelNode, Semantic, Skin, Transform};
 
 use super::accessor::Reader;
 use super::fault::{Checked, Fault, Within, each, item};
-use super::schema::{self, Attributes, Document, Kind};
+use super::instancing::{self, rotation};
+use super::schema::{self, Document, Kind};
 use crate::mesh;
 
 pub struct Tree {
@@ -127,10 +128,6 @@ impl Needs {
     }
 }
 
-fn rotation(values: [f32; 4]) -> Quat {
-    Vec4::from(values).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
-}
-
 fn node(reader: &Reader, source: &schema::Node, needs: &[Needs], skins: &[Skin]) -> Checked<ModelNode> {
     let document = reader.document;
     let lights = &document.extensions.punctual.lights;
@@ -149,6 +146,7 @@ fn node(reader: &Reader, source: &schema::Node, needs: &[Needs], skins: &[Skin])
             .as_ref()
             .map(|used| item(lights, used.light, "light").and_then(light))
             .transpose()?,
+        is_hidden: source.extensions.visibility.visible == Some(false),
         ..ModelNode::default()
     };
     let skin = source.skin.map(|index| item(skins, index, "skin")).transpose()?;
@@ -161,32 +159,9 @@ fn node(reader: &Reader, source: &schema::Node, needs: &[Needs], skins: &[Skin])
     reader.budget.spend(needs.targets, 4)?;
     let weights = source.weights.as_ref().or(document.meshes[mesh].weights.as_ref());
     node.weights = weights.into_iter().flatten().copied().chain(std::iter::repeat(0.0)).take(needs.targets).collect();
-    let instances = instances(reader, &source.extensions.instancing.attributes)?;
-    node.mesh = source.mesh.filter(|_| instances.as_ref().is_none_or(|instances| !instances.is_empty()));
-    node.instances = instances.unwrap_or_default();
+    node.mesh = source.mesh;
+    instancing::read(reader, &source.extensions.instancing.attributes, &mut node)?;
     Ok(node)
-}
-
-fn instances(reader: &Reader, attributes: &Attributes) -> Checked<Option<Vec<Mat4>>> {
-    let Some(&any) = attributes.values().next() else { return Ok(None) };
-    let count = item(&reader.document.accessors, any, "accessor")?.count;
-    reader.budget.spend(count, size_of::<Mat4>())?;
-    let list = |name: &str, kind: Kind, default: &[f32]| {
-        let Some(&accessor) = attributes.get(name) else { return Ok(default.repeat(count)) };
-        let values = reader.values(accessor, kind, name)?;
-        match values.len() / default.len() {
-            found if found == count => Ok(values),
-            found => Err(Fault::new(format!("{name} has {found} values for {count} instances"))),
-        }
-    };
-    let translations = list("TRANSLATION", Kind::Vec3, &[0.0; 3])?;
-    let rotations = list("ROTATION", Kind::Vec4, &[0.0, 0.0, 0.0, 1.0])?;
-    let scales = list("SCALE", Kind::Vec3, &[1.0; 3])?;
-    let parts = translations.as_chunks().0.iter().zip(rotations.as_chunks().0).zip(scales.as_chunks::<3>().0);
-    let matrices = parts.map(|((&translation, &turn), &scale)| {
-        Mat4::from_scale_rotation_translation(scale.into(), rotation(turn), Vec3::from_array(translation))
-    });
-    Ok(Some(matrices.collect()))
 }
 
 fn camera(source: &gltf::json::Camera) -> Option<ModelCamera> {

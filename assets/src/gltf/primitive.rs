@@ -2,17 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use reglow_protocol::{Material, Mesh, Primitive, Semantic, Topology};
+use reglow_protocol::{CustomName, Material, Mesh, Primitive, Semantic, Topology};
 
 use super::accessor::Reader;
 use super::draco;
 use super::fault::{Checked, Fault, Within, item};
 use super::schema::{self, Kind};
 use crate::mesh::{self, count};
-use crate::{Tangents, parallel};
+use crate::{Derive, ModelOptions, parallel};
 
 /// Adds glTF's default material to `materials`, if a primitive has none.
-pub fn read(reader: &Reader, materials: &mut Vec<Material>, tangents: Tangents) -> Checked<Vec<Mesh>> {
+pub fn read(reader: &Reader, materials: &mut Vec<Material>, options: &ModelOptions) -> Checked<Vec<Mesh>> {
+    let variants = &reader.document.extensions.variants.variants;
+    let variant = variants.iter().position(|variant| Some(&variant.name) == options.variant.as_ref());
     let sources = &reader.document.meshes;
     let of_mesh = |(mesh, source): (usize, &schema::Mesh)| (0..source.primitives.len()).map(move |index| (mesh, index));
     let all: Vec<_> = sources.iter().enumerate().flat_map(of_mesh).collect();
@@ -21,7 +23,7 @@ pub fn read(reader: &Reader, materials: &mut Vec<Material>, tangents: Tangents) 
     }
     let primitives = parallel::map(all.len(), reader.input_bytes, |job| {
         let (mesh, index) = all[job];
-        primitive(reader, &sources[mesh].primitives[index], materials, tangents)
+        primitive(reader, &sources[mesh].primitives[index], materials, (options.derive, variant))
             .within_all(&[("meshes", mesh), ("primitives", index)])
     });
 
@@ -33,9 +35,15 @@ pub fn read(reader: &Reader, materials: &mut Vec<Material>, tangents: Tangents) 
     Ok(meshes)
 }
 
+/// A shader has no input for a matrix.
+pub const CUSTOM_KINDS: &[Kind] = &[Kind::Vec4, Kind::Vec3, Kind::Vec2, Kind::Scalar];
+
 /// The meaning of an attribute of the primitive or of one of its morph targets, and the kinds that it may have.
 fn semantic(name: &str, target: Option<u32>) -> Option<(Semantic, &'static [Kind])> {
     use Kind::*;
+    if name.starts_with('_') && target.is_none() {
+        return Some((Semantic::Custom(CustomName::new(name)), CUSTOM_KINDS));
+    }
     let (stem, set) = name.split_once('_').unwrap_or((name, "0"));
     Some(match (stem, set.parse().ok()?, target) {
         ("POSITION", 0, None) => (Semantic::Position, &[Vec3]),
@@ -57,10 +65,12 @@ fn primitive(
     reader: &Reader,
     source: &schema::Primitive,
     materials: &[Material],
-    tangents: Tangents,
+    (derive, variant): (Derive, Option<usize>),
 ) -> Checked<Option<Primitive>> {
     let Some(&position) = source.attributes.get("POSITION") else { return Ok(None) };
-    let material = match source.material {
+    let mut mappings = source.extensions.variants.mappings.iter();
+    let mapping = mappings.find(|mapping| variant.is_some_and(|variant| mapping.variants.contains(&variant)));
+    let material = match mapping.map(|mapping| mapping.material).or(source.material) {
         Some(index) => item(&reader.document.materials, index, "material").map(|_| index)?,
         None => materials.len() - 1,
     };
@@ -72,7 +82,10 @@ fn primitive(
     let mut named = Vec::new();
     for ((name, &accessor), target) in own.chain(morphs) {
         let Some((semantic, kinds)) = semantic(name, target) else { continue };
-        reader.accessor(accessor, kinds, name)?;
+        match reader.accessor(accessor, kinds, name) {
+            Err(_) if matches!(semantic, Semantic::Custom(_)) => continue,
+            checked => checked?,
+        };
         let compressed = draco.as_ref().filter(|_| target.is_none()).map(|draco| draco.attribute(name, accessor));
         named.push((semantic, name, compressed.transpose()?.flatten().map_or_else(|| reader.attribute(accessor), Ok)?));
     }
@@ -91,7 +104,8 @@ fn primitive(
     }
     let indices = indices.map(|(indices, _)| indices);
     let topology = Topology::TriangleList;
-    let mut primitive = Primitive { topology, vertex_count: vertices as u32, attributes, indices, material, bounds };
+    let (vertex_count, features) = (vertices as u32, Default::default());
+    let mut primitive = Primitive { topology, vertex_count, attributes, indices, material, features, bounds };
     // Draco gives a list of triangles, also for a strip.
     if let Some(mode) = source.mode.filter(|_| draco.is_none()) {
         unroll(&mut primitive, mode, reader)?;
@@ -99,7 +113,7 @@ fn primitive(
     if vertices == 0 || mesh::corner_count(&primitive) == 0 {
         return Ok(None);
     }
-    mesh::complete(&mut primitive, &materials[material], tangents, &reader.budget)?;
+    mesh::complete(&mut primitive, &materials[material], derive, &reader.budget)?;
     Ok(Some(primitive))
 }
 

@@ -12,6 +12,7 @@ use gltf::json::extensions::scene::khr_lights_punctual::Light;
 use gltf::json::texture::Sampler;
 use gltf::json::{Asset, Camera, Skin, animation};
 use serde::Deserialize;
+use serde_json::Value;
 
 /// JSON objects. Members that are not listed are passed over.
 macro_rules! objects {
@@ -39,8 +40,7 @@ pub struct Uri<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 keywords! {
     Kind "UPPERCASE" { #[default] Scalar, Vec2, Vec3, Vec4, Mat2, Mat3, Mat4 }
-    AlphaMode "UPPERCASE" { #[default] Opaque, Mask, Blend }
-    Path "lowercase" { Translation, Rotation, Scale, Weights, #[default] #[serde(other)] Other }
+    Path "lowercase" { Translation, Rotation, Scale, Weights, Pointer, #[default] #[serde(other)] Other }
     MeshoptMode "UPPERCASE" { #[default] Attributes, Triangles, Indices }
     MeshoptFilter "UPPERCASE" { #[default] None, Octahedral, Quaternion, Exponential, Color }
 }
@@ -58,7 +58,7 @@ objects! {
         #[serde(default, borrow)] images: Vec<Image<'a>>,
         #[serde(default)] samplers: Vec<Sampler>,
         #[serde(default)] textures: Vec<Texture>,
-        #[serde(default)] materials: Vec<Material>,
+        #[serde(default)] materials: Vec<Value>,
         #[serde(default)] meshes: Vec<Mesh>,
         #[serde(default)] cameras: Vec<Camera>,
         #[serde(default)] skins: Vec<Skin>,
@@ -66,7 +66,12 @@ objects! {
         #[serde(default)] scenes: Vec<Scene>,
         #[serde(default)] animations: Vec<Animation>,
     }
-    DocumentExtensions { #[serde(default, rename = "KHR_lights_punctual")] punctual: Lights }
+    DocumentExtensions {
+        #[serde(default, rename = "KHR_lights_punctual")] punctual: Lights,
+        #[serde(default, rename = "KHR_materials_variants")] variants: Variants,
+    }
+    Variants { #[serde(default)] variants: Vec<Variant> }
+    Variant { name: String }
 
     Buffer<'a> {
         #[serde(borrow)] uri: Option<Uri<'a>>,
@@ -110,12 +115,16 @@ objects! {
     SparseValues { buffer_view: usize, #[serde(default)] byte_offset: usize }
 
     Image<'a> { #[serde(borrow)] uri: Option<Uri<'a>>, buffer_view: Option<usize> }
-    Texture { source: Option<usize>, sampler: Option<usize> }
+    Texture { source: Option<usize>, sampler: Option<usize>, #[serde(default)] extensions: OtherSources }
+    OtherSources {
+        #[serde(default, rename = "KHR_texture_basisu")] basis: OtherSource,
+        #[serde(default, rename = "EXT_texture_webp")] webp: OtherSource,
+        #[serde(default, rename = "MSFT_texture_dds")] dds: OtherSource,
+    }
+    OtherSource { source: Option<usize> }
     TextureUse {
         index: usize,
         #[serde(default)] tex_coord: u32,
-        scale: Option<f32>,
-        strength: Option<f32>,
         #[serde(default)] extensions: TextureExtensions,
     }
     TextureExtensions { #[serde(default, rename = "KHR_texture_transform")] transform: TextureTransform }
@@ -124,39 +133,6 @@ objects! {
         #[serde(default)] rotation: f32,
         scale: Option<[f32; 2]>,
         tex_coord: Option<u32>,
-    }
-    Material {
-        name: Option<String>,
-        #[serde(default)] pbr_metallic_roughness: MetallicRoughness,
-        normal_texture: Option<TextureUse>,
-        occlusion_texture: Option<TextureUse>,
-        emissive_texture: Option<TextureUse>,
-        emissive_factor: Option<[f32; 3]>,
-        #[serde(default)] alpha_mode: AlphaMode,
-        alpha_cutoff: Option<f32>,
-        #[serde(default)] double_sided: bool,
-        #[serde(default)] extensions: MaterialExtensions,
-    }
-    MetallicRoughness {
-        base_color_factor: Option<[f32; 4]>,
-        base_color_texture: Option<TextureUse>,
-        metallic_factor: Option<f32>,
-        roughness_factor: Option<f32>,
-        metallic_roughness_texture: Option<TextureUse>,
-    }
-    MaterialExtensions {
-        #[serde(rename = "KHR_materials_unlit")] unlit: Option<Unlit>,
-        #[serde(default, rename = "KHR_materials_emissive_strength")] emissive: Emissive,
-        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] specular_glossiness: Option<SpecularGlossiness>,
-    }
-    Unlit {}
-    Emissive { emissive_strength: Option<f32> }
-    SpecularGlossiness {
-        diffuse_factor: Option<[f32; 4]>,
-        diffuse_texture: Option<TextureUse>,
-        specular_factor: Option<[f32; 3]>,
-        glossiness_factor: Option<f32>,
-        specular_glossiness_texture: Option<TextureUse>,
     }
 
     Mesh { name: Option<String>, #[serde(default)] primitives: Vec<Primitive>, weights: Option<Vec<f32>> }
@@ -168,7 +144,12 @@ objects! {
         #[serde(default)] targets: Vec<Attributes>,
         #[serde(default)] extensions: PrimitiveExtensions,
     }
-    PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco> }
+    PrimitiveExtensions {
+        #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco>,
+        #[serde(default, rename = "KHR_materials_variants")] variants: Mappings,
+    }
+    Mappings { #[serde(default)] mappings: Vec<Mapping> }
+    Mapping { material: usize, variants: Vec<usize> }
     Draco { buffer_view: usize, attributes: Attributes }
 
     Scene { #[serde(default)] nodes: Vec<usize> }
@@ -188,7 +169,9 @@ objects! {
     NodeExtensions {
         #[serde(rename = "KHR_lights_punctual")] punctual: Option<LightUse>,
         #[serde(default, rename = "EXT_mesh_gpu_instancing")] instancing: Instancing,
+        #[serde(default, rename = "KHR_node_visibility")] visibility: Visibility,
     }
+    Visibility { visible: Option<bool> }
     Instancing { #[serde(default)] attributes: Attributes }
     LightUse { light: usize }
     Lights { #[serde(default)] lights: Vec<Light> }
@@ -199,5 +182,7 @@ objects! {
         #[serde(default)] samplers: Vec<animation::Sampler>,
     }
     Channel { sampler: usize, target: Target }
-    Target { node: Option<usize>, path: Path }
+    Target { node: Option<usize>, path: Path, #[serde(default)] extensions: TargetExtensions }
+    TargetExtensions { #[serde(default, rename = "KHR_animation_pointer")] pointer: Pointer }
+    Pointer { pointer: String }
 }

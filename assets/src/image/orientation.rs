@@ -3,7 +3,7 @@
 use image::metadata::Orientation;
 use reglow_protocol::Image;
 
-use super::{Layout, OnBand};
+use super::layout::{Layout, OnBand};
 
 /// Whether an image's EXIF orientation counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,9 +23,12 @@ pub struct Turn {
 
 impl Orient {
     pub(super) fn turn(self, exif: Option<&[u8]>) -> Turn {
+        self.turn_by(exif.and_then(Orientation::from_exif_chunk))
+    }
+
+    pub(super) fn turn_by(self, found: Option<Orientation>) -> Turn {
         use Orientation::*;
-        let found = exif.filter(|_| self == Self::Upright).and_then(Orientation::from_exif_chunk);
-        let found = found.unwrap_or(NoTransforms);
+        let found = found.filter(|_| self == Self::Upright).unwrap_or(NoTransforms);
         Turn {
             swaps_axes: matches!(found, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH),
             reverses: [

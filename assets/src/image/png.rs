@@ -7,8 +7,8 @@ use std::thread;
 use png::{BitDepth, ColorType, DecodeOptions, Decoder, DecodingError, Limits, Transformations};
 use reglow_protocol::{Blob, Channels, Image, Sample};
 
+use super::layout::{Decoded, Layout, OnBand};
 use super::orientation::{Orient, Turn};
-use super::{Decoded, Layout, OnBand};
 
 type Reader<'a> = png::Reader<Cursor<&'a [u8]>>;
 

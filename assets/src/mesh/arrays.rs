@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use reglow_protocol::{Attribute, Factor, Material, Mesh, Model, ModelNode, Primitive, Semantic, Topology};
 
-use super::{Tangents, attribute, bounds, complete, indices};
-use crate::budget::Budget;
+use super::{Derive, attribute, bounds, complete, indices};
+use crate::budget::{Budget, Overspent};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MeshArrays {
@@ -26,7 +26,7 @@ pub struct MeshError {
 }
 
 impl MeshArrays {
-    pub fn model(self, tangents: Tangents) -> Result<Model, MeshError> {
+    pub fn model(self, derive: Derive) -> Result<Model, MeshError> {
         let error = |key, item, message| MeshError { key, item, message };
         let count = self.positions.len();
         if count == 0 {
@@ -57,7 +57,7 @@ impl MeshArrays {
 
         let budget = Budget::for_input(12 * count + 4 * self.indices.as_ref().map_or(0, Vec::len));
         let mut primitive = triangles(attributes, self.indices);
-        complete(&mut primitive, &Material::default(), tangents, &budget)
+        complete(&mut primitive, &Material::default(), derive, &budget)
             .map_err(|overspent| error("positions", None, overspent.to_string()))?;
         Ok(model(primitive))
     }
@@ -72,16 +72,28 @@ pub fn triangles(attributes: BTreeMap<Semantic, Attribute>, corners: Option<Vec<
         attributes,
         indices: corners.map(indices),
         material: 0,
+        features: Default::default(),
     }
 }
 
-/// A model of one primitive. It is white plastic, which shows a shape better than glTF's default of rough metal.
-pub fn model(primitive: Primitive) -> Model {
+/// White plastic, which shows a shape better than glTF's default of rough metal.
+pub fn plastic() -> Material {
     let factors = [(Factor::MetallicFactor, vec![0.0]), (Factor::RoughnessFactor, vec![0.5])].into();
+    Material { factors, ..Material::default() }
+}
+
+/// A model of one primitive, in [`plastic`].
+pub fn model(primitive: Primitive) -> Model {
     Model {
         nodes: vec![ModelNode { mesh: Some(0), ..ModelNode::default() }],
         meshes: vec![Mesh { name: String::new(), primitives: vec![primitive] }],
-        materials: vec![Material { factors, ..Material::default() }],
+        materials: vec![plastic()],
         ..Model::default()
     }
+}
+
+/// The [`model`] of a scan or a CAD part, which may be open or wound either way.
+pub fn two_sided_model(mut primitive: Primitive, derive: Derive, file_bytes: usize) -> Result<Model, Overspent> {
+    complete(&mut primitive, &plastic(), derive, &Budget::for_input(file_bytes))?;
+    Ok(Model { materials: vec![Material { double_sided: true, ..plastic() }], ..model(primitive) })
 }

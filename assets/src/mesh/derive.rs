@@ -4,35 +4,48 @@ use std::collections::HashMap;
 
 use bevy_mikktspace::{Geometry, TangentSpace};
 use glam::{Vec3, Vec4};
-use reglow_protocol::{Material, Primitive, Semantic, Slot, Topology};
+use reglow_protocol::{Factor, Material, MaterialFeatures, Primitive, Semantic, Slot, Topology};
 
 use super::vertices::{add_by_corner, attribute, corners, unweld, values};
 use crate::budget::{Budget, Overspent};
 
-/// When missing tangents are computed. That takes far longer than reading a model, so it is done only on demand.
+/// Which missing attributes are computed. That takes far longer than reading a model, so it is done only on demand.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Tangents {
+pub enum Derive {
+    /// Only what the built-in material cannot do without. It finds flat normals by itself, pixel by pixel.
     #[default]
-    ForNormalMaps,
-    Always,
+    ForMaterial,
+    Normals,
+    NormalsAndTangents,
 }
 
+/// Adds the attributes that are missing, and notes what is left to the built-in material.
 pub fn complete(
     primitive: &mut Primitive,
     material: &Material,
-    tangents: Tangents,
+    derive: Derive,
     budget: &Budget,
 ) -> Result<(), Overspent> {
+    primitive.features = MaterialFeatures::of(material);
     if primitive.topology != Topology::TriangleList {
         return Ok(());
     }
-    if !primitive.attributes.contains_key(&Semantic::Normal) {
+    let map =
+        [Slot::Normal, Slot::ClearcoatNormal, Slot::Anisotropy].iter().find_map(|slot| material.textures.get(slot));
+    let needs_tangents = derive == Derive::NormalsAndTangents
+        || map.is_some()
+        || material.factors.contains_key(&Factor::AnisotropyFactor);
+    // Far from the origin, floats are too coarse to tell a normal from the positions of neighbouring pixels.
+    let is_far = primitive.bounds.center().length() > 100.0 * primitive.bounds.min.distance(primitive.bounds.max);
+    if !primitive.attributes.contains_key(&Semantic::Normal) && (needs_tangents || is_far || derive == Derive::Normals)
+    {
         add_normals(primitive, budget)?;
     }
-    let normal_map = material.textures.get(&Slot::Normal);
-    if !primitive.attributes.contains_key(&Semantic::Tangent) && (normal_map.is_some() || tangents == Tangents::Always)
-    {
-        add_tangents(primitive, normal_map.map_or(0, |texture| texture.uv_set), budget)?;
+    if !primitive.attributes.contains_key(&Semantic::Tangent) && needs_tangents {
+        add_tangents(primitive, map.map_or(0, |texture| texture.uv_set), budget)?;
+    }
+    if !primitive.attributes.contains_key(&Semantic::Normal) {
+        primitive.features |= MaterialFeatures::FLAT_NORMALS;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use reglow_assets::{ImageSource, Tangents, decode_image, read_gltf};
+use reglow_assets::{Derive, ImageSource, decode_image, read_model};
 use reglow_protocol::{File, FileName, Files, Primitive, ReadError, Semantic};
 
 use crate::{assert_sound, drawn, file, pixels};
@@ -64,7 +64,7 @@ fn jpegs_decode_whole_and_fail_when_cut() {
 #[test]
 fn every_sample_model_loads_with_its_images() {
     for file in corpus("gltf", &[".gltf", ".glb"]) {
-        let outcome = read_gltf(&file, &Disk, Tangents::Always);
+        let outcome = read_model(&file, &Disk, &Derive::NormalsAndTangents.into());
         assert_eq!(outcome.diagnostics, []);
         let gltf = outcome.value.unwrap();
         assert_sound(&gltf.model);
@@ -84,7 +84,7 @@ fn draco_samples_match_their_plain_twins() {
     for packed in corpus("gltf", &[".gltf"]).iter().filter(|file| file.name.as_str().contains("-Draco")) {
         let plain = Disk.read(&FileName::new(&packed.name.as_str().replace("-Draco", ""))).unwrap();
         let [packed, plain] =
-            [packed, &plain].map(|file| read_gltf(file, &Disk, Tangents::default()).value.unwrap().model);
+            [packed, &plain].map(|file| read_model(file, &Disk, &Default::default()).value.unwrap().model);
         let primitives =
             packed.meshes.iter().zip(&plain.meshes).flat_map(|(a, b)| a.primitives.iter().zip(&b.primitives));
         for (packed, plain) in primitives {
@@ -105,7 +105,7 @@ fn computed_tangents_match_an_exporters() {
     for original in corpus("gltf", &["Suzanne.gltf"]) {
         let stripped = file(original.name.as_str(), original.text().replace("\"TANGENT\"", "\"_UNUSED\""));
         let [given, computed] = [original, stripped].map(|file| {
-            let model = read_gltf(&file, &Disk, Tangents::Always).value.unwrap().model;
+            let model = read_model(&file, &Disk, &Derive::NormalsAndTangents.into()).value.unwrap().model;
             drawn(&model.meshes[0].primitives[0], Semantic::Tangent)
         });
         // This exporter gave every tangent the opposite sign to the one that glTF prescribes.

@@ -5,16 +5,17 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use png::{BitDepth, ColorType};
-use reglow_assets::{Tangents, decode_image, read_gltf};
-use reglow_protocol::{FileName, MemoryFiles};
+use reglow_assets::{Derive, decode_image, read_model};
+use reglow_protocol::{FileName, Image, MemoryFiles};
 use serde_json::{Value, json};
 
 use crate::corpus::corpus;
 use crate::document::Document;
+use crate::gltf_extensions::pointed;
 use crate::gltf_geometry::{draco_square, meshopt_square, sparse_morph};
 use crate::gltf_scenes::{rigged, textured};
 use crate::images::{JPEG, chunk, encode, radiance};
-use crate::{assert_sound, file, pixels};
+use crate::{assert_sound, file, image_formats, mesh_formats, pixels};
 
 /// `case` says whether the damaged file was accepted.
 fn fuzz(least_cases: u64, case: impl Fn(&mut Rng) -> bool) {
@@ -73,6 +74,10 @@ fn damage_json(value: &mut Value, random: &mut Rng) {
 #[test]
 fn a_damaged_model_is_refused_or_sound() {
     let mut documents = vec![rigged(), textured(), sparse_morph(), draco_square()];
+    documents.push(pointed(&[
+        ("/materials/0/emissiveFactor", "VEC3"),
+        ("/extensions/KHR_lights_punctual/lights/0/range", "SCALAR"),
+    ]));
     documents.extend(["TRIANGLES", "INDICES"].map(meshopt_square));
     for file in corpus("gltf", &[".glb"]).iter().filter(|file| file.bytes.len() < 16_000) {
         let glb = gltf::Glb::from_slice(&file.bytes).unwrap();
@@ -88,7 +93,7 @@ fn a_damaged_model_is_refused_or_sound() {
         if random.u8(..16) == 0 {
             damage_bytes(&mut glb[..24], random);
         }
-        let outcome = read_gltf(&file("m.glb", glb), &MemoryFiles::default(), Tangents::Always);
+        let outcome = read_model(&file("m.glb", glb), &MemoryFiles::default(), &Derive::NormalsAndTangents.into());
         assert_ne!(outcome.value.is_some(), outcome.has_errors());
         outcome.value.map(|gltf| assert_sound(&gltf.model)).is_some()
     });
@@ -112,7 +117,42 @@ fn a_damaged_image_is_refused_or_whole() {
             damaged.copy_from_slice(&chunk(damaged[4..8].try_into().unwrap(), &damaged[8..whole - 4]));
             at += whole;
         }
-        let image = decode_image(&FileName::new("a"), &bytes, &|_| {});
-        image.map(|image| assert_eq!(pixels(&image).len(), image.row_bytes() * image.size[1] as usize)).is_ok()
+        is_accepted_whole(&bytes)
+    });
+}
+
+fn is_accepted_whole(bytes: &[u8]) -> bool {
+    let assert_whole = |image: &Image| {
+        let cells = (0..image.levels).map(|level| image.grid(level).into_iter().product::<u32>() * image.layers);
+        assert_eq!(pixels(image).len(), cells.sum::<u32>() as usize * image.texel_bytes());
+    };
+    let Ok(image) = decode_image(&FileName::new("a"), bytes, &|_| {}) else { return false };
+    assert_whole(&image);
+    assert_whole(&reglow_texels::decompress(&image));
+    true
+}
+
+#[test]
+fn a_damaged_image_of_any_other_format_is_refused_or_whole() {
+    let files = image_formats::one_of_each();
+    fuzz(3000, |random| {
+        let mut bytes = files[random.usize(..files.len())].clone();
+        damage_bytes(&mut bytes, random);
+        is_accepted_whole(&bytes)
+    });
+}
+
+#[test]
+fn a_damaged_mesh_is_refused_or_sound() {
+    let files = mesh_formats::one_of_each();
+    fuzz(3000, |random| {
+        let (name, mut bytes) = files[random.usize(..files.len())].clone();
+        if random.bool() {
+            damage_bytes(&mut bytes, random);
+        } else {
+            let at = random.usize(..bytes.len());
+            bytes[at] = *random.choice(b"0123456789-/ \n").unwrap();
+        }
+        mesh_formats::read(name, bytes).value.map(|imported| assert_sound(&imported.model)).is_some()
     });
 }

@@ -1,4 +1,4 @@
-use reglow_assets::{Tangents, read_gltf};
+use reglow_assets::{Derive, read_model};
 use reglow_protocol::{Diagnostic, MemoryFiles};
 use serde_json::json;
 
@@ -8,7 +8,7 @@ use crate::{file, square};
 
 fn error(name: &str, bytes: impl Into<Vec<u8>>) -> Diagnostic {
     let files = MemoryFiles::from_iter([("short.bin", [0; 8])]);
-    let mut outcome = read_gltf(&file(name, bytes), &files, Tangents::ForNormalMaps);
+    let mut outcome = read_model(&file(name, bytes), &files, &Derive::Normals.into());
     assert!(outcome.value.is_none());
     outcome.diagnostics.remove(0)
 }

@@ -1,6 +1,6 @@
 use base64::Engine;
 use glam::{Vec4, vec4};
-use reglow_assets::{Tangents, read_gltf};
+use reglow_assets::{Derive, read_model};
 use reglow_protocol::{MemoryFiles, Primitive, Semantic, Topology};
 use serde_json::{Value, json};
 
@@ -16,7 +16,7 @@ fn primitive(document: &Document) -> Primitive {
 #[test]
 fn packed_floats_are_not_copied() {
     let file = file("m.glb", square().glb());
-    let model = read_gltf(&file, &MemoryFiles::default(), Tangents::ForNormalMaps).value.unwrap().model;
+    let model = read_model(&file, &MemoryFiles::default(), &Derive::Normals.into()).value.unwrap().model;
     let positions = model.meshes[0].primitives[0].attributes[&Semantic::Position].data.bytes();
     assert!(file.bytes.as_ptr_range().contains(&positions.as_ptr()));
 }
@@ -156,7 +156,7 @@ fn buffers_are_found_as_exporters_name_them() {
         document.json["buffers"][0]["uri"] = uri.into();
         let text = format!("\u{feff}{:#}", document.json).replace('\n', "\r\n");
         let files = MemoryFiles::from_iter([(path, &document.buffer)]);
-        let outcome = read_gltf(&file("models/m.gltf", text), &files, Tangents::ForNormalMaps);
+        let outcome = read_model(&file("models/m.gltf", text), &files, &Derive::Normals.into());
         assert_eq!(outcome.diagnostics, []);
         assert_eq!(outcome.value.unwrap().model, model(&square()));
     }
@@ -170,7 +170,7 @@ fn whole_numbers_may_be_written_as_floats() {
     let files = MemoryFiles::from_iter([("1.0 \"2.0\".bin", &document.buffer)]);
     let text = document.json.to_string();
     let floats = text.replace(":0", ":0.0").replace(":48", ":4.8E+1").replace(":5126", ":5126.00");
-    let [plain, floats] = [text, floats].map(|text| read_gltf(&file("m.gltf", text), &files, Tangents::default()));
+    let [plain, floats] = [text, floats].map(|text| read_model(&file("m.gltf", text), &files, &Default::default()));
     assert_eq!(floats.diagnostics, []);
     assert_eq!(floats.value, plain.value);
 }

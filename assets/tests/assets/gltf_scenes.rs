@@ -82,7 +82,7 @@ fn skins_animations_and_the_rest_follow_their_nodes() {
     assert_eq!((light.kind, light.color), (LightKind::Spot { inner: 0.0, outer: 0.5 }, Vec3::splat(3.0)));
 
     let channels =
-        model.animations[0].channels.iter().map(|channel| (channel.node, channel.property, channel.interpolation));
+        model.animations[0].channels.iter().map(|channel| (channel.target, channel.property, channel.interpolation));
     let expected = [(1, Property::Scale, Interpolation::Linear), (0, Property::Weights, Interpolation::CubicSpline)];
     assert_eq!((channels.collect::<Vec<_>>(), model.animations[0].duration), (expected.into(), 2.0));
 }
@@ -115,7 +115,7 @@ fn materials_list_the_images_that_they_use_without_decoding_them() {
     let gltf = import(&textured()).value.unwrap();
     let images: Vec<_> = gltf.images.iter().map(|image| (&*image.id.0, image.source.clone())).collect();
     let embedded = ImageSource::Embedded(Blob::new("not decoded"));
-    assert_eq!(images, [("a b.png", ImageSource::File(FileName::new("a b.png"))), ("m.glb#image2", embedded)]);
+    assert_eq!(images, [("a b.png#stored", ImageSource::File(FileName::new("a b.png"))), ("m.glb#image2", embedded)]);
 
     let material = &gltf.model.materials[0];
     assert!(material.is_blended());
@@ -139,13 +139,13 @@ fn materials_list_the_images_that_they_use_without_decoding_them() {
 }
 
 #[test]
-fn an_ignored_material_extension_is_a_warning() {
+fn an_ignored_extension_is_a_warning() {
     let mut document = square();
-    document.json["extensionsUsed"] = json!(["KHR_materials_sheen", "KHR_materials_unlit", "ACME_notes"]);
+    document.json["extensionsUsed"] = json!(["KHR_materials_dispersion", "KHR_materials_unlit", "ACME_notes"]);
     let outcome = import(&document);
     assert!(outcome.value.is_some());
     let found: Vec<_> = outcome.diagnostics.iter().map(|found| (found.severity, found.message.as_str())).collect();
-    assert_eq!(found, [(Severity::Warning, "the materials are drawn without KHR_materials_sheen")]);
+    assert_eq!(found, [(Severity::Warning, "the model is drawn without ACME_notes, KHR_materials_dispersion")]);
 }
 
 #[test]

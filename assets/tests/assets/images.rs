@@ -155,7 +155,7 @@ fn damage_is_named() {
     };
     for (bytes, cause) in [
         (Vec::new(), "empty"),
-        (b"GIF89a".to_vec(), "not a PNG, JPEG or"),
+        (b"%PDF-1.7".to_vec(), "not a PNG, JPEG, WebP"),
         (good[..good.len() - 1].to_vec(), "ends too soon"),
         (flipped(&good, 13), "CRC error"),
         (assemble([2, 1], GREY, &[flipped(&chunk(b"tEXt", b"a\0b"), 1)]), "CRC error"),

@@ -4,11 +4,15 @@ mod corpus;
 mod document;
 mod environment;
 mod fuzz;
+mod gltf_extensions;
 mod gltf_faults;
 mod gltf_geometry;
 mod gltf_scenes;
+mod image_formats;
 mod images;
+mod mesh_formats;
 mod meshes;
+mod samples;
 mod stand_ins;
 mod volumes;
 
@@ -16,7 +20,7 @@ use std::path::Path;
 
 use document::Document;
 use glam::Vec4;
-use reglow_assets::{Gltf, Tangents, read_gltf};
+use reglow_assets::{Derive, ImportedModel, read_model};
 use reglow_protocol::{File, FileName, Image, Indices, MemoryFiles, Model, Outcome, Primitive, Semantic};
 
 const SQUARE: [[f32; 3]; 4] = [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [1.0, 1.0, 0.0], [-1.0, 1.0, 0.0]];
@@ -29,8 +33,8 @@ fn square() -> Document {
     Document::new(&SQUARE, &[0, 1, 2, 0, 2, 3])
 }
 
-fn import(document: &Document) -> Outcome<Gltf> {
-    read_gltf(&file("m.glb", document.glb()), &MemoryFiles::default(), Tangents::ForNormalMaps)
+fn import(document: &Document) -> Outcome<ImportedModel> {
+    read_model(&file("m.glb", document.glb()), &MemoryFiles::default(), &Derive::Normals.into())
 }
 
 fn model(document: &Document) -> Model {
@@ -82,15 +86,13 @@ fn assert_sound(model: &Model) {
     assert!(model.skins.iter().flat_map(|skin| &skin.joints).all(|&(node, _)| node < model.nodes.len()));
     for channel in model.animations.iter().flat_map(|animation| &animation.channels) {
         use reglow_protocol::{Interpolation, Property};
-        let node = &model.nodes[channel.node];
-        let width = match channel.property {
-            Property::Translation | Property::Scale => 3,
-            Property::Rotation => 4,
-            Property::Weights => node.weights.len(),
-        };
+        let is_of_material = matches!(channel.property, Property::Material(_));
+        assert!(channel.target < if is_of_material { model.materials.len() } else { model.nodes.len() });
+        let width = channel.property.width().unwrap_or_else(|| model.nodes[channel.target].weights.len());
         let per_key = if channel.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
         assert!(!channel.times.is_empty() && channel.times.is_sorted());
         assert_eq!(channel.values.len(), channel.times.len() * per_key * width);
-        assert!(node.matrix.is_none() || channel.property == Property::Weights);
+        let moves = matches!(channel.property, Property::Translation | Property::Rotation | Property::Scale);
+        assert!(!moves || model.nodes[channel.target].matrix.is_none());
     }
 }

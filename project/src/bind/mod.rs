@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use reglow_config::{Fault, Project, Read, Reference, Span, Spanned, Text, Uniforms, Value, nearest};
 use reglow_protocol::{
-    Bindings, Builtin, Diagnostic, FileName, Files, ImageId, Part, PassId, Place, Scalar, TextureClass,
+    Bindings, Builtin, Diagnostic, Dimension, FileName, Files, ImageId, Part, PassId, Place, Scalar, TextureClass,
 };
 
 pub use self::numbers::fits;
@@ -23,6 +23,8 @@ pub struct Scope<'a> {
     pub project: &'a Project,
     /// The passes by their names.
     pub passes: &'a BTreeMap<String, PassId>,
+    /// How many bytes each buffer has.
+    pub buffers: &'a BTreeMap<String, u64>,
     /// The samples of the node being bound.
     pub volume: Option<&'a ImageId>,
     pub is_full_screen: bool,
@@ -97,7 +99,8 @@ pub struct TargetUse {
     pub name: String,
     pub site: Site,
     pub class: TextureClass,
-    pub is_cube: bool,
+    pub dimension: Dimension,
+    pub is_depth: bool,
 }
 
 /// Numbers of a uniform that are written out in a file.

@@ -21,7 +21,7 @@ const BUILTIN_TEXTURES: [&str; 9] = [
     "emissive_texture",
     "specular_glossiness_texture",
 ];
-const BUILTIN_BUFFERS: [&str; 4] = ["joints", "morph_weights", "morph_deltas", "lights"];
+const BUILTIN_BUFFERS: [&str; 5] = ["joints", "morph_weights", "morph_deltas", "lights", "instances"];
 
 pub fn reads_image(texture: &Texture, file: &FileName) -> bool {
     match &texture.source {
@@ -109,15 +109,18 @@ impl Binder<'_> {
 
     fn source(&mut self, keys: &config::Texture, kind: TextureType) -> Result<(TextureSource, Dimension), Fault> {
         if let Some(name) = keys.target.as_ref().or(keys.depth.as_ref()) {
-            let is_cube = keys.target.is_some() && kind.dimension == Dimension::Cube;
+            let is_stacked =
+                keys.target.is_some() && matches!(kind.dimension, Dimension::Cube | Dimension::D2Array | Dimension::D3);
+            let dimension = if is_stacked { kind.dimension } else { Dimension::D2 };
             self.bound.targets.push(TargetUse {
                 name: name.to_string(),
                 site: self.site(name.span),
                 class: kind.class,
-                is_cube,
+                dimension,
+                is_depth: keys.depth.is_some(),
             });
             let source = if keys.depth.is_some() { TextureSource::Depth } else { TextureSource::Target };
-            return Ok((source(name.to_string()), if is_cube { Dimension::Cube } else { Dimension::D2 }));
+            return Ok((source(name.to_string()), dimension));
         }
         if let Some(name) = &keys.builtin {
             return self.builtin_texture(name);
@@ -131,8 +134,12 @@ impl Binder<'_> {
         };
         Ok(match (&keys.file, &keys.cube) {
             (Some(file), _) if is_volume => (TextureSource::Image(image(file)), Dimension::D3),
-            (Some(file), _) if kind.dimension == Dimension::D1 => (TextureSource::Image(image(file)), Dimension::D1),
-            (Some(file), _) => (TextureSource::Image(image(file)), Dimension::D2),
+            (Some(file), _) => {
+                // Only these formats hold layers or slices. Any picture can be a row, or a panorama for a cube.
+                let is_container = [".ktx2", ".dds"].iter().any(|suffix| FileName::new(file).ends_with(suffix));
+                let fits = is_container || matches!(kind.dimension, Dimension::D1 | Dimension::Cube);
+                (TextureSource::Image(image(file)), if fits { kind.dimension } else { Dimension::D2 })
+            }
             (_, Some(faces)) => (TextureSource::Layers(faces.iter().map(image).collect()), Dimension::Cube),
             (None, None) => {
                 let layers: Vec<_> = keys.layers.iter().flatten().map(image).collect();
@@ -158,11 +165,13 @@ impl Binder<'_> {
         let expected = || value.unexpected(&format!("`{{ buffer = \"…\" }}` for the storage buffer `{}`", member.name));
         let source = match Storage::try_read(value).ok_or_else(expected)?? {
             Storage { buffer: Some(name), .. } => {
-                let buffers = &self.scope.project.buffer;
-                let known = || buffers.iter().map(|(name, _)| name.as_str());
-                let bytes =
-                    buffers.get(&name).ok_or_else(|| name.span.fault(unknown("buffer", &name, known())))?.bytes.0;
-                if u64::from(bytes) < min_bytes {
+                let known = || self.scope.buffers.keys().map(String::as_str);
+                let bytes = *self
+                    .scope
+                    .buffers
+                    .get(name.as_str())
+                    .ok_or_else(|| name.span.fault(unknown("buffer", &name, known())))?;
+                if bytes < min_bytes {
                     let (buffer, uniform) = (&name.value, &member.name);
                     let message = format!("the buffer `{buffer}` has {bytes} bytes, but `{uniform}` needs {min_bytes}");
                     return Err(name.span.fault(message));
@@ -184,8 +193,8 @@ impl Binder<'_> {
 fn misfit(source: &TextureSource, dimension: Dimension, kind: TextureType) -> Option<&'static str> {
     let (is_colour, is_depth) = (matches!(source, TextureSource::Target(_)), matches!(source, TextureSource::Depth(_)));
     Some(match (kind.class, kind.dimension) {
-        (TextureClass::Sampled { scalar, .. }, _) if scalar != Scalar::Float => {
-            "is a texture of integers, but images and targets hold floats; declare it as a texture of floats"
+        (TextureClass::Sampled { scalar, .. }, _) if scalar != Scalar::Float && !is_colour => {
+            "is a texture of integers, but images hold floats; declare it as a texture of floats"
         }
         (TextureClass::Storage { .. }, _) if !is_colour => "is a storage texture, which takes `{ target = \"…\" }`",
         (TextureClass::Depth { .. }, _) if !is_depth => "is a depth texture, which takes `{ depth = \"…\" }`",
@@ -195,9 +204,15 @@ fn misfit(source: &TextureSource, dimension: Dimension, kind: TextureType) -> Op
         (_, wanted) if wanted == dimension => return None,
         (_, Dimension::D1) => "is a 1D texture, which takes an image file",
         (_, Dimension::D2) => "is a 2D texture, which takes an image file or a target",
-        (_, Dimension::D2Array) => "is an array texture, which takes `{ layers = [files] }`",
-        (_, Dimension::D3) => "is a 3D texture, which takes a node's volume: `{ builtin = \"volume\" }`",
-        (_, Dimension::Cube) => "is a cube map, which takes `{ cube = [six files] }`",
+        (_, Dimension::D2Array) => {
+            "is an array texture, which takes `{ layers = [files] }`, a KTX2 or DDS file, or a target"
+        }
+        (_, Dimension::D3) => {
+            "is a 3D texture, which takes a KTX2 or DDS file, a target, or a node's volume: `{ builtin = \"volume\" }`"
+        }
+        (_, Dimension::Cube) => {
+            "is a cube map, which takes `{ cube = [six files] }`, a panorama, a KTX2 or DDS file, or a target"
+        }
         (_, Dimension::CubeArray) => "is an array of cube maps, which takes `{ layers = [six files for each] }`",
     })
 }

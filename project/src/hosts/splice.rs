@@ -20,7 +20,7 @@ pub fn splice(project: &mut Project, user: &Spanned<Pass>, hosted: &Project, pre
     }));
     project.buffer.0.extend(hosted.buffer.iter().map(|(name, buffer)| {
         let mut buffer = buffer.clone();
-        buffer.bytes.span = span;
+        buffer.bytes.iter_mut().for_each(|bytes| bytes.span = span);
         (renamed(name), buffer)
     }));
 

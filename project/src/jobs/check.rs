@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use reglow_config::unknown;
-use reglow_protocol::{Diagnostic, FileName, Image, Model, ModelId, Outcome, Place};
+use reglow_protocol::{Diagnostic, FileName, Image, ModelId, ModelNode, Outcome, Place, Semantic};
 
 use crate::keys::check::{Coverage, Demand, Stack};
 use crate::keys::load::{AssetId, Loaded};
@@ -12,12 +12,12 @@ use crate::keys::{Context, Key, Value};
 pub fn demands(context: &Context, id: &ModelId, demands: &BTreeMap<Demand, Place>) -> Outcome<Value> {
     let loaded = Key::Asset(AssetId::Model(id.clone())).need::<Loaded>(context).unwrap_or_default();
     let checks = loaded.iter().flat_map(|loaded| demands.iter().map(move |(demand, place)| (loaded, demand, place)));
-    let diagnostics = checks.filter_map(|(loaded, demand, place)| demand.check(id, &loaded.model, place)).collect();
+    let diagnostics = checks.filter_map(|(loaded, demand, place)| demand.check(id, loaded, place)).collect();
     Outcome { value: None, diagnostics }
 }
 
 impl Demand {
-    fn check(&self, id: &ModelId, model: &Model, place: &Place) -> Option<Diagnostic> {
+    fn check(&self, id: &ModelId, Loaded { model, variants, .. }: &Loaded, place: &Place) -> Option<Diagnostic> {
         let error = |message: String| Diagnostic::error(place.clone(), message);
         let find = |what: &str, name: &str, known: Vec<&str>| {
             (!known.contains(&name)).then(|| error(format!("`{id}`: {}", unknown(what, name, known))))
@@ -37,13 +37,18 @@ impl Demand {
                 (*index >= count)
                     .then(|| error(format!("`{id}` has no primitive {index}: it has {count}, counted from 0")))
             }
-            Self::Tangents | Self::Unknown => None,
+            Self::Variant(name) => find("variant", name, variants.iter().map(String::as_str).collect()),
+            Self::Normals | Self::Tangents | Self::Unknown => None,
             Self::AnimationAt(index) => (*index >= model.animations.len()).then(|| {
                 error(format!("`{id}` has no animation {index}: it has {}, counted from 0", model.animations.len()))
             }),
             Self::Attribute { name, semantic, coverage } => {
                 let drawn = drawn(coverage);
-                let lacking = drawn.iter().filter(|(_, it)| !it.attributes.contains_key(semantic)).count();
+                let is_of_instances = |node: &ModelNode| matches!(semantic, Semantic::Custom(name) if node.instance_attributes.contains_key(name));
+                let lacking = drawn
+                    .iter()
+                    .filter(|(node, it)| !it.attributes.contains_key(semantic) && !is_of_instances(node))
+                    .count();
                 let whose = if lacking < drawn.len() { "a part of " } else { "" };
                 let message = format!("the shader reads `{name}`, which {whose}`{id}` lacks, so it is zero");
                 (lacking > 0).then(|| Diagnostic::warning(place.clone(), message))

@@ -1,8 +1,9 @@
 //! Images, models, volumes and environments.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use reglow_assets::{self as assets, ImageSource, MeshArrays, Shape, Tangents};
+use reglow_assets::{self as assets, Derive, ImageSource, MeshArrays, ModelOptions, Orient, Shape};
 use reglow_config::{Document, Either, Mesh};
 use reglow_graph::Pending;
 use reglow_protocol::{Blob, Diagnostic, File, FileName, Image, Model, ModelNode, Outcome, Place, ReadError};
@@ -11,6 +12,7 @@ use super::outcome::{quietly, with_file};
 use crate::files::unreadable;
 use crate::keys::assembly::Assembly;
 use crate::keys::load::{AssetId, Load, Loaded};
+use crate::keys::program::ProgramKey;
 use crate::keys::{Context, Key, Value};
 
 pub fn image(context: &Context, name: &FileName) -> Outcome<Image> {
@@ -23,17 +25,17 @@ fn decode(context: &Context, name: &FileName, bytes: &[u8]) -> Outcome<Image> {
 
 impl From<Model> for Value {
     fn from(model: Model) -> Self {
-        Loaded { model: Arc::new(model), images: Vec::new() }.into()
+        Loaded { model: Arc::new(model), images: Vec::new(), variants: Vec::new() }.into()
     }
 }
 
 impl Load {
     pub(crate) fn run(&self, context: &Context) -> Outcome<Value> {
         match self {
-            Self::Model(name, tangents) if name.ends_with(".toml") => {
-                with_file(context, name, |file| mesh(file, *tangents).into()).map(Value::from)
+            Self::Model(name, options) if name.ends_with(".toml") => {
+                with_file(context, name, |file| mesh(file, options.derive).into()).map(Value::from)
             }
-            Self::Model(name, tangents) => with_file(context, name, |file| gltf(context, file, *tangents)),
+            Self::Model(name, options) => with_file(context, name, |file| model(context, file, options)),
             Self::Primitive(model, index) => {
                 let whole = Key::Asset(AssetId::Model(model.clone())).need::<Loaded>(context).unwrap_or_default();
                 quietly(whole.and_then(|whole| primitive(&whole.model, *index)).map(Value::from))
@@ -54,14 +56,27 @@ impl Load {
                 with_file(context, name, |file| assets::environment(file).into()).map(Value::from)
             }
             Self::Media(source) => Outcome::from(source.load(context)).map(Value::from),
-            Self::Embedded(model, bytes) => decode(context, model, bytes.bytes()).map(Value::from),
+            Self::Embedded(model, bytes) => decode_stored(context, model, bytes.bytes()),
+            Self::Stored(name) => with_file(context, name, |file| decode_stored(context, name, &file.bytes)),
+            Self::Bytes(name) => with_file(context, name, |file| quietly(Some(padded(file).into()))),
         }
     }
 }
 
-fn gltf(context: &Context, file: &File, tangents: Tangents) -> Outcome<Value> {
-    let mut outcome = assets::read_gltf(file, context, tangents);
-    for image in outcome.value.iter_mut().flat_map(|gltf| &mut gltf.images) {
+fn decode_stored(context: &Context, name: &FileName, bytes: &[u8]) -> Outcome<Value> {
+    Outcome::from(assets::decode_oriented(name, bytes, Orient::AsStored, &|band| context.offer(band))).map(Value::from)
+}
+
+fn padded(file: &File) -> Blob {
+    match file.bytes.len().max(1).next_multiple_of(4) - file.bytes.len() {
+        0 => Blob::new(file.bytes.clone()),
+        missing => Blob::new([&file.bytes[..], &[0; 4][..missing]].concat()),
+    }
+}
+
+fn model(context: &Context, file: &File, options: &ModelOptions) -> Outcome<Value> {
+    let mut outcome = assets::read_model(file, context, options);
+    for image in outcome.value.iter_mut().flat_map(|imported| &mut imported.images) {
         match &mut image.source {
             ImageSource::Embedded(blob) => {
                 // The key outlives this version of the file, all of which a slice would keep in memory.
@@ -69,13 +84,13 @@ fn gltf(context: &Context, file: &File, tangents: Tangents) -> Outcome<Value> {
                 context.want(Key::Load(Load::Embedded(file.name.clone(), blob.clone())));
             }
             ImageSource::File(name) => {
-                context.want(Key::Image(name.clone()));
+                context.want(Key::Load(Load::Stored(name.clone())));
                 let missing = || Diagnostic::error(Place::file(&file.name), unreadable(name, &ReadError::Missing));
                 outcome.diagnostics.extend((!context.exists(name)).then(missing));
             }
         }
     }
-    outcome.map(|gltf| Loaded { model: Arc::new(gltf.model), images: gltf.images }.into())
+    outcome.map(|it| Loaded { model: Arc::new(it.model), images: it.images, variants: it.variants }.into())
 }
 
 /// A model of one primitive, at the origin. It keeps the skin and the morph weights of a node that shows its mesh.
@@ -94,7 +109,7 @@ fn primitive(model: &Model, index: usize) -> Option<Model> {
     Some(Model { nodes, meshes, materials: model.materials.clone(), skins, ..Model::default() })
 }
 
-fn mesh(file: &File, tangents: Tangents) -> Result<Model, Diagnostic> {
+fn mesh(file: &File, derive: Derive) -> Result<Model, Diagnostic> {
     let Document { text, value: mesh } = Document::<Mesh>::parse(file)?;
     let opaque = |colour: &Either<[f32; 3], [f32; 4]>| match *colour {
         Either::Short([red, green, blue]) => [red, green, blue, 1.0],
@@ -107,30 +122,49 @@ fn mesh(file: &File, tangents: Tangents) -> Result<Model, Diagnostic> {
         colors: mesh.colors.as_ref().map(|list| list.iter().map(opaque).collect()),
         indices: mesh.indices.as_ref().map(|list| list.iter().map(|index| index.0).collect()),
     };
-    arrays.model(tangents).map_err(|error| text.error(mesh.span(error.key, error.item).fault(error.message)))
+    arrays.model(derive).map_err(|error| text.error(mesh.span(error.key, error.item).fault(error.message)))
 }
 
 impl AssetId {
     pub(crate) fn fill(&self, context: &Context) -> Result<Outcome<Value>, Pending> {
-        let load = match self {
+        let (load, assembly) = match self {
             Self::Embedded(model, id) => {
-                Key::Asset(Self::Model(model.clone())).need::<Loaded>(context)?.and_then(|loaded| {
-                    let ImageSource::Embedded(bytes) = &loaded.images.iter().find(|image| image.id == *id)?.source
-                    else {
-                        return None;
-                    };
-                    Some(Load::Embedded(FileName::new(&model.0), bytes.clone()))
-                })
+                let loaded = Key::Asset(Self::Model(model.clone())).need::<Loaded>(context)?;
+                let image = loaded.as_ref().and_then(|loaded| loaded.images.iter().find(|image| image.id == *id));
+                let load = image.map(|image| match &image.source {
+                    ImageSource::File(name) => Load::Stored(name.clone()),
+                    ImageSource::Embedded(bytes) => Load::Embedded(
+                        FileName::new(id.0.rsplit_once('#').map_or(&id.0, |(file, _)| file)),
+                        bytes.clone(),
+                    ),
+                });
+                (load, None)
             }
-            _ => Key::Scene.need::<Assembly>(context)?.and_then(|assembly| assembly.loads.get(self).cloned()),
+            _ => {
+                let assembly = Key::Scene.need::<Assembly>(context)?;
+                (assembly.as_ref().and_then(|assembly| assembly.loads.get(self).cloned()), assembly)
+            }
         };
         // To wait here would hold back the scene, which is published only once the keys that need it are done.
         let value = load.and_then(|load| context.need(Key::Load(load)).ok()?).map(Arc::unwrap_or_clone);
-        if let (Self::Model(model), Some(Value::Model(loaded))) = (self, &value) {
-            for image in loaded.images.iter().filter(|image| matches!(image.source, ImageSource::Embedded(_))) {
-                context.want(Key::Asset(Self::Embedded(model.clone(), image.id.clone())));
-            }
+        if let (Self::Model(model), Some(Value::Model(loaded)), Some(assembly)) = (self, &value, assembly) {
+            loaded
+                .images
+                .iter()
+                .for_each(|image| context.want(Key::Asset(Self::Embedded(model.clone(), image.id.clone()))));
+            need_materials(context, &loaded.model, &assembly.material_programs)?;
         }
         Ok(quietly(value))
     }
+}
+
+/// Has the versions of the built-in material compiled that a model calls for, so that it never shows without them.
+fn need_materials(context: &Context, model: &Model, programs: &[ProgramKey]) -> Result<(), Pending> {
+    let primitives = model.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    let all =
+        BTreeSet::from_iter(primitives.map(|primitive| primitive.features).filter(|features| !features.is_empty()));
+    let versions =
+        programs.iter().flat_map(|plain| all.iter().map(|&features| ProgramKey { features, ..plain.clone() }));
+    let results = Vec::from_iter(versions.map(|version| context.need(Key::Program(version)).map(drop)));
+    results.into_iter().collect()
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use reglow_assets::Tangents;
 use reglow_config::{Document, Keyword, Node, Pass, Project, Spanned, Table, Value};
 use reglow_graph::Pending;
 use reglow_protocol::{FileName, Output};
@@ -39,7 +38,7 @@ pub fn check(context: &Context, files: &[FileName]) -> Vec<ProgramKey> {
     let (programs, vertices) = programs(files, Usage::Any);
     let images = of_kind(files, &[FileKind::Image]).into_iter().cloned().map(Key::Image);
     let models = of_kind(files, &[FileKind::Model]).into_iter();
-    let models = models.map(|file| Key::Load(Load::Model(file.clone(), Tangents::ForNormalMaps)));
+    let models = models.map(|file| Key::Load(Load::Model(file.clone(), Default::default())));
     vertices.into_iter().cloned().map(Key::Library).chain(images).chain(models).for_each(|key| context.want(key));
     programs
 }
@@ -51,7 +50,7 @@ pub fn plan(context: &Context, files: &[FileName]) -> Result<Plan, Pending> {
     vertices.into_iter().for_each(|vertex| context.want(Key::Library(vertex.clone())));
     let mut project = Project::default();
     if !models.is_empty()
-        && let Some(panorama) = images.iter().position(|image| image.ends_with(".hdr"))
+        && let Some(panorama) = images.iter().position(|image| holds_light(image))
     {
         project.environment = Some(images.remove(panorama).to_string().into());
     }
@@ -59,7 +58,7 @@ pub fn plan(context: &Context, files: &[FileName]) -> Result<Plan, Pending> {
 
     let shows_image = programs.is_empty() && models.is_empty() && !images.is_empty();
     if shows_image {
-        project.output = images[0].ends_with(".hdr").then_some(Keyword(Output::Srgb));
+        project.output = holds_light(images[0]).then_some(Keyword(Output::Srgb));
         programs.push(ProgramKey::new(BuiltinEffect::Material.file().folder().join("image.wgsl"), Usage::FullScreen));
     }
     let mut shown = (!programs.is_empty()).then(|| programs.remove(0));
@@ -105,6 +104,11 @@ pub fn plan(context: &Context, files: &[FileName]) -> Result<Plan, Pending> {
         plan.shown.take_if(|_| !plan.programs.is_empty());
     }
     Ok(plan)
+}
+
+/// Whether an image's format is one for linear light.
+fn holds_light(image: &FileName) -> bool {
+    image.ends_with(".hdr") || image.ends_with(".exr")
 }
 
 /// Gives images to `u_tex0`, `u_tex1`… and `iChannel0`…

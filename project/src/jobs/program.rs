@@ -2,8 +2,8 @@
 
 use reglow_config::{Document, Effect, Fault, Project, Spanned};
 use reglow_graph::Pending;
-use reglow_protocol::{Diagnostic, FileName, Files, Outcome, Place, ReadError};
-use reglow_shaders::{Compiled, Compiler, PerStage, ProgramSpec, cancellable, is_builtin};
+use reglow_protocol::{CustomName, Diagnostic, FileName, Files, Outcome, Place, ReadError, Semantic};
+use reglow_shaders::{Compiled, Compiler, Emitted, PerStage, ProgramSpec, cancellable, is_builtin};
 
 use super::outcome::quietly;
 use crate::defaults;
@@ -65,6 +65,19 @@ pub fn join(
     Ok(Outcome { value, diagnostics: Vec::from_iter(warning) })
 }
 
+/// A failure is part of the value, since it is an error only where stages are asked for.
+pub fn emit(
+    compiler: &Compiler,
+    context: &Context,
+    key: &ProgramKey,
+) -> Result<Outcome<Result<Emitted, Diagnostic>>, Pending> {
+    let Some(compiled) = Key::Program(key.clone()).need::<Compiled>(context)? else { return Ok(quietly(None)) };
+    with_spec(context, key, |spec| {
+        let Outcome { value, diagnostics } = compiler.emit(context, spec, compiled.usage);
+        quietly(value.map(Ok).or_else(|| diagnostics.into_iter().next().map(Err)))
+    })
+}
+
 pub fn reflect(context: &Context, key: &ProgramKey, detail: Detail) -> Result<Outcome<Interface>, Pending> {
     let compiled = Key::Program(key.clone()).need::<Compiled>(context)?;
     Ok(quietly(compiled.map(|compiled| Interface::new(&compiled, detail))))
@@ -76,7 +89,7 @@ pub fn spec(context: &Context, key: &ProgramKey) -> Result<Outcome<ProgramSpec>,
         return Ok(quietly(None));
     };
     let spec = ProgramSpec { usage: key.usage, ..search.spec() };
-    let spec = match &document {
+    let mut spec = match &document {
         Some(Some(effect)) => match with_effect(context, effect, spec) {
             Ok(spec) => spec,
             Err(fault) => return Ok(Err(effect.text.error(fault)).into()),
@@ -87,6 +100,9 @@ pub fn spec(context: &Context, key: &ProgramKey) -> Result<Outcome<ProgramSpec>,
             ProgramSpec { shader: Some(key.effect.clone()), files, ..spec }
         }
     };
+    let macros = key.features.macros().into_iter().chain(key.has_sky_file.then(|| "SKY_HAS_FILE".into()));
+    spec.defines.extend(macros.map(|name| (name, "1".into())));
+    spec.attributes.extend(key.instance_inputs.iter().map(|it| (it.clone(), Semantic::Custom(CustomName::new(it)))));
     let Some(variant) = Variant::of(context, key, document.flatten().as_deref()) else {
         return Ok(quietly(Some(spec)));
     };

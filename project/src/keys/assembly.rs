@@ -17,6 +17,8 @@ use crate::identity::Identities;
 pub struct Assembly {
     pub scene: Arc<Scene>,
     pub loads: BTreeMap<AssetId, Load>,
+    /// The programs that are the built-in material, of which a model may call for further versions.
+    pub material_programs: Vec<ProgramKey>,
     pub document: Arc<Document<Project>>,
     /// Whether no project file holds the document.
     pub is_implied: bool,
@@ -50,7 +52,9 @@ impl Assembly {
 pub struct Surroundings {
     /// How many numbers each parameter has.
     pub params: Vec<(String, usize)>,
-    pub buffers: Vec<(String, u32)>,
+    /// How many bytes each buffer has.
+    pub buffers: BTreeMap<String, u64>,
+    pub environment: Option<String>,
     pub passes: BTreeMap<String, PassId>,
 }
 

@@ -33,7 +33,10 @@ pub enum Demand {
     AnimationNamed(String),
     AnimationAt(usize),
     Material(String),
+    Variant(String),
     Primitive(usize),
+    /// Normals, which are computed if the model lacks them.
+    Normals,
     /// Tangents, which are computed if the model lacks them.
     Tangents,
     /// Whatever a program reads that has not compiled yet.

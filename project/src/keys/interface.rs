@@ -141,7 +141,22 @@ impl Interface {
             Program::Compute { .. } => &[],
         };
         let inputs = inputs.iter().filter_map(|input| Some((input.name.clone(), input.semantic?)));
+        let reads = |wanted: fn(&Source) -> bool| {
+            compiled.program.stages().flat_map(Stage::uniforms).filter_map(|it| it.default.as_ref()).any(wanted)
+        };
         let inputs = inputs.filter(|(_, semantic)| match semantic {
+            // A shader that asks what a mesh has is ready for one that lacks it.
+            Semantic::Joints(_) | Semantic::Weights(_)
+                if reads(|it| matches!(it, Source::Builtin(Builtin::JointCount))) =>
+            {
+                false
+            }
+            Semantic::PositionMorph(_) | Semantic::NormalMorph(_) | Semantic::TangentMorph(_)
+                if reads(|it| matches!(it, Source::Builtin(Builtin::MorphCount))) =>
+            {
+                false
+            }
+            Semantic::TexCoord(_) if reads(|it| matches!(it, Source::UvSet(_))) => false,
             Semantic::Position | Semantic::Normal | Semantic::Color(_) => false,
             Semantic::Tangent | Semantic::Bitangent => true,
             // The built-in stage copes with whatever a mesh lacks.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use reglow_assets::{ModelImage, Tangents};
+use reglow_assets::{ModelImage, ModelOptions};
 use reglow_config::Endian;
 use reglow_protocol::{Blob, FileName, ImageId, Model, ModelId, Voxel};
 
@@ -13,12 +13,13 @@ use crate::hosts::MediaSource;
 pub struct Loaded {
     pub model: Arc<Model>,
     pub images: Vec<ModelImage>,
+    pub variants: Vec<String>,
 }
 
 /// Something to decode, with every setting that the result depends on. Floats are held as their bits.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Load {
-    Model(FileName, Tangents),
+    Model(FileName, ModelOptions),
     Shape(String),
     /// One primitive of a model, counted through all its meshes.
     Primitive(ModelId, usize),
@@ -38,6 +39,10 @@ pub enum Load {
     Environment(Option<FileName>),
     /// An image inside this model. It is named by its bytes, so an export that leaves them alone decodes nothing.
     Embedded(FileName, Blob),
+    /// An image file that a model names. It is decoded as it is stored, whatever its EXIF orientation.
+    Stored(FileName),
+    /// A buffer's first content, padded to a multiple of four bytes.
+    Bytes(FileName),
     /// A texture that a host supplies.
     Media(MediaSource),
 }
@@ -57,6 +62,7 @@ impl Load {
     pub fn file(&self) -> Option<&FileName> {
         match self {
             Self::Model(file, _) | Self::Volume { file, .. } | Self::Embedded(file, _) => Some(file),
+            Self::Stored(file) | Self::Bytes(file) => Some(file),
             Self::Environment(file) => file.as_ref(),
             Self::Media(source) => source.file(),
             Self::Shape(_) | Self::Primitive(..) | Self::VolumeBox { .. } => None,
@@ -74,6 +80,8 @@ impl fmt::Display for Load {
             Self::Model(file, _) => write!(f, "model {file}"),
             Self::Media(source) => write!(f, "{source}"),
             Self::Primitive(model, index) => write!(f, "primitive {index} of {model}"),
+            Self::Stored(file) => write!(f, "image {file}"),
+            Self::Bytes(file) => write!(f, "bytes of {file}"),
             Self::Shape(name) => write!(f, "shape {name}"),
             Self::Volume { file, .. } => write!(f, "volume {file}"),
             Self::VolumeBox { samples, .. } => write!(f, "box of {samples}"),

@@ -13,8 +13,8 @@ use std::sync::Arc;
 
 use reglow_config::{Document, Effect, Project};
 use reglow_graph::Pending;
-use reglow_protocol::{FileName, Image, ModelId, Place};
-use reglow_shaders::{Compiled, Flattened, ProgramSpec};
+use reglow_protocol::{Blob, Diagnostic, FileName, Image, ModelId, Place};
+use reglow_shaders::{Compiled, Emitted, Flattened, ProgramSpec};
 
 use self::assembly::Assembly;
 use self::check::{Demand, Stack, UnsetName};
@@ -47,6 +47,8 @@ pub enum Key {
     },
     /// A program's files with their includes worked in.
     Source(ProgramKey),
+    /// A program's stages with the interface that its author wrote, for another engine.
+    Emitted(ProgramKey),
     /// The part of a program that the scene depends on.
     Interface(ProgramKey, Detail),
     /// What to show of a folder that has no project file.
@@ -78,6 +80,7 @@ impl fmt::Display for Key {
             Self::Spec(program) => write!(f, "options of {}", program.id()),
             Self::Program(program) => write!(f, "program {}", program.id()),
             Self::Joined { node, pass } => write!(f, "program {}", node.joined_id(pass)),
+            Self::Emitted(program) => write!(f, "stages of {}", program.id()),
             Self::Source(program) => write!(f, "source of {}", program.id()),
             Self::Interface(program, Detail::Needs) => write!(f, "needs of {}", program.id()),
             Self::Interface(program, Detail::Everything) => write!(f, "interface of {}", program.id()),
@@ -144,6 +147,8 @@ values! {
     Spec(ProgramSpec),
     Compiled(Compiled),
     Source(Vec<Flattened>),
+    Emitted(Result<Emitted, Diagnostic>),
+    Bytes(Blob),
     Interface(Interface),
     Latest(Latest),
     Outline(Outline),

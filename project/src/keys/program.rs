@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use reglow_config::{Document, Effect, Fault, Spanned, Text, unknown};
-use reglow_protocol::{Blend, Face, FileName, Files, PipelineState, ProgramId, State};
+use reglow_protocol::{Blend, Face, FileName, Files, MaterialFeatures, PipelineState, ProgramId, State};
 use reglow_shaders::{BuiltinEffect, ProgramSpec, Usage, is_builtin};
 use strum::VariantNames;
 
@@ -20,11 +20,18 @@ pub struct ProgramKey {
     pub usage: Usage,
     /// For a program that the file's name does not stand for, such as one of a host's passes.
     pub variant: Option<Variant>,
+    /// For a version of the built-in material that a model calls for.
+    pub features: MaterialFeatures,
+    /// The vertex inputs that the node feeds for each instance.
+    pub instance_inputs: Vec<String>,
+    /// For the built-in sky: whether the project names an environment.
+    pub has_sky_file: bool,
 }
 
 impl ProgramKey {
     pub fn new(effect: FileName, usage: Usage) -> Self {
-        Self { effect, vertex: None, usage, variant: None }
+        let (features, instance_inputs, has_sky_file) = Default::default();
+        Self { effect, vertex: None, usage, variant: None, features, instance_inputs, has_sky_file }
     }
 
     pub fn id(&self) -> ProgramId {
@@ -36,9 +43,20 @@ impl ProgramKey {
             Usage::Vertices => " (vertices)",
             Usage::Compute => " (compute)",
         };
-        match self.variant.as_ref().and_then(|variant| variant.part.as_ref()) {
-            Some(part) => ProgramId(format!("{} ({part})", self.effect).into()),
-            None => ProgramId(format!("{vertex}{}{usage}", self.effect).into()),
+        let mut id = match self.variant.as_ref().and_then(|variant| variant.part.as_ref()) {
+            Some(part) => format!("{} ({part})", self.effect),
+            None => format!("{vertex}{}{usage}", self.effect),
+        };
+        id.extend(self.instance_inputs.iter().map(|name| format!(" with {name}")));
+        id.extend(self.has_sky_file.then_some(" with a file"));
+        self.features.program(&ProgramId(id.into()))
+    }
+
+    /// Whether it is this built-in effect, or an effect file that names that as its shader.
+    pub fn is(&self, builtin: BuiltinEffect, effect: Option<&Effect>) -> bool {
+        match effect {
+            Some(effect) => effect.shader.as_ref().is_some_and(|name| name.parse() == Ok(builtin)),
+            None => self.effect == builtin.file(),
         }
     }
 
@@ -85,10 +103,7 @@ pub enum Surface {
 
 /// The state of an effect. `None` leaves it to the model's materials.
 pub fn state(key: &ProgramKey, effect: Option<&Effect>, hosted: Option<&Hosted>, surface: Surface) -> Option<State> {
-    let is = |builtin: BuiltinEffect| match effect {
-        Some(effect) => effect.shader.as_ref().is_some_and(|name| name.parse() == Ok(builtin)),
-        None => key.effect == builtin.file(),
-    };
+    let is = |builtin| key.is(builtin, effect);
     let opaque = PipelineState::from_byte(PipelineState::OPAQUE);
     let defaults = match surface {
         Surface::Geometry => opaque,

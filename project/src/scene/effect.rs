@@ -101,6 +101,7 @@ fn bind_values(
             files: &paths,
             project: resolver.project,
             passes: &resolver.surroundings.passes,
+            buffers: &resolver.surroundings.buffers,
             volume: user.volume,
             hosted: hosted.as_ref().map(|hosted| &*hosted.effect),
             is_full_screen: user.surface == Surface::Screen && interface.usage != Usage::Compute,
@@ -167,7 +168,12 @@ impl ResolvedEffect {
         let Geometry::Model { model, .. } = geometry else { return };
         let mut demand = |demand| record.demands.push((model.clone(), demand, self.span));
         let Some(interface) = &self.interface else { return demand(Demand::Unknown) };
+        // Whether it reads them is not asked, or else the edit that starts to would load the model again.
+        demand(Demand::Normals);
         for (name, &semantic) in &interface.inputs {
+            if matches!(semantic, Semantic::Custom(name) if self.effect.bindings.attributes.contains_key(&name)) {
+                continue;
+            }
             demand(match semantic {
                 Semantic::Tangent | Semantic::Bitangent => Demand::Tangents,
                 _ => Demand::Attribute { name: name.clone(), semantic, coverage: coverage.clone() },

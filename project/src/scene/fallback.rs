@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use reglow_protocol::{BufferSource, Effect, Pass, Scene, Source, TextureSource, Work};
+use reglow_protocol::{Bindings, BufferSource, Effect, Pass, PerInstance, Scene, Source, TextureSource, Work};
 
 use crate::keys::assembly::{Assembly, Record};
 
@@ -69,9 +69,14 @@ fn keep_inputs(scene: &mut Scene, previous: &Scene, effect: &Effect) {
             keep_entry(&mut scene.targets, &previous.targets, name);
         }
     }
-    for source in effect.bindings.buffers.values() {
-        if let BufferSource::Named(name) = source
-            && let Some(old) = previous.buffers.get(name)
+    let Bindings { buffers, attributes, indirect, .. } = &effect.bindings;
+    let bound =
+        buffers.values().filter_map(|source| if let BufferSource::Named(name) = source { Some(name) } else { None });
+    let fed = attributes
+        .values()
+        .filter_map(|values| if let PerInstance::Buffer { start, .. } = values { Some(start) } else { None });
+    for name in bound.chain(fed.chain(indirect).map(|place| &place.buffer)) {
+        if let Some(old) = previous.buffers.get(name)
             && scene.buffers.get(name).is_none_or(|new| new.bytes < old.bytes)
         {
             scene.buffers.insert(name.clone(), old.clone());

@@ -6,6 +6,7 @@
 
 mod effect;
 mod fallback;
+mod instances;
 mod joined;
 mod node;
 mod pass;
@@ -48,13 +49,18 @@ pub fn assemble(context: &Context, plan: &Plan) -> Result<Outcome<Assembly>, Pen
     let traits = sources.iter().map(|pass| Traits::of_pass(pass)).collect();
     let (pass_ids, pass_origins) = previous.pass_ids.follow(traits, vec![None; sources.len()]);
     let (pass_names, name_errors) = pass::name_passes(&plan.document, &pass_ids);
+    let mut buffer_errors = Vec::new();
+    let buffers = settings::buffers(context, &plan.document, &mut buffer_errors)?;
     let surroundings = Surroundings {
         params: project.params.0.iter().map(|(name, param)| (name.clone(), param.numbers.len())).collect(),
-        buffers: project.buffer.iter().map(|(name, buffer)| (name.to_string(), buffer.bytes.0)).collect(),
+        buffers: buffers.iter().map(|(name, buffer)| (name.clone(), buffer.bytes)).collect(),
+        environment: project.environment.as_deref().cloned(),
         passes: pass_names,
     };
     let mut resolver = Resolver::new(context, plan, previous, surroundings);
-    resolver.diagnostics.extend(missing_files(context, &plan.files).into_iter().chain(name_errors));
+    resolver
+        .diagnostics
+        .extend(missing_files(context, &plan.files).into_iter().chain(name_errors).chain(buffer_errors));
     check_include_dirs(&mut resolver);
 
     let mut labels = Labels::reserving(project.node.iter().filter_map(|node| Some(node.name.as_ref()?.as_str())));
@@ -89,7 +95,9 @@ pub fn assemble(context: &Context, plan: &Plan) -> Result<Outcome<Assembly>, Pen
         output: project.output.map(|output| output.0).unwrap_or_default(),
         camera: settings::camera(project),
         params: settings::params(project),
-        buffers: settings::buffers(project),
+        exposure: project.exposure.map(|exposure| exposure.0),
+        keeps_hdr: project.tone_map == Some(false),
+        buffers,
         targets: targets.iter().map(|(name, (target, _))| (name.clone(), target.clone())).collect(),
         nodes: nodes.items,
         passes: passes.items,
@@ -110,7 +118,7 @@ pub fn assemble(context: &Context, plan: &Plan) -> Result<Outcome<Assembly>, Pen
     }
     wants.add(&unshown);
     wants.finish(|unset| cure(unset, &scene));
-    let Wants { loads, links, mut diagnostics, .. } = wants;
+    let Wants { loads, links, material_programs, mut diagnostics, .. } = wants;
     settings::type_params(&mut scene.params, &links);
     diagnostics.append(&mut resolver.diagnostics);
 
@@ -127,6 +135,7 @@ pub fn assemble(context: &Context, plan: &Plan) -> Result<Outcome<Assembly>, Pen
     let assembly = Assembly {
         scene,
         loads,
+        material_programs,
         document: plan.document.clone(),
         is_implied: plan.is_implied,
         nodes: hierarchy.branches.iter().map(|branch| branch.node.clone()).zip(nodes.records).collect(),

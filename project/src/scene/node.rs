@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use reglow_assets::{Shape, Tangents};
+use reglow_assets::{ModelOptions, Shape};
 use reglow_config::{self as config, Either, Hierarchy, Shared, Span, Spanned, Uniforms, Value, unknown};
 use reglow_protocol::{AnimationChoice, Drawable, EffectId, Geometry, ImageId, ModelId, Node, NodeId};
 use reglow_shaders::{BuiltinEffect, Usage};
 use rustc_hash::FxHashMap;
 
 use super::effect::{ResolvedEffect, User, resolve_effect};
+use super::instances;
 use super::resolver::Resolver;
 use crate::files::is_file;
 use crate::identity::{Identities, Traits};
@@ -59,7 +60,14 @@ pub fn resolve_nodes(
                 "this node draws nothing, and its children do not get its uniforms; `[params]` shares a value";
             record.diagnostics.push(resolver.text.warning(key.span.fault(message)));
         }
-        let new = Node { id, name: labels.own, parent: branch.parent, transform: node.transform(), drawable };
+        let new = Node {
+            id,
+            name: labels.own,
+            parent: branch.parent,
+            transform: node.transform(),
+            drawable,
+            light: node.light.as_ref().map(config::Light::resolve),
+        };
         // A node that keeps its `Arc` is not sent again.
         let same = old.map(|(old, _)| old).filter(|old| ***old == new);
         (same.cloned().unwrap_or_else(|| Arc::new(new)), Arc::new(record))
@@ -111,18 +119,29 @@ fn drawable(
         (volume, defaults) = (Some(image), volume_defaults(grid.span));
         let geometry = Geometry::Model { model, animation: AnimationChoice::None };
         (geometry, grid.span, Usage::Mesh, Surface::Volume, BuiltinEffect::FirstHit)
+    } else if let Some(effect) = node.effect.as_ref().filter(|_| node.is_sky() && node.vertices.is_none()) {
+        defaults = sky_defaults(resolver.project.environment.as_ref(), effect.span);
+        (Geometry::Vertices(3), effect.span, Usage::Vertices, Surface::Geometry, BuiltinEffect::Sky)
     } else {
         let count = node.vertices?;
         (Geometry::Vertices(count.0), count.span, Usage::Vertices, Surface::Geometry, BuiltinEffect::Material)
     };
+    let instances = instances::resolve(node, &resolver.surroundings.buffers);
+    let instances = instances.map_err(|fault| record.fail(resolver.text.error(fault))).unwrap_or_default();
     let mut use_effect = |record: &mut Record, id, label: &str, effect: Option<&Spanned<String>>, coverage| {
         let program = effect.map(|effect| resolver.program(record, effect, usage, surface));
-        let program = program.unwrap_or_else(|| ProgramKey::new(builtin.file(), usage));
+        let program = ProgramKey {
+            instance_inputs: node.attributes.iter().map(|(name, _)| name.to_string()).collect(),
+            has_sky_file: builtin == BuiltinEffect::Sky && resolver.project.environment.is_some(),
+            ..program.unwrap_or_else(|| ProgramKey::new(builtin.file(), usage))
+        };
         let is_material = program.effect == BuiltinEffect::Material.file();
         let (label, span, volume) = (label.to_owned(), effect.map_or(span, |effect| effect.span), volume.as_ref());
         let user =
             User { id, label, owner: node.span, span, surface, volume, defaults: &defaults, values: &node.uniforms };
-        let resolved = resolve_effect(resolver, record, program, user);
+        let mut resolved = resolve_effect(resolver, record, program, user);
+        resolved.effect.bindings.attributes.clone_from(&instances.attributes);
+        resolved.effect.bindings.indirect.clone_from(&instances.indirect);
         if !is_material {
             resolved.demand_inputs(record, &geometry, &coverage);
         }
@@ -143,13 +162,15 @@ fn drawable(
         materials.insert(material.to_string(), resolved.effect);
     }
     record.diagnostics.extend(unknown);
-    Some(Drawable { geometry, effect, materials, instances: node.instances.map_or(1, |count| count.0) })
+    Some(Drawable { geometry, effect, materials, instances: instances.count })
 }
 
 fn mesh(resolver: &mut Resolver, record: &mut Record, name: &Spanned<String>, node: &config::Node) -> Geometry {
     let (mut model, load) = if is_file(name) {
         let file = resolver.locate(record, name);
-        (ModelId(file.as_str().into()), Load::Model(file, Tangents::ForNormalMaps))
+        let variant = node.variant.as_ref().map(|variant| variant.to_string());
+        let id = variant.as_ref().map_or_else(|| file.to_string(), |variant| format!("{file} ({variant})"));
+        (ModelId(id.into()), Load::Model(file, ModelOptions { variant, ..ModelOptions::default() }))
     } else {
         if Shape::from_name(name).is_none() {
             let message = unknown("built-in mesh", name, ["quad", "cube", "sphere"]);
@@ -158,6 +179,9 @@ fn mesh(resolver: &mut Resolver, record: &mut Record, name: &Spanned<String>, no
         (ModelId(name.as_str().into()), Load::Shape(name.to_string()))
     };
     record.loads.push((AssetId::Model(model.clone()), load));
+    record
+        .demands
+        .extend(node.variant.iter().map(|name| (model.clone(), Demand::Variant(name.to_string()), name.span)));
     if let Some(primitive) = node.primitive {
         let (whole, index) = (model, primitive.0 as usize);
         model = ModelId(format!("<primitive {index} of {whole}>").into());
@@ -174,6 +198,26 @@ fn mesh(resolver: &mut Resolver, record: &mut Record, name: &Spanned<String>, no
     };
     record.demands.extend(demand.zip(node.animation.as_ref()).map(|(demand, key)| (model.clone(), demand, key.span)));
     Geometry::Model { model, animation }
+}
+
+fn sky_defaults(environment: Option<&Spanned<String>>, span: Span) -> Uniforms {
+    let table = |entries: Vec<(&str, Value)>| {
+        config::Table(
+            entries
+                .into_iter()
+                .map(|(name, value)| (Spanned { span, value: name.into() }, Spanned { span, value }))
+                .collect(),
+        )
+    };
+    let file = environment.map(|file| {
+        let keys = vec![
+            ("file", Value::String(file.to_string())),
+            ("srgb", Value::Bool(true)),
+            ("mipmaps", Value::Bool(true)),
+        ];
+        ("u_sky", Value::Table(table(keys)))
+    });
+    table([("u_blur", Value::Float(0.0))].into_iter().chain(file).collect())
 }
 
 fn volume_defaults(span: Span) -> Uniforms {

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use reglow_config::{self as config, Document, Hierarchy, Project, Spanned, Uniforms};
+use reglow_config::{self as config, Document, Either, Hierarchy, Project, Spanned, Uniforms};
 use reglow_protocol::{Diagnostic, EffectId, Geometry, Node, Pass, PassId, TextureClass, Work};
 use reglow_shaders::Usage;
 use rustc_hash::FxHashSet;
 
 use super::effect::{ResolvedEffect, User, resolve_effect};
+use super::instances;
 use super::resolver::Resolver;
 use crate::identity::Identities;
 use crate::keys::assembly::Record;
@@ -48,10 +49,10 @@ pub fn resolve_pass(
     nodes: &[Arc<Node>],
 ) -> (Pass, Arc<Record>) {
     let mut record = Record::default();
-    let (usage, surface) = match (&pass.nodes, &pass.dispatch) {
+    let (usage, surface) = match (&pass.nodes, pass.dispatch.is_some() || pass.cover.is_some()) {
         (Some(_), _) => (Usage::Mesh, Surface::Geometry),
-        (None, Some(_)) => (Usage::Compute, Surface::Screen),
-        (None, None) => (Usage::FullScreen, Surface::Screen),
+        (None, true) => (Usage::Compute, Surface::Screen),
+        (None, false) => (Usage::FullScreen, Surface::Screen),
     };
     let mut resolved = pass.effect.as_ref().map(|name| {
         let program = resolver.program(&mut record, name, usage, surface);
@@ -87,12 +88,15 @@ pub fn resolve_pass(
     // In a target, alpha then tells what the pass drew from what it left.
     let [red, green, blue] = resolver.project.background.unwrap_or_default();
     let clear = pass.clear_colour([red, green, blue, f32::from(targets.is_empty())]).filter(|_| !is_compute);
-    (Pass { targets, clear, ..Pass::new(id, label, work) }, Arc::new(record))
+    let (once, repeat) = (pass.once.unwrap_or(false), pass.repeat.map_or(1, |count| count.0));
+    let covers = pass.cover.as_ref().map(|name| name.to_string());
+    (Pass { targets, clear, once, repeat, covers, ..Pass::new(id, label, work) }, Arc::new(record))
 }
 
 fn screen_work(resolver: &Resolver, record: &mut Record, pass: &config::Pass, resolved: ResolvedEffect) -> Work {
-    let ResolvedEffect { effect, interface, .. } = resolved;
-    if interface.is_none_or(|interface| interface.usage != Usage::Compute) && pass.dispatch.is_none() {
+    let ResolvedEffect { mut effect, interface, .. } = resolved;
+    let has_size = pass.dispatch.is_some() || pass.cover.is_some();
+    if interface.is_none_or(|interface| interface.usage != Usage::Compute) && !has_size {
         return Work::FullScreen(effect);
     }
     if let Some(target) = pass.targets().first() {
@@ -100,9 +104,13 @@ fn screen_work(resolver: &Resolver, record: &mut Record, pass: &config::Pass, re
         record.fail(resolver.text.error(target.span.fault(message)));
     }
     let has_storage = record.reads.iter().any(|read| matches!(read.class, TextureClass::Storage { .. }));
-    if pass.dispatch.is_none() && !has_storage && !record.is_broken {
+    if !has_size && !has_storage && !record.is_broken {
         let message = "this compute pass needs a `dispatch`, since it has no storage texture to cover";
         record.fail(resolver.text.error(record.effects[0].span.fault(message)));
+    }
+    if let Some(Either::Long(keys)) = pass.dispatch.as_deref() {
+        let place = instances::counts(keys, 3, &resolver.surroundings.buffers);
+        effect.bindings.indirect = place.map_err(|fault| record.fail(resolver.text.error(fault))).ok();
     }
     Work::Compute { effect, dispatch: pass.workgroups() }
 }

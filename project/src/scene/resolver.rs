@@ -142,6 +142,10 @@ impl<'a> Resolver<'a> {
         let builtin = effect_file(self.context, self.text, name).and_then(|file| {
             let message = match file == BuiltinEffect::Material.file() {
                 true if usage != Usage::Mesh => "`material` draws a node with a `mesh`".into(),
+                false if file == BuiltinEffect::Sky.file() => match usage {
+                    Usage::Vertices => return Ok(file),
+                    _ => "`sky` draws a node that has no `mesh` or `volume`".into(),
+                },
                 false if surface != Surface::Volume => format!("`{}` draws a node with a `volume`", name.value),
                 _ => return Ok(file),
             };

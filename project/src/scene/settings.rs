@@ -4,12 +4,18 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use reglow_config::{self as config, Document, Project, Shared, Span};
-use reglow_protocol::{Buffer, Camera, Item, Param, Place, Places, Scalar, Scene, Work};
+use reglow_graph::Pending;
+use reglow_protocol::{
+    Blob, Buffer, Camera, Diagnostic, Files, Item, Param, Place, Places, ReadError, Scalar, Scene, Work,
+};
 use reglow_shaders::{BuiltinEffect, Usage};
 use rustc_hash::FxHashMap;
 
+use crate::files::unreadable;
 use crate::keys::assembly::Record;
+use crate::keys::load::Load;
 use crate::keys::program::ProgramKey;
+use crate::keys::{Context, Key};
 
 pub fn camera(project: &Project) -> Camera {
     let mut camera = project.camera.as_ref().map(config::Camera::resolve).unwrap_or_default();
@@ -40,12 +46,32 @@ pub fn type_params(params: &mut BTreeMap<String, Param>, links: &FxHashMap<&str,
     }
 }
 
-pub fn buffers(project: &Project) -> BTreeMap<String, Buffer> {
-    let buffer = |it: &config::Buffer| Buffer {
-        bytes: it.bytes.0.into(),
-        bytes_per_pixel: it.bytes_per_pixel.map_or(0, |bytes| bytes.0),
-    };
-    project.buffer.iter().map(|(name, it)| (name.to_string(), buffer(it))).collect()
+/// Adds to `diagnostics` for a file that is missing, or larger than its buffer.
+pub fn buffers(
+    context: &Context,
+    document: &Document<Project>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<BTreeMap<String, Buffer>, Pending> {
+    let (text, mut buffers) = (&document.text, BTreeMap::new());
+    for (name, keys) in document.value.buffer.iter() {
+        let (mut bytes, mut content) = (keys.bytes.map(|bytes| u64::from(bytes.0)), None);
+        if let Some(path) = &keys.file {
+            let file = context.resolve(&text.folder, path);
+            if !context.exists(&file) {
+                diagnostics.push(text.error(path.span.fault(unreadable(&file, &ReadError::Missing))));
+            }
+            content = Key::Load(Load::Bytes(file)).need::<Blob>(context)?.map(Arc::unwrap_or_clone);
+            let length = content.as_ref().map_or(4, |content| content.bytes().len() as u64);
+            if let Some(bytes) = bytes.filter(|&bytes| bytes < length) {
+                let message = format!("`{}` has {length} bytes, more than the buffer's {bytes}", path.value);
+                diagnostics.push(text.error(keys.span().fault(message)));
+            }
+            bytes = bytes.max(Some(length));
+        }
+        let bytes_per_pixel = keys.bytes_per_pixel.map_or(0, |bytes| bytes.0);
+        buffers.insert(name.to_string(), Buffer { bytes: bytes.unwrap_or_default(), bytes_per_pixel, content });
+    }
+    Ok(buffers)
 }
 
 /// Whether the built-in material draws to the window.
@@ -72,7 +98,7 @@ pub fn places(
         let Document { text, value: project } = &*document;
         let effects =
             records.iter().flat_map(|record| &record.effects).map(|it| (Item::Effect(it.id.clone()), it.span));
-        let buffers = project.buffer.iter().map(|(name, it)| (Item::Buffer(name.to_string()), it.bytes.span));
+        let buffers = project.buffer.iter().map(|(name, it)| (Item::Buffer(name.to_string()), it.span()));
         let params = project
             .params
             .0

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use reglow_config::{self as config, Length, Span, Spanned, Words, unknown};
-use reglow_protocol::{Diagnostic, Formula, Pass, Place, Resize, Target, TargetFormat, TargetSize, TextureClass};
+use reglow_protocol::{
+    Diagnostic, Dimension, Formula, Pass, Place, Resize, Scalar, Target, TargetFormat, TargetSize, TextureClass,
+};
 
 use super::resolver::Resolver;
 use crate::bind::TargetUse;
@@ -68,8 +70,15 @@ pub fn find_targets(resolver: &mut Resolver, nodes: &[Arc<Record>], passes: &[Pa
             Written { place: text.place(name.span), format: None, resize: Resize::Stretch }
         });
     }
-    let mut targets = written.into_iter().map(|(name, it)| (name.clone(), target(resolver, &name, it))).collect();
+    let mut targets: Targets =
+        written.into_iter().map(|(name, it)| (name.clone(), target(resolver, &name, it))).collect();
     match_outputs(resolver, &mut targets, passes);
+    for name in passes.iter().filter_map(|(source, ..)| source.cover.as_ref()) {
+        if !targets.contains_key(name.as_str()) {
+            let message = unknown("target", name, targets.keys().map(String::as_str));
+            resolver.diagnostics.push(text.error(name.span.fault(message)));
+        }
+    }
     targets
 }
 
@@ -84,6 +93,8 @@ fn target(resolver: &Resolver, name: &str, written: Written) -> (Target, Place) 
         size: pixels.or(declared.scale.map(|scale| TargetSize::Scale(scale.0))).unwrap_or(target.size.clone()),
         samples: declared.samples.map_or(target.samples, |samples| samples.0),
         is_cube: declared.cube.unwrap_or(false),
+        layers: declared.layers.map_or(0, |layers| layers.0),
+        slices: declared.slices.map_or(0, |slices| slices.0),
         ..target
     };
     (target, resolver.text.place(declared.format.map_or(key.span, |format| format.span)))
@@ -129,11 +140,34 @@ pub fn check_reads(resolver: &Resolver, targets: &Targets, record: &mut Arc<Reco
 
 fn misfit(read: &TargetUse, target: &Target) -> Option<String> {
     let name = &read.name;
+    let (shape, what) = match target {
+        Target { is_cube: true, .. } => (Dimension::Cube, "a cube"),
+        Target { layers: 1.., .. } => (Dimension::D2Array, "an array"),
+        Target { slices: 1.., .. } => (Dimension::D3, "a 3D texture"),
+        _ => (Dimension::D2, "flat"),
+    };
+    // No storage texture is a cube, so a shader writes the faces as six layers.
+    let is_faces =
+        target.is_cube && read.dimension == Dimension::D2Array && matches!(read.class, TextureClass::Storage { .. });
     let message = match read.class {
-        _ if read.is_cube && !target.is_cube => {
-            format!("the shader declares a cube map, but `{name}` has no `cube = true`")
+        _ if read.dimension != shape && !read.is_depth && !is_faces => match read.dimension {
+            Dimension::Cube => format!("the shader declares a cube map, but `{name}` has no `cube = true`"),
+            Dimension::D2Array => format!("the shader declares an array, but `{name}` has no `layers`"),
+            Dimension::D3 => format!("the shader declares a 3D texture, but `{name}` has no `slices`"),
+            _ => format!("`{name}` is {what}, but the shader declares a 2D texture"),
+        },
+        TextureClass::Sampled { scalar, .. } if scalar != target.format.scalar() && !read.is_depth => {
+            let numbers = |scalar| match scalar {
+                Scalar::Float => "floats",
+                Scalar::Int => "signed integers",
+                _ => "unsigned integers",
+            };
+            let (held, declared) = (numbers(target.format.scalar()), numbers(scalar));
+            format!(
+                "`{name}` has the format \"{}\" of {held}, but the shader declares a texture of {declared}",
+                target.format
+            )
         }
-        _ if target.is_cube && !read.is_cube => format!("`{name}` is a cube, but the shader declares a 2D texture"),
         TextureClass::Storage { .. } if target.samples > 1 => {
             format!("`{name}` has `samples`, so it is no storage texture")
         }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use reglow_assets::Tangents;
+use reglow_assets::Derive;
 use reglow_config::{Span, Text};
 use reglow_protocol::{Diagnostic, FileName, ModelId, Scalar};
+use reglow_shaders::BuiltinEffect;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::keys::assembly::Record;
@@ -21,6 +22,7 @@ pub struct Wants<'a> {
     /// The parameters that uniforms link to, as the widest type that reads each.
     pub links: FxHashMap<&'a str, Scalar>,
     pub reads_environment: bool,
+    pub material_programs: Vec<ProgramKey>,
     pub diagnostics: Vec<Diagnostic>,
     programs: FxHashSet<&'a ProgramKey>,
     images: FxHashSet<&'a FileName>,
@@ -40,6 +42,7 @@ impl<'a> Wants<'a> {
             loads,
             links,
             reads_environment,
+            material_programs: Vec::new(),
             diagnostics,
             programs,
             images,
@@ -77,13 +80,22 @@ impl<'a> Wants<'a> {
         }
         if let Some(stand_in) = &record.stand_in {
             self.hold(stand_in);
+            for (model, demand, span) in &stand_in.demands {
+                if matches!(demand, Demand::Normals | Demand::Tangents) {
+                    self.demands.entry(model).or_default().entry(demand).or_insert(*span);
+                }
+            }
         }
     }
 
     /// Has everything built that drawing the node or pass takes.
     fn hold(&mut self, record: &'a Record) {
-        let programs = record.effects.iter().map(|used| &used.program).filter(|&program| self.programs.insert(program));
-        programs.for_each(|program| self.context.want(Key::Program(program.clone())));
+        for used in record.effects.iter().filter(|&used| self.programs.insert(&used.program)) {
+            self.context.want(Key::Program(used.program.clone()));
+            if used.program.is(BuiltinEffect::Material, used.facts.document.as_ref().map(|document| &document.value)) {
+                self.material_programs.push(used.program.clone());
+            }
+        }
         let images = record.images.iter().filter(|&image| self.images.insert(image));
         images.for_each(|image| self.context.want(Key::Image(image.clone())));
         for (id, load) in &record.loads {
@@ -104,17 +116,19 @@ impl<'a> Wants<'a> {
         models.map(|(&model, _)| whole(AssetId::Model(model.clone()))).collect()
     }
 
-    fn decide_tangents(&mut self) {
-        for id in self.models_with(&Demand::Tangents) {
-            if let Some(Load::Model(_, tangents)) = self.loads.get_mut(&id) {
-                *tangents = Tangents::Always;
+    fn decide_attributes(&mut self) {
+        for (demand, derive) in [(Demand::Normals, Derive::Normals), (Demand::Tangents, Derive::NormalsAndTangents)] {
+            for id in self.models_with(&demand) {
+                if let Some(Load::Model(_, options)) = self.loads.get_mut(&id) {
+                    options.derive = derive;
+                }
             }
         }
     }
 
     /// Starts decoding the models whose settings are already known, while the scene waits for its programs.
     pub fn start_early(mut self) {
-        self.decide_tangents();
+        self.decide_attributes();
         self.models_with(&Demand::Unknown).iter().for_each(|id| drop(self.loads.remove(id)));
         let models = self
             .loads
@@ -125,13 +139,15 @@ impl<'a> Wants<'a> {
 
     /// Asks for the loads and the checks. `cure` may know a value of the project's for an unset name.
     pub fn finish(&mut self, cure: impl Fn(&UnsetName) -> Option<String>) {
-        self.decide_tangents();
+        self.decide_attributes();
         for (id, load) in &self.loads {
             self.context.want(Key::Load(load.clone()));
             self.context.want(Key::Asset(id.clone()));
         }
         for (&model, demands) in &self.demands {
-            let checked = demands.iter().filter(|(demand, _)| !matches!(demand, Demand::Tangents | Demand::Unknown));
+            let checked = demands
+                .iter()
+                .filter(|(demand, _)| !matches!(demand, Demand::Normals | Demand::Tangents | Demand::Unknown));
             let checked = BTreeMap::from_iter(checked.map(|(&demand, &span)| (demand.clone(), self.text.place(span))));
             if !checked.is_empty() {
                 self.context.want(Key::Demands(model.clone(), Arc::new(checked)));

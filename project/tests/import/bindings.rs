@@ -81,7 +81,7 @@ fn a_wrong_value_is_an_error_on_its_line() {
         (TEXTURE, "t = { file = 't.hdr', wrap = 'clam' }", "did you mean `clamp`"),
         (TEXTURE, "t = { file = 't.hdr', target = 'a' }", "exactly one"),
         (TEXTURE, "t = { layers = ['t.hdr'] }", "is a 2D texture"),
-        (("uniform samplerCube t;", "texture(t, vec3(1))"), "t = 't.hdr'", "is a cube map"),
+        (("uniform samplerCube t;", "texture(t, vec3(1))"), "t = { layers = ['t.hdr'] }", "is a cube map"),
         (("uniform sampler2DShadow t;", "texture(t, vec3(1))"), "t = 't.hdr'", "is a depth texture"),
     ] {
         pass(declarations, expression, uniforms).assert_problems(&[&format!("reglow.toml:3: error: …{words}")]);

@@ -110,7 +110,8 @@ impl Receiver {
                     changes.push(Packed::unpack::<Change>(&self.read_frame()?, &mut self.blobs).map_err(damaged)?);
                 }
                 Message::Scene => {
-                    let scene = decode::<SceneDelta>(&self.read_frame()?)?.apply(&self.scene);
+                    let delta = Packed::unpack::<SceneDelta>(&self.read_frame()?, &mut self.blobs).map_err(damaged)?;
+                    let scene = delta.apply(&self.scene);
                     self.scene = scene.ok_or_else(|| damaged("it keeps nodes that the last scene lacks"))?;
                     changes.push(Change::Put(Part::Scene(Arc::clone(&self.scene))));
                 }

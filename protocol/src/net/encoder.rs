@@ -55,13 +55,13 @@ impl Encoder {
     /// With `forget`, the client then drops every blob that nothing refers to.
     pub fn update(&mut self, mut update: Update, forget: bool) {
         for change in std::mem::take(&mut update.changes) {
-            if let Change::Put(Part::Scene(scene)) = change {
-                frame(&Message::Scene, &mut self.tail);
-                frame(&SceneDelta::between(&self.scene, &scene), &mut self.tail);
-                self.scene = scene;
-                continue;
-            }
-            let packed = Packed::new(&change);
+            let (message, packed) = match &change {
+                Change::Put(Part::Scene(scene)) => {
+                    let last = std::mem::replace(&mut self.scene, Arc::clone(scene));
+                    (Message::Scene, Packed::new(&SceneDelta::between(&last, scene)))
+                }
+                _ => (Message::Change, Packed::new(&change)),
+            };
             for blob in packed.blobs.values() {
                 self.blob(blob);
                 self.users.entry(blob.digest()).and_modify(|users| *users += 1);
@@ -76,7 +76,7 @@ impl Encoder {
                     self.unused.insert(digest);
                 }
             }
-            frame(&Message::Change, &mut self.tail);
+            frame(&message, &mut self.tail);
             self.tail.extend((packed.bytes.len() as u32).to_le_bytes());
             self.tail.extend(packed.bytes);
         }

@@ -34,12 +34,17 @@ fn reflected_light(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
     return mix(surface.diffuse / REGLOW_PI, vec3f(lobe), fresnel) * n_dot_l;
 }
 
+// How much of an even environment a surface mirrors: X times its reflectance head on, plus Y times that at a grazing angle.
+fn reglow_split_sum(roughness: f32, n_dot_v: f32) -> vec2f {
+    // Brian Karis's fit of the split-sum table, which spares a texture.
+    let fit = roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
+    let edge = min(fit.x * fit.x, exp2(-9.28 * n_dot_v)) * fit.x + fit.y;
+    return vec2f(-1.04, 1.04) * edge + fit.zw;
+}
+
 // The share of an even environment that the surface mirrors.
 fn specular_albedo(surface: Surface, n_dot_v: f32) -> vec3f {
-    // Brian Karis's fit of the split-sum table, which spares a texture.
-    let fit = surface.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
-    let edge = min(fit.x * fit.x, exp2(-9.28 * n_dot_v)) * fit.x + fit.y;
-    let scale_and_bias = vec2f(-1.04, 1.04) * edge + fit.zw;
+    let scale_and_bias = reglow_split_sum(surface.roughness, n_dot_v);
     let once = max(surface.specular * scale_and_bias.x + scale_and_bias.y, vec3f(0.0));
     // Light that bounces again between facets, without which rough metal is too dark.
     return once * (1.0 + surface.specular * (1.0 / (scale_and_bias.x + scale_and_bias.y) - 1.0));

@@ -34,11 +34,15 @@ fn environment_diffuse(normal: vec3f) -> vec3f {
     return environment_strip(panorama_uv(normal), 5.0);
 }
 
+// What a surface of this normal and roughness mirrors of the environment.
+fn environment_reflection(normal: vec3f, to_eye: vec3f, roughness: f32) -> vec3f {
+    // A rough surface reflects mostly from near its normal.
+    let direction = normalize(mix(reflect(-to_eye, normal), normal, roughness * roughness) + 1e-6);
+    return environment_radiance(direction, roughness);
+}
+
 fn environment_light(surface: Surface, to_eye: vec3f) -> vec3f {
     let mirrored = specular_albedo(surface, saturate(dot(surface.normal, to_eye)));
-    // A rough surface reflects mostly from near its normal.
-    let lean = surface.roughness * surface.roughness;
-    let direction = normalize(mix(reflect(-to_eye, surface.normal), surface.normal, lean) + 1e-6);
-    let specular = environment_radiance(direction, surface.roughness);
+    let specular = environment_reflection(surface.normal, to_eye, surface.roughness);
     return mix(surface.diffuse * environment_diffuse(surface.normal), specular, mirrored) * surface.occlusion;
 }

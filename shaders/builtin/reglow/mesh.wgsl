@@ -19,3 +19,12 @@ fn mesh_normal(mesh: MeshFragment, bend: vec3f) -> vec3f {
     let bitangent = cross(normal, tangent) * mesh.v_tangent.w;
     return normalize(mat3x3f(tangent, bitangent, normal) * bend + 1e-9) * select(-1.0, 1.0, mesh.is_front);
 }
+
+// The normal of the triangle itself, as `v_normal` would have it, for a mesh that has no normals.
+fn mesh_flat_normal(mesh: MeshFragment) -> vec3f {
+    // Each edge is scaled first, since the product of a tiny model's is below the range of a float.
+    let right = dpdx(mesh.v_position.xyz);
+    let down = dpdy(mesh.v_position.xyz);
+    let seen = cross(down / (dot(abs(down), vec3f(1.0)) + 1e-30), right / (dot(abs(right), vec3f(1.0)) + 1e-30));
+    return normalize(seen + 1e-12) * select(-1.0, 1.0, mesh.is_front);
+}

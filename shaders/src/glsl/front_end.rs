@@ -6,7 +6,7 @@ use reglow_syntax::entry_stages;
 
 use crate::entry::{Entry, Prepared};
 use crate::front_end::{FrontEnd, Varyings};
-use crate::{Expanded, WrittenBinding};
+use crate::{Expanded, Unit, WrittenBinding};
 
 pub(crate) struct Glsl;
 
@@ -28,6 +28,10 @@ impl FrontEnd for Glsl {
         super::compile(source, stage).map(|unit| {
             vec![Entry { stage, name: "main".into(), prepared: Prepared::new(&unit, &unit.module.entry_points[0]) }]
         })
+    }
+
+    fn as_declared(&self, source: &Expanded, stage: ShaderStage, _: &str) -> Outcome<Unit> {
+        super::compile_to(super::lower::Layout::Declared, source, stage)
     }
 
     fn library_ending(&self, text: &str) -> Option<&'static str> {

@@ -27,6 +27,10 @@ pub use self::worker::serve_if_worker;
 use crate::{Expanded, Unit, Version};
 
 pub fn compile(expanded: &Expanded, stage: ShaderStage) -> Outcome<Unit> {
+    compile_to(lower::Layout::Compact, expanded, stage)
+}
+
+fn compile_to(layout: lower::Layout, expanded: &Expanded, stage: ShaderStage) -> Outcome<Unit> {
     let _span = tracing::info_span!("glsl", file = %expanded.file()).entered();
     let (text, epilogue) = expanded.text.split_at(expanded.epilogue_start);
     let job = Job {
@@ -36,6 +40,7 @@ pub fn compile(expanded: &Expanded, stage: ShaderStage) -> Outcome<Unit> {
         version: expanded.version,
         assumed: expanded.assumed,
         stage,
+        layout,
     };
     let Reply { unit, messages } = worker::run(&job).unwrap_or_else(|fate| {
         Reply::failed(Message::error(None, format!("the GLSL compiler {fate}")).hint("look at what you changed last"))
@@ -59,6 +64,7 @@ struct Job {
     version: Option<Version>,
     assumed: Option<Version>,
     stage: ShaderStage,
+    layout: lower::Layout,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -86,7 +92,7 @@ impl Job {
             ..Shader::new(&self.text, self.version, self.stage)
         };
         let lowered = repair::compile(&shader).map_err(|errors| shader.explain(&errors)).and_then(|(words, source)| {
-            lower::lower(&words, self.stage, shader.text, &source.line_origins())
+            lower::lower(&words, (self.stage, self.layout), shader.text, &source.line_origins())
                 .map_err(|fault| vec![shader.unsupported(fault, &source)])
         });
         match lowered {

@@ -29,7 +29,7 @@ pub(crate) struct Interface {
 
 impl Interface {
     /// An interface that passes a stage's built-in inputs and outputs straight through, and nothing else yet.
-    pub(super) fn of_builtins(ports: &Ports) -> Self {
+    pub fn of_builtins(ports: &Ports) -> Self {
         let wires = |ports: &[Port]| {
             let builtins = ports.iter().enumerate().filter(|(_, port)| port.located.is_none() && port.is_read);
             builtins.map(|(port, it)| Wire { port, binding: it.binding.clone(), shape: None }).collect()

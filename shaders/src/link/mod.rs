@@ -4,6 +4,6 @@ mod interface;
 mod ports;
 mod wiring;
 
-pub(crate) use interface::Interface;
-pub(crate) use ports::Ports;
-pub(crate) use wiring::{VertexSource, Wiring, supplied_name};
+pub(crate) use interface::{Interface, Wire};
+pub(crate) use ports::{Port, Ports};
+pub(crate) use wiring::{VertexSource, Wiring, located, semantic, supplied_name, writer, written_location};

@@ -19,6 +19,15 @@ impl Shape {
         self.size.map_or(1, u32::from)
     }
 
+    pub fn glsl_name(self) -> String {
+        let (scalar, prefix) = match self.scalar.kind {
+            ScalarKind::Sint => ("int", "i"),
+            ScalarKind::Uint => ("uint", "u"),
+            _ => ("float", ""),
+        };
+        self.size.map_or(scalar.into(), |size| format!("{prefix}vec{}", u32::from(size)))
+    }
+
     pub fn inner(self) -> TypeInner {
         self.size.map_or(TypeInner::Scalar(self.scalar), |size| TypeInner::Vector { size, scalar: self.scalar })
     }

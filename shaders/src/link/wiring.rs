@@ -62,9 +62,10 @@ impl Wiring {
             }
         }
 
-        for (index, port, location, _) in located(&fragment.ports.outputs) {
+        for (index, port, location, shape) in located(&fragment.ports.outputs) {
             let Binding::Location { blend_src, .. } = port.binding else { continue };
-            let shape = Some(Shape { size: Some(VectorSize::Quad), scalar: Scalar::F32 });
+            let scalar = if [Scalar::U32, Scalar::I32].contains(&shape.scalar) { shape.scalar } else { Scalar::F32 };
+            let shape = Some(Shape { size: Some(VectorSize::Quad), scalar });
             wiring.fragment.outputs.push(Wire { port: index, binding: plain(location, blend_src), shape });
             wiring.outputs.push(location);
         }
@@ -75,7 +76,7 @@ impl Wiring {
 }
 
 /// The ports that count and are not built-ins, with their indices, locations and shapes.
-fn located(ports: &[Port]) -> impl Iterator<Item = (usize, &Port, u32, Shape)> {
+pub(crate) fn located(ports: &[Port]) -> impl Iterator<Item = (usize, &Port, u32, Shape)> {
     let read = ports.iter().enumerate().filter(|(_, port)| port.is_read);
     read.filter_map(|(index, port)| port.located.map(|(location, shape)| (index, port, location, shape)))
 }
@@ -86,7 +87,7 @@ fn plain(location: u32, blend_src: Option<u32>) -> Binding {
 }
 
 /// The location that the user gave a port.
-fn written_location(stage: &Prepared, varyings: Varyings, port: &Port) -> Option<u32> {
+pub(crate) fn written_location(stage: &Prepared, varyings: Varyings, port: &Port) -> Option<u32> {
     match varyings {
         Varyings::ByLocation => port.located.map(|(location, _)| location),
         Varyings::ByName => stage.locations.get(&port.name).copied(),
@@ -94,7 +95,7 @@ fn written_location(stage: &Prepared, varyings: Varyings, port: &Port) -> Option
 }
 
 /// The index of the vertex stage's output that feeds `input`.
-fn writer(
+pub(crate) fn writer(
     (vertex, vertex_source): (&Prepared, VertexSource),
     (fragment, language): (&Prepared, &dyn FrontEnd),
     input: &Port,
@@ -151,6 +152,6 @@ pub(crate) fn supplied_name(
 }
 
 /// The mesh data for an attribute that has one of Reglow's names, or a name in common use.
-fn semantic(name: &str) -> Option<Semantic> {
+pub(crate) fn semantic(name: &str) -> Option<Semantic> {
     Semantic::from_name(name).or_else(|| Semantic::from_common_name(name))
 }

@@ -119,7 +119,7 @@ fn pieces(module: &Module, uses: &[Uses]) -> Vec<(Piece, BTreeSet<Vec<u32>>)> {
 }
 
 /// The type and the bytes that `path` leads to. A vector or a matrix counts as one thing.
-pub(super) fn narrow(module: &Module, mut ty: Handle<Type>, path: &[u32]) -> (Handle<Type>, Range<u32>) {
+pub(crate) fn narrow(module: &Module, mut ty: Handle<Type>, path: &[u32]) -> (Handle<Type>, Range<u32>) {
     let mut start = 0;
     for &index in path {
         (ty, start) = match module.types[ty].inner {

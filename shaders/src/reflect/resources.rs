@@ -53,7 +53,7 @@ pub(crate) fn bind(prepared: &Prepared, interface: Option<&Interface>, lines: &C
         let name = names[handle.index()];
         let kind = match prepared.blocks.iter().find(|block| block.global == origins[handle.index()]) {
             Some(Block { bytes, uniforms, .. }) => ResourceKind::Block { bytes: *bytes, uniforms: uniforms.clone() },
-            None => kind(&module, &names, info.get_entry_point(0), handle)
+            None => resource_kind(&module, &names, info.get_entry_point(0), handle)
                 .ok_or_else(|| Fault::at(name, format!("Reglow cannot bind anything to the type of `{name}`")))?,
         };
         Ok(Resource { name: name.into(), kind })
@@ -72,7 +72,12 @@ pub(crate) fn bind(prepared: &Prepared, interface: Option<&Interface>, lines: &C
 }
 
 /// `names` are those of the module's global variables.
-fn kind(module: &Module, names: &[&str], info: &FunctionInfo, handle: Handle<GlobalVariable>) -> Option<ResourceKind> {
+pub(crate) fn resource_kind(
+    module: &Module,
+    names: &[&str],
+    info: &FunctionInfo,
+    handle: Handle<GlobalVariable>,
+) -> Option<ResourceKind> {
     let (global, own_name) = (&module.global_variables[handle], names[handle.index()]);
     let inner = &module.types[global.ty].inner;
     Some(match (global.space, inner) {

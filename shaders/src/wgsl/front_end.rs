@@ -5,7 +5,7 @@ use reglow_protocol::{Conventions, Diagnostic, Language, Outcome};
 
 use crate::entry::Entry;
 use crate::front_end::{FrontEnd, Varyings};
-use crate::{Expanded, WrittenBinding};
+use crate::{Expanded, Unit, WrittenBinding};
 
 pub(crate) struct Wgsl;
 
@@ -24,6 +24,10 @@ impl FrontEnd for Wgsl {
 
     fn compile(&self, source: &Expanded, _: Option<ShaderStage>) -> Outcome<Vec<Entry>> {
         super::compile(source).into()
+    }
+
+    fn as_declared(&self, source: &Expanded, stage: ShaderStage, entry: &str) -> Outcome<Unit> {
+        super::as_declared(source, stage, entry).into()
     }
 
     fn library_ending(&self, _: &str) -> Option<&'static str> {

@@ -17,6 +17,7 @@ use reglow_syntax::Outline;
 pub(crate) use self::front_end::Wgsl;
 use self::swizzles::Rewritten;
 use crate::entry::{Entry, Fault, Prepared};
+use crate::unit::{Declared, ResourceClass};
 use crate::{Expanded, Unit};
 
 /// Accepts what some device may run and Reglow can bind. The viewer reports what its own device lacks.
@@ -37,13 +38,7 @@ pub(crate) fn validate(module: &Module) -> Result<ModuleInfo, Box<WithSpan<Valid
 pub(crate) fn compile(source: &Expanded) -> Result<Vec<Entry>, Diagnostic> {
     let _span = tracing::info_span!("wgsl", file = %source.file()).entered();
     let mut module = parse(source)?;
-    // The user's own bindings may clash or be missing, and are replaced later in any case.
-    for (binding, (_, global)) in (0..).zip(module.global_variables.iter_mut()) {
-        if matches!(global.space, AddressSpace::Uniform | AddressSpace::Storage { .. } | AddressSpace::Handle) {
-            global.binding = Some(ResourceBinding { group: 0, binding });
-        }
-    }
-    let info = validate(&module).map_err(|error| errors::invalid(source, &module, &error))?;
+    let info = number_and_validate(source, &mut module)?;
 
     let unit = |module| Unit { uniforms: uniforms::of_module(&module), module, ..Unit::default() };
     let outline = Outline::new(source.text.as_str(), Language::Wgsl);
@@ -67,6 +62,40 @@ pub(crate) fn compile(source: &Expanded) -> Result<Vec<Entry>, Diagnostic> {
         Entry { stage: point.stage, name: point.name.clone(), prepared }
     };
     Ok(whole.module.entry_points.iter().map(entry).collect())
+}
+
+fn is_resource(global: &naga::GlobalVariable) -> bool {
+    matches!(global.space, AddressSpace::Uniform | AddressSpace::Storage { .. } | AddressSpace::Handle)
+}
+
+/// The user's own bindings may clash or be missing, and are replaced later in any case.
+fn number_and_validate(source: &Expanded, module: &mut Module) -> Result<ModuleInfo, Diagnostic> {
+    for (binding, (_, global)) in (0..).zip(module.global_variables.iter_mut()).filter(|(_, (_, it))| is_resource(it)) {
+        global.binding = Some(ResourceBinding { group: 0, binding });
+    }
+    validate(module).map_err(|error| errors::invalid(source, module, &error))
+}
+
+fn as_declared(source: &Expanded, stage: naga::ShaderStage, entry: &str) -> Result<Unit, Diagnostic> {
+    let mut module = parse(source)?;
+    let mut globals = Vec::from_iter(module.global_variables.iter().filter(|(_, global)| is_resource(global)));
+    // naga lists a variable before the first function that uses it.
+    globals.sort_by_key(|&(handle, _)| module.global_variables.get_span(handle).to_range().map(|range| range.start));
+    let resources = Vec::from_iter(globals.into_iter().map(|(_, global)| {
+        let class = match module.types[global.ty].inner {
+            naga::TypeInner::Image { .. } => ResourceClass::Texture,
+            naga::TypeInner::Sampler { .. } => ResourceClass::Sampler,
+            _ => ResourceClass::Buffer,
+        };
+        Declared::new(global.name.clone().unwrap_or_default(), class, global.binding.map(|it| [it.group, it.binding]))
+    }));
+    let info = number_and_validate(source, &mut module)?;
+    let resolved = process_overrides(&module, &info, Some((stage, entry)), &Default::default());
+    let failed = |error| Diagnostic::error(reglow_protocol::Place::file(source.file()), override_fault(error).message);
+    let mut module = resolved.map_err(failed)?.0.into_owned();
+    module.entry_points.retain(|point| point.stage == stage && point.name == entry);
+    naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+    Ok(Unit { uniforms: uniforms::of_module(&module), module, resources, ..Unit::default() })
 }
 
 fn parse(source: &Expanded) -> Result<Module, Diagnostic> {

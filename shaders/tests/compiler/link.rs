@@ -102,7 +102,7 @@ fn a_varying_that_nothing_writes_is_named() {
 }
 
 #[test]
-fn colours_are_four_floats() {
+fn colours_are_four_numbers() {
     let source = "struct Out { @location(2) id: u32, @builtin(frag_depth) depth: f32, @location(0) rg: vec2f }
         @fragment fn fs() -> Out { return Out(); }";
     let Program::Render { fragment, outputs, .. } = wgsl(source).compiled().program else { panic!() };
@@ -110,8 +110,10 @@ fn colours_are_four_floats() {
     let module = fragment.decode_module().unwrap();
     let result = module.entry_points[0].function.result.as_ref().unwrap();
     let naga::TypeInner::Struct { members, .. } = &module.types[result.ty].inner else { panic!() };
-    let colour = naga::Scalar::F32.to_inner_vector(naga::VectorSize::Quad);
-    assert_eq!(members.iter().filter(|member| module.types[member.ty].inner == colour).count(), 2);
+    for scalar in [naga::Scalar::F32, naga::Scalar::U32] {
+        let colour = scalar.to_inner_vector(naga::VectorSize::Quad);
+        assert_eq!(members.iter().filter(|member| module.types[member.ty].inner == colour).count(), 1);
+    }
 }
 
 #[test]

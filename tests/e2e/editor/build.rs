@@ -95,7 +95,10 @@ fn each_stage_is_translated_on_request() {
         naga::front::spv::parse_u8_slice(&fs::read(project.path(&path("spirv"))).unwrap(), &Default::default())
             .unwrap();
         naga::front::wgsl::parse_str(&project.read(&path("wgsl"))).unwrap();
-        assert!(project.read(&path("msl")).contains("metal_stdlib") && project.read(&path("hlsl")).contains(" main("));
+        let entry_point = format!(" {}(", stage["entry_points"]["hlsl"].as_str().unwrap());
+        assert!(
+            project.read(&path("msl")).contains("metal_stdlib") && project.read(&path("hlsl")).contains(&entry_point)
+        );
     }
 }
 

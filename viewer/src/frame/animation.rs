@@ -12,7 +12,7 @@ pub fn chosen<'a>(animations: &'a [Animation], choice: &AnimationChoice) -> Vec<
         AnimationChoice::Together => {
             let mut moved = FxHashSet::default();
             let is_free = |animation: &&Animation| {
-                let targets = || animation.channels.iter().map(|it| (it.node, std::mem::discriminant(&it.property)));
+                let targets = || animation.channels.iter().map(|it| (it.target, it.property));
                 let is_free = !targets().any(|target| moved.contains(&target));
                 moved.extend(targets().take_while(|_| is_free));
                 is_free
@@ -64,7 +64,7 @@ mod tests {
             (Interpolation::CubicSpline, vec![9.0, 2.0, 4.0, -4.0, 4.0, 9.0], [2.0, 5.0, 4.0]),
         ] {
             let channel =
-                Channel { node: 0, property: Property::Weights, interpolation, times: vec![1.0, 3.0], values };
+                Channel { target: 0, property: Property::Weights, interpolation, times: vec![1.0, 3.0], values };
             assert_eq!([0.0, 2.0, 5.0].map(|time| sample(&channel, time)[0]), expected, "{interpolation:?}");
         }
     }

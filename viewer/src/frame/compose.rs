@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use reglow_protocol::{NodeId, Order, Scene, Work};
 use rustc_hash::FxHashMap;
 
+use super::lights;
 use super::pose::Site;
 use super::record::{PlacedDraw, Run};
 use super::values::Values;
@@ -70,7 +71,11 @@ pub fn compose(
     let mut numbers = Numbers { bytes: scratch, alignment: gpu.offset_alignment(), shared: FxHashMap::default() };
     let (is_shown, mut runs) = (hidden.filter(values.scene), Vec::new());
     for (index, pass) in plan.passes.iter().enumerate().filter(|(index, _)| is_due(*index)) {
-        let mut draws: Vec<_> = pass.draws.iter().filter(|draw| draw.site.is_none_or(&is_shown)).collect();
+        let mut draws: Vec<_> = pass
+            .draws
+            .iter()
+            .filter(|draw| draw.site.is_none_or(|site| is_shown(site) && values.pose.is_shown(site)))
+            .collect();
         if values
             .scene
             .passes
@@ -90,7 +95,11 @@ pub fn compose(
     if !scratch.is_empty() {
         gpu.queue.write_buffer(&plan.resources.uniforms, 0, scratch);
     }
-    let lights = if plan.light_buffers.is_empty() { Vec::new() } else { values.lights() };
+    let lights = if plan.light_buffers.is_empty() {
+        Vec::new()
+    } else {
+        lights::packed(&values.pose, values.scene.exposure.map_or(plan.dimming, |_| 1.0))
+    };
     for buffer in plan.light_buffers.iter().filter(|_| !lights.is_empty()) {
         gpu.queue.write_buffer(buffer, 0, bytemuck::cast_slice(&lights));
     }
@@ -117,11 +126,15 @@ fn place(draw: &Draw, (run, pass): (&Run, &PassPlan), values: &Values, numbers: 
     Some(placed)
 }
 
-/// The blended draws go from far to near.
+/// The draws that blend or see through to the others go last, from far to near.
 fn blended_last<'a>(draws: Vec<&'a Draw>, (index, pass): (usize, &PassPlan), values: &Values) -> Vec<&'a Draw> {
     let (mut ordered, mut blended) = (Vec::with_capacity(draws.len()), Vec::new());
     for draw in draws {
-        match pass.prepared[draw.kind].as_ref().filter(|it| it.state.pipeline.blend.is_some()).zip(draw.site) {
+        match pass.prepared[draw.kind]
+            .as_ref()
+            .filter(|it| it.state.pipeline.blend.is_some() || it.needs.backdrop.is_some())
+            .zip(draw.site)
+        {
             Some((prepared, site)) => {
                 let center = values.pose.world(site).transform_point3(prepared.center);
                 blended.push((values.views[index].view.transform_point3(center).z, draw));

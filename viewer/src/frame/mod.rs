@@ -11,6 +11,7 @@ pub mod camera;
 pub(crate) mod clock;
 pub(crate) mod compose;
 pub(crate) mod input;
+pub(crate) mod lights;
 pub(crate) mod live_input;
 pub(crate) mod pacing;
 pub(crate) mod player;

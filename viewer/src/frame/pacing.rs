@@ -97,7 +97,9 @@ fn can_be_cut(pass: &PassPlan) -> bool {
     let vertices = |kind: usize| match pass.prepared[kind].as_deref().map(|prepared| (prepared, &prepared.call)) {
         // What a vertex stage writes would be written once for each band.
         Some((prepared, _)) if prepared.writes_in_vertex_stage() => MOST_VERTICES + 1,
-        Some((_, &Call::Draw { count, instances, .. })) => u64::from(count) * u64::from(instances),
+        // A surface that refracts may show rows of a later band.
+        Some((prepared, _)) if prepared.needs.backdrop.is_some() || prepared.indirect.is_some() => MOST_VERTICES + 1,
+        Some((_, Call::Draw { count, instances, .. })) => u64::from(*count) * instances.len() as u64,
         _ => 0,
     };
     pass.output.is_some()

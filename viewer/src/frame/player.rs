@@ -148,7 +148,7 @@ impl Player {
         (self.unfinished, self.owes_step) = (None, false);
         if let Some(plan) = &self.plan {
             let mut encoder = self.gpu.encoder("restart");
-            self.steps.restart(&mut encoder, plan);
+            self.steps.restart(&self.gpu, &mut encoder, plan);
             self.gpu.queue.submit([encoder.finish()]);
         }
     }

@@ -7,7 +7,7 @@ use wgpu::{CommandEncoder, LoadOp, Operations, StoreOp};
 use crate::gpu::store::Pipeline;
 use crate::plan::listing::Draw;
 use crate::plan::planned::{PassOutput, PassPlan};
-use crate::plan::prepared::{Call, Group, PreparedDraw, Region};
+use crate::plan::prepared::{Call, Group, Indirect, PreparedDraw, Region, VertexBuffer};
 
 /// One run of a pass in one frame. A pass has several if it is repeated, or draws to several layers.
 #[derive(Default)]
@@ -62,20 +62,30 @@ pub fn record(
     timestamps: Option<Timestamps>,
 ) {
     let draws = run.draws.iter().filter_map(|placed| Some((placed, pass.prepared[placed.draw.kind].as_deref()?)));
+    for Indirect { source, bytes, arguments, offset } in
+        pass.prepared.iter().flatten().filter_map(|it| it.indirect.as_ref())
+    {
+        encoder.copy_buffer_to_buffer(source, bytes.start, arguments, *offset, bytes.end - bytes.start);
+    }
     if let Some(output) = &pass.output {
         let (area, [first_query, last_query]) =
             ([0, rows.start, pass.size[0], rows.end], timestamps.map_or([None; 2], |it| it.1));
         let stamps =
             |queries: [Option<u32>; 2]| timestamps.filter(|_| queries != [None; 2]).map(|(set, _)| (set, queries));
-        let is_split = pass.prepared.iter().flatten().any(|prepared| prepared.batches().nth(1).is_some());
+        let is_split =
+            pass.prepared.iter().flatten().any(|it| it.batches().nth(1).is_some() || it.needs.backdrop.is_some());
+        let mut has_backdrop = false;
         let queries = [first_query, last_query.filter(|_| !is_split)];
         let mut recorder =
             Recorder::new(begin(encoder, &pass.label, output, (run.layer, rows.start == 0), stamps(queries)), area);
         for (placed, prepared) in draws {
             let Some(Pipeline::Render(pipeline)) = prepared.pipeline(placed.mirrored) else { continue };
-            for instances in prepared.batches() {
-                if instances.start > 0 {
+            for (index, instances) in prepared.batches().enumerate() {
+                // The picture so far is copied for the first draw that sees through to it, and serves the later ones.
+                let backdrop = prepared.needs.backdrop.as_ref().filter(|_| !std::mem::replace(&mut has_backdrop, true));
+                if index > 0 || backdrop.is_some() {
                     drop(recorder);
+                    backdrop.into_iter().flatten().for_each(|step| step.record(encoder));
                     recorder = Recorder::new(begin(encoder, &pass.label, output, (run.layer, false), None), area);
                 }
                 recorder.draw(pipeline, placed, prepared, instances);
@@ -107,7 +117,10 @@ pub fn dispatch(
     if let Call::Dispatch { workgroups: [x, y, z], .. } = prepared.call {
         pass.set_pipeline(pipeline);
         placed.bind(prepared, |index, group, offsets| pass.set_bind_group(index, group, offsets));
-        pass.dispatch_workgroups(x, y, z);
+        match &prepared.indirect {
+            Some(indirect) => pass.dispatch_workgroups_indirect(&indirect.arguments, 0),
+            None => pass.dispatch_workgroups(x, y, z),
+        }
     }
 }
 
@@ -147,17 +160,21 @@ impl<'a> Recorder<'a> {
             pass.set_stencil_reference(state.stencil_reference.into());
         }
         let has_same_mesh = |previous: &PreparedDraw| matches!(&previous.call, Call::Draw { buffers: same, indices: too, .. } if (same, too) == (buffers, indices));
-        if is_other_kind && !previous.is_some_and(has_same_mesh) {
-            for (buffer, slot) in buffers.iter().zip(0..) {
-                pass.set_vertex_buffer(slot, buffer.slice(..));
+        let instance =
+            placed.draw.site.and_then(|site| site.instance).filter(|_| buffers.iter().any(|it| it.instance_stride > 0));
+        if instance.is_some() || is_other_kind && !previous.is_some_and(has_same_mesh) {
+            for (VertexBuffer { buffer, offset, instance_stride }, slot) in buffers.iter().zip(0..) {
+                pass.set_vertex_buffer(slot, buffer.slice(offset + instance.unwrap_or(0) as u64 * instance_stride..));
             }
             if let Some((buffer, format)) = indices {
                 pass.set_index_buffer(buffer.slice(..), *format);
             }
         }
-        match indices {
-            Some(_) => pass.draw_indexed(0..*count, 0, instances),
-            None => pass.draw(0..*count, instances),
+        match (indices, &prepared.indirect) {
+            (Some(_), None) => pass.draw_indexed(0..*count, 0, instances),
+            (None, None) => pass.draw(0..*count, instances),
+            (Some(_), Some(indirect)) => pass.draw_indexed_indirect(&indirect.arguments, 0),
+            (None, Some(indirect)) => pass.draw_indirect(&indirect.arguments, 0),
         }
     }
 }
@@ -194,7 +211,7 @@ pub fn begin_counting<'a>(
     let colors = output.canvases.iter().map(|canvas| {
         Some(wgpu::RenderPassColorAttachment {
             view: &canvas.multisampled.as_ref().unwrap_or(&canvas.color).layers[layer],
-            depth_slice: None,
+            depth_slice: canvas.color.is_volume().then_some(layer as u32),
             resolve_target: canvas.multisampled.as_ref().map(|_| &canvas.color.layers[layer]),
             ops: keep(output.clear.filter(|_| may_clear).map(color)),
         })

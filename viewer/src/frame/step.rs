@@ -3,9 +3,10 @@
 //! A paused scene that is drawn again must show the same step, and a frame that is given up halfway must leave no
 //! trace. For both, the targets and buffers are copied before the step. A scene that runs freely is never copied.
 
-use reglow_protocol::{Digest, PassId, Source};
+use reglow_protocol::{BufferSource, Digest, PassId, Source};
 use rustc_hash::FxHashMap;
 use wgpu::CommandEncoder;
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
 use super::record;
 use super::values::Values;
@@ -50,8 +51,8 @@ impl Steps {
         (self.saved, self.backup) = (None, Backup::default());
     }
 
-    /// Zeroes the targets and buffers.
-    pub fn restart(&mut self, encoder: &mut CommandEncoder, plan: &Plan) {
+    /// Zeroes the targets, and gives the buffers their first content.
+    pub fn restart(&mut self, gpu: &Gpu, encoder: &mut CommandEncoder, plan: &Plan) {
         *self = Self::default();
         for canvas in plan.resources.targets.values() {
             let output = PassOutput { canvases: vec![canvas.clone()], clear: Some([0.0; 4]), depth: None };
@@ -60,6 +61,13 @@ impl Steps {
             }
         }
         plan.state_buffers.iter().for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
+        for (name, buffer) in &plan.resources.buffers {
+            let Some(content) = plan.resources.contents.get(name) else { continue };
+            let (label, usage) = (Some("first content"), wgpu::BufferUsages::COPY_SRC);
+            let staged =
+                gpu.device.create_buffer_init(&BufferInitDescriptor { label, contents: content.bytes(), usage });
+            encoder.copy_buffer_to_buffer(&staged, 0, buffer, 0, None);
+        }
         plan.renewals.iter().for_each(|renewal| renewal.record(encoder));
     }
 
@@ -73,7 +81,11 @@ impl Steps {
                 _ => None,
             });
             let code = Vec::from_iter(stages.map(|stage| (&stage.module, &stage.resources)));
-            (code, &effect.bindings, Vec::from_iter(params), Vec::from_iter(values.live_values(&effect.id)))
+            let contents = Vec::from_iter(effect.bindings.buffers.values().filter_map(|source| match source {
+                BufferSource::Named(name) => plan.resources.contents.get(name),
+                _ => None,
+            }));
+            (code, contents, &effect.bindings, Vec::from_iter(params), Vec::from_iter(values.live_values(&effect.id)))
         });
         let planned = &plan.passes[index];
         let size = (planned.output.is_some()

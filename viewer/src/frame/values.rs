@@ -4,14 +4,12 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use glam::{DVec4, Mat4, Vec4};
-use reglow_protocol::{
-    Builtin, ClipDepth, Conventions, EffectId, Eye, Knob, LightKind, Numbers, Part, Scene, Source, Work,
-};
+use reglow_protocol::{Builtin, ClipDepth, Conventions, EffectId, Eye, Knob, Numbers, Part, Scene, Source, Work};
 
 use super::camera;
 use super::clock::Clock;
 use super::input::Input;
-use super::pose::Pose;
+use super::pose::{Pose, Site};
 use super::record::Run;
 use crate::plan::field::{Field, Value};
 use crate::plan::listing::Draw;
@@ -85,7 +83,12 @@ impl<'a> Values<'a> {
 
     /// Writes over `bytes`, which hold the constant part of the draw's uniforms.
     pub fn fill(&self, run: &Run, draw: &Draw, prepared: &PreparedDraw, bytes: &mut [u8]) {
-        let model = draw.site.filter(|_| !prepared.skinned).map_or(Mat4::IDENTITY, |site| self.pose.world(site));
+        // Where one draw has many instances, its vertex stage places each.
+        let site = draw.site.map(|site| Site {
+            instance: site.instance.filter(|_| prepared.kind.geometry.placed_instances.is_none()),
+            ..site
+        });
+        let model = site.filter(|_| !prepared.skinned).map_or(Mat4::IDENTITY, |site| self.pose.world(site));
         let effect = |stage: usize| effect_of(self.scene, run.pass, draw, &prepared.kind.effects[stage]);
         for FedField { field, feed, stage, conventions } in &prepared.uniforms.fed {
             let value = match feed {
@@ -96,6 +99,18 @@ impl<'a> Values<'a> {
                         Some(Part { source: Source::Value(numbers), .. }) => Value::Numbers(numbers),
                         _ => continue,
                     }
+                }
+                Feed::Animated(material, source) => {
+                    let value = site.and_then(|site| match *source {
+                        Source::Factor(factor) => self.pose.factor(site.node, *material, factor).map(Value::Floats),
+                        Source::UvTransform(slot) => self
+                            .pose
+                            .uv_transform(site.node, *material, slot)
+                            .map(|it| Value::Matrix(Mat4::from_mat3(it))),
+                        _ => None,
+                    });
+                    let Some(value) = value else { continue };
+                    value
                 }
                 Feed::Builtin(builtin, other) => {
                     let position = |id| self.scene.passes.iter().position(|pass| pass.id == id);
@@ -161,29 +176,14 @@ impl<'a> Values<'a> {
             MouseDrag => return Value::Vector(self.input.mouse_drag(seen.size, conventions.origin)),
             CubeFace => return number(run.layer as f64),
             Repetition => return number(run.repetition.into()),
+            Exposure => return number(self.scene.exposure.unwrap_or(1.0).into()),
+            ToneMap => return number(f64::from(!self.scene.keeps_hdr)),
             Date => return Value::Vector(*self.date),
-            ChannelResolution | SampleRate | JointCount | MorphCount | VertexCount | LightCount | LinearOutput => {
+            ChannelResolution | SampleRate | JointCount | MorphCount | VertexCount | InstanceMatrixCount
+            | LightCount | LinearOutput => {
                 unreachable!("{builtin:?} is known when the plan is made")
             }
         })
-    }
-
-    /// As [`reglow_protocol::BufferSource::Lights`] has them.
-    pub fn lights(&self) -> Vec<[Vec4; 4]> {
-        let lights = self.pose.lights().map(|(light, world)| {
-            let (kind, inner, outer) = match light.kind {
-                LightKind::Directional => (0.0, 0.0, 0.0),
-                LightKind::Point => (1.0, 0.0, 0.0),
-                LightKind::Spot { inner, outer } => (2.0, inner.cos(), outer.cos()),
-            };
-            [
-                world.w_axis.truncate().extend(light.range.unwrap_or(0.0)),
-                (-world.z_axis.truncate()).normalize_or_zero().extend(kind),
-                light.color.extend(0.0),
-                Vec4::new(inner, outer, 0.0, 0.0),
-            ]
-        });
-        lights.collect()
     }
 }
 

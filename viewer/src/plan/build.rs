@@ -73,6 +73,7 @@ pub fn build(store: &mut Store, cache: &mut Cache, request: &Request) -> Result<
             .any(|variant| variant.reports_loops())
             .then(|| loop_report(store))
             .transpose()?,
+        dimming: listing.dimming,
         light_buffers: Vec::new(),
         renewals: Vec::new(),
         state_textures: Vec::new(),
@@ -147,6 +148,7 @@ impl Built {
         }
         let context = PassContext {
             id: pass.id,
+            canvas: planned.output.as_ref().map(|output| output.canvases[0].clone()),
             attachments: planned.output.as_ref().map(attachments),
             writes: writes.clone(),
             covers: pass.covers.clone(),

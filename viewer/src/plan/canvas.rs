@@ -27,6 +27,8 @@ pub enum Renewal {
     Draw(Blit),
     /// Copies the first level of one texture to another.
     Transfer(wgpu::Texture, wgpu::Texture),
+    /// The same, upside down. One copy moves a row of every slice of a volume, where a draw would do one slice.
+    FlipRows(wgpu::Texture, wgpu::Texture),
 }
 
 impl Renewal {
@@ -35,6 +37,16 @@ impl Renewal {
             Self::Draw(blit) => blit.record(encoder),
             Self::Transfer(from, to) => {
                 encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size())
+            }
+            Self::FlipRows(from, to) => {
+                for y in 0..from.height() {
+                    let [source, destination] =
+                        [(from, y), (to, from.height() - 1 - y)].map(|(texture, y)| wgpu::TexelCopyTextureInfo {
+                            origin: wgpu::Origin3d { x: 0, y, z: 0 },
+                            ..texture.as_image_copy()
+                        });
+                    encoder.copy_texture_to_texture(source, destination, wgpu::Extent3d { height: 1, ..from.size() });
+                }
             }
         }
     }
@@ -91,9 +103,12 @@ impl Canvas {
     }
 }
 
-fn copy(blitter: &mut Blitter, from: &Surface, to: &Surface, flipped: bool) -> Vec<Renewal> {
+pub fn copy(blitter: &mut Blitter, from: &Surface, to: &Surface, flipped: bool) -> Vec<Renewal> {
     if !flipped && !from.texture().format().has_depth_aspect() {
         return vec![Renewal::Transfer(from.texture().clone(), to.texture().clone())];
+    }
+    if from.is_volume() {
+        return vec![Renewal::FlipRows(from.texture().clone(), to.texture().clone())];
     }
     let layers = to.layers.iter().enumerate();
     layers

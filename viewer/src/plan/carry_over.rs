@@ -19,7 +19,9 @@ pub fn carry_over(
             carry_canvas(blitter, encoder, old, canvas, scene.targets[name].resize);
         }
     }
-    for (name, buffer) in new.buffers.iter().filter(|(name, _)| scene.buffers[*name].bytes_per_pixel == 0) {
+    let continues =
+        |name: &String| scene.buffers[name].bytes_per_pixel == 0 && new.contents.get(name) == old.contents.get(name);
+    for (name, buffer) in new.buffers.iter().filter(|(name, _)| continues(name)) {
         if let Some(old) = old.buffers.get(name).filter(|&old| old != buffer) {
             encoder.copy_buffer_to_buffer(old, 0, buffer, 0, old.size().min(buffer.size()));
         }
@@ -29,10 +31,13 @@ pub fn carry_over(
 fn carry_canvas(blitter: &mut Blitter, encoder: &mut CommandEncoder, old: &Canvas, new: &Canvas, resize: Resize) {
     if new.color != old.color {
         match resize {
-            Resize::KeepTexels if new.spec.format == old.spec.format => {
+            Resize::KeepTexels
+                if new.spec.format == old.spec.format && new.color.is_volume() == old.color.is_volume() =>
+            {
                 copy_from_bottom_left(encoder, &old.color, &new.color)
             }
-            _ => stretch(blitter, encoder, &old.color, &new.color),
+            _ if old.color.is_picture() && new.color.is_picture() => stretch(blitter, encoder, &old.color, &new.color),
+            _ => {}
         }
     }
     if let Some(samples) = new.multisampled.as_ref().filter(|_| new.multisampled != old.multisampled) {

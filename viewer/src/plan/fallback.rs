@@ -63,6 +63,7 @@ impl Version {
                         let plain = Target {
                             is_cube: target.is_cube,
                             layers: target.layers.min(1),
+                            slices: target.slices.min(1),
                             ..Target::new(target.format)
                         };
                         *target = old.targets.get(name).filter(|old| **old != *target).cloned().unwrap_or(plain);

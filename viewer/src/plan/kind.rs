@@ -14,6 +14,10 @@ pub struct DrawGeometry {
     /// The number of vertices, if there is no primitive.
     pub vertices: u32,
     pub instances: u32,
+    /// The model's node, if it has instances.
+    pub instanced_node: Option<usize>,
+    /// The first of that node's instances and the one after the last, if one draw has them all.
+    pub placed_instances: Option<[u32; 2]>,
     pub dispatch: Option<[u32; 3]>,
     pub joints: usize,
     /// Whether it is drawn unmirrored at some time, and whether mirrored.
@@ -90,6 +94,7 @@ fn are_alike(a: &Effect, b: &Effect) -> bool {
     same_role
         && a.state == b.state
         && (&ours.textures, &ours.buffers, &ours.samplers) == (&theirs.textures, &theirs.buffers, &theirs.samplers)
+        && (&ours.attributes, &ours.indirect) == (&theirs.attributes, &theirs.indirect)
         && ours.uniforms.len() == theirs.uniforms.len()
         && ours
             .uniforms

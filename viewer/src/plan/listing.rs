@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use glam::Mat4;
 use reglow_protocol::{
-    Bounds, Drawable, Effect, Factor, Geometry, Material, Model, ModelId, Pass, Scene, Snapshot, Topology, Work,
+    Bounds, Drawable, Effect, Factor, Geometry, Material, Model, ModelId, Pass, ProgramId, Scene, Snapshot, Topology,
+    Work,
 };
 use rustc_hash::FxHashMap;
 
+use super::abilities::Abilities;
 use super::kind::{DrawGeometry, DrawKind};
-use crate::frame::bounds;
 use crate::frame::pose::{Pose, Site};
+use crate::frame::{bounds, lights};
 
 /// The most draws in one pass. Each takes about a kilobyte, and a small file can ask for any number.
 pub const MAX_DRAWS: usize = 1_000_000;
@@ -42,8 +44,11 @@ pub struct ListedPass {
 pub struct Listing {
     scene: Arc<Scene>,
     models: BTreeMap<ModelId, Arc<Model>>,
+    abilities: Abilities,
     pub passes: Vec<ListedPass>,
     pub lights: usize,
+    /// What the lights of models are multiplied by, unless the project sets an exposure.
+    pub dimming: f32,
     pub is_animated: bool,
     /// The box that the scene stays in, all through its animations.
     pub bounds: Option<Bounds>,
@@ -53,30 +58,35 @@ impl Listing {
     pub fn of(snapshot: &Snapshot) -> Self {
         let _span = tracing::info_span!("list draws").entered();
         let pose = Pose::new(snapshot, 0.0);
+        let mut abilities = Abilities::default();
         let list = |pass| {
-            Lister { snapshot, pose: &pose, known: FxHashMap::default(), draws: Vec::new(), kinds: Vec::new() }
-                .pass(pass)
+            let (known, draws, kinds) = Default::default();
+            Lister { snapshot, pose: &pose, abilities: &mut abilities, known, draws, kinds }.pass(pass)
         };
+        let (passes, bounds) = (snapshot.scene.passes.iter().map(list).collect(), bounds::of_scene(snapshot, &pose));
         Self {
             scene: Arc::clone(&snapshot.scene),
             models: snapshot.models.clone(),
-            passes: snapshot.scene.passes.iter().map(list).collect(),
-            lights: pose.lights().count(),
+            abilities,
+            passes,
+            lights: pose.project_lights().chain(pose.model_lights()).count(),
             is_animated: pose.duration() > 0.0,
-            bounds: bounds::of_scene(snapshot, &pose),
+            dimming: lights::dimming(&pose, bounds),
+            bounds,
         }
     }
 
     pub fn is_of(&self, snapshot: &Snapshot) -> bool {
         let [ours, theirs] =
             [&self.models, &snapshot.models].map(|all| all.iter().map(|(id, it)| (id, Arc::as_ptr(it))));
-        Arc::ptr_eq(&self.scene, &snapshot.scene) && ours.eq(theirs)
+        Arc::ptr_eq(&self.scene, &snapshot.scene) && ours.eq(theirs) && self.abilities.hold_for(snapshot)
     }
 }
 
 struct Lister<'a> {
     snapshot: &'a Snapshot,
     pose: &'a Pose<'a>,
+    abilities: &'a mut Abilities,
     /// The index of each kind in `kinds`.
     known: FxHashMap<DrawKind<&'a Effect>, usize>,
     draws: Vec<Draw>,
@@ -122,41 +132,83 @@ impl<'a> Lister<'a> {
             }
         };
         let Some(model) = self.snapshot.models.get(id) else { return Ok(()) };
-        let placed = || pose.sites(node).filter_map(|site| Some((site, site.inner?, model.nodes[site.inner?].mesh?)));
-        let count: usize = placed().take(MAX_DRAWS + 1).map(|(.., mesh)| model.meshes[mesh].primitives.len()).sum();
-        if self.draws.len() + count > MAX_DRAWS {
-            return Err(id);
-        }
-        for (site, inner, mesh) in placed() {
-            let (joints, handedness) = (pose.joints(node, inner).len(), pose.handedness(site));
-            for (index, primitive) in model.meshes[mesh].primitives.iter().enumerate() {
+        let before = self.draws.len();
+        for (inner, source) in model.nodes.iter().enumerate() {
+            let primitives = source
+                .mesh
+                .into_iter()
+                .flat_map(|mesh| (0..model.meshes[mesh].primitives.len()).map(move |at| (mesh, at)));
+            let (joints, instances) = (pose.joints(node, inner).len(), &source.instances);
+            let instanced_node = (!instances.is_empty()).then_some(inner);
+            for (mesh, index) in primitives {
+                let primitive = &model.meshes[mesh].primitives[index];
                 let material = model.materials.get(primitive.material);
                 let own = material.and_then(|it| drawable.materials.get(&it.name)).unwrap_or(&drawable.effect);
-                let geometry =
-                    DrawGeometry { primitive: Some((id.clone(), mesh, index)), joints, handedness, ..plain.clone() };
-                if of_pass.unwrap_or(own).state.is_none() && material.is_some_and(may_have_solid_parts) {
-                    self.add(own, of_pass, DrawGeometry { is_solid_part: true, ..geometry.clone() }, Some(site));
+                let (program, effects) = self.program(own, of_pass);
+                let program = self.abilities.version(self.snapshot, program, primitive.features);
+                let state = effects[1].state;
+                // Blended instances are sorted, so each needs a draw.
+                let is_blended =
+                    state.map_or(material.is_some_and(Material::is_blended), |it| it.pipeline.blend.is_some());
+                let is_plain =
+                    !is_blended && joints == 0 && drawable.instances == 1 && effects[0].bindings.indirect.is_none();
+                let places: Vec<_> = match instanced_node {
+                    None => vec![(None, None)],
+                    Some(_) if is_plain && self.abilities.places_instances(self.snapshot, &program) => {
+                        let unmirrored = instances.partition_point(|it| it.determinant() >= 0.0);
+                        let batches =
+                            [0..unmirrored, unmirrored..instances.len()].into_iter().filter(|it| !it.is_empty());
+                        batches.map(|it| (Some(it.start), Some([it.start as u32, it.end as u32]))).collect()
+                    }
+                    Some(_) => (0..instances.len()).map(|instance| (Some(instance), None)).collect(),
+                };
+                if self.draws.len() + places.len() > MAX_DRAWS {
+                    self.draws.drain(before..).for_each(|draw| self.kinds[draw.kind].draws -= 1);
+                    return Err(id);
                 }
-                self.add(own, of_pass, geometry, Some(site));
+                for (instance, placed_instances) in places {
+                    let site = Site { node, inner: Some(inner), instance };
+                    let (primitive, handedness) = (Some((id.clone(), mesh, index)), pose.handedness(site));
+                    let geometry = DrawGeometry {
+                        primitive,
+                        joints,
+                        handedness,
+                        instanced_node,
+                        placed_instances,
+                        ..plain.clone()
+                    };
+                    if state.is_none() && material.is_some_and(may_have_solid_parts) {
+                        let geometry = DrawGeometry { is_solid_part: true, ..geometry.clone() };
+                        self.push(DrawKind { program: program.clone(), effects, geometry }, Some(site));
+                    }
+                    self.push(DrawKind { program: program.clone(), effects, geometry }, Some(site));
+                }
             }
         }
         Ok(())
     }
 
     /// `of_pass` is the effect that a pass puts in place of its nodes' `own`.
-    fn add(&mut self, own: &'a Effect, of_pass: Option<&'a Effect>, geometry: DrawGeometry, site: Option<Site>) {
+    fn program(&self, own: &'a Effect, of_pass: Option<&'a Effect>) -> (&'a ProgramId, [&'a Effect; 2]) {
         let joined = |it: &Effect| self.snapshot.scene.joined_programs.get(&(own.program.clone(), it.program.clone()));
-        let (program, effects) = match of_pass.map(|of_pass| (of_pass, joined(of_pass))) {
+        match of_pass.map(|of_pass| (of_pass, joined(of_pass))) {
             Some((of_pass, Some(joined))) => (joined, [own, of_pass]),
             Some((of_pass, None)) => (&of_pass.program, [of_pass; 2]),
             None => (&own.program, [own; 2]),
-        };
-        let kind =
-            *self.known.entry(DrawKind { program: program.clone(), effects, geometry }).or_insert_with_key(|kind| {
-                let world = site.map_or(Mat4::IDENTITY, |site| self.pose.world(site));
-                self.kinds.push(ListedKind { kind: Arc::new(kind.to_kept()), draws: 0, world });
-                self.kinds.len() - 1
-            });
+        }
+    }
+
+    fn add(&mut self, own: &'a Effect, of_pass: Option<&'a Effect>, geometry: DrawGeometry, site: Option<Site>) {
+        let (program, effects) = self.program(own, of_pass);
+        self.push(DrawKind { program: program.clone(), effects, geometry }, site);
+    }
+
+    fn push(&mut self, kind: DrawKind<&'a Effect>, site: Option<Site>) {
+        let kind = *self.known.entry(kind).or_insert_with_key(|kind| {
+            let world = site.map_or(Mat4::IDENTITY, |site| self.pose.world(site));
+            self.kinds.push(ListedKind { kind: Arc::new(kind.to_kept()), draws: 0, world });
+            self.kinds.len() - 1
+        });
         self.kinds[kind].draws += 1;
         self.draws.push(Draw { site, kind });
     }

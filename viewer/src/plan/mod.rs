@@ -14,6 +14,7 @@
 //! `tuning` chooses the variant of each program that a plan runs. Between edits, `background` has better ones compiled,
 //! with the help of `priming`. `bans` keeps out a program whose loop did not end.
 
+mod abilities;
 mod background;
 pub(crate) mod bans;
 mod build;

@@ -26,6 +26,8 @@ pub struct Plan {
     pub(crate) live_inputs: BTreeMap<LiveInput, wgpu::Texture>,
     /// Where a loop that runs out of budget tells of that, if any can.
     pub(crate) loop_report: Option<wgpu::Buffer>,
+    /// As in [`Listing`](super::listing::Listing).
+    pub(crate) dimming: f32,
     pub(crate) light_buffers: Vec<wgpu::Buffer>,
     /// Brings every copy of a target up to date.
     pub(crate) renewals: Vec<Renewal>,

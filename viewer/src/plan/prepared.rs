@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use reglow_protocol::{
-    Builtin, Conventions, Diagnostic, ImageId, LiveInput, Numbers, PassId, Program, ResourceKind, State, TextureClass,
+    Builtin, Conventions, Diagnostic, ImageId, LiveInput, Numbers, PassId, Program, ResourceKind, Source, State,
+    TextureClass,
 };
 
-use super::canvas::ReadCopy;
+use super::canvas::{ReadCopy, Renewal};
 use super::field::Field;
 use super::kind::DrawKind;
 use crate::gpu::store::{Pipeline, PipelineKey};
@@ -23,6 +24,7 @@ pub struct PreparedDraw {
     pub pipelines: [Option<Pipeline>; 2],
     pub state: State,
     pub call: Call,
+    pub indirect: Option<Indirect>,
     /// One for each stage.
     pub groups: Vec<Group>,
     pub uniforms: Uniforms,
@@ -36,10 +38,10 @@ impl PreparedDraw {
     /// Its instances, in the ranges that each go into a render pass of their own.
     pub fn batches(&self) -> impl Iterator<Item = Range<u32>> {
         let (all, batch) = match self.call {
-            Call::Draw { instances, batch, .. } => (instances, batch),
-            Call::Dispatch { .. } => (0, 1),
+            Call::Draw { ref instances, batch, .. } => (instances.clone(), batch),
+            Call::Dispatch { .. } => (0..0, 1),
         };
-        (0..all).step_by(batch as usize).map(move |first| first..all.min(first.saturating_add(batch)))
+        all.clone().step_by(batch as usize).map(move |first| first..all.end.min(first.saturating_add(batch)))
     }
 
     pub fn writes_in_vertex_stage(&self) -> bool {
@@ -59,15 +61,33 @@ impl PreparedDraw {
 
 pub enum Call {
     Draw {
-        buffers: Vec<wgpu::Buffer>,
+        buffers: Vec<VertexBuffer>,
         indices: Option<(wgpu::Buffer, wgpu::IndexFormat)>,
         count: u32,
-        instances: u32,
+        instances: Range<u32>,
         /// The most instances in one render pass.
         batch: u32,
     },
     /// `covered` is the size of the storage texture that it writes, if there is one.
     Dispatch { workgroups: [u32; 3], covered: Option<[u32; 2]> },
+}
+
+#[derive(PartialEq)]
+pub struct VertexBuffer {
+    pub buffer: wgpu::Buffer,
+    pub offset: u64,
+    /// Further bytes to skip for each of a model's instances, where each of those is a draw of its own.
+    pub instance_stride: u64,
+}
+
+/// The arguments of a call whose count a shader has worked out. They are copied out of its buffer before each run, since
+/// the call may write to that buffer too.
+pub struct Indirect {
+    pub source: wgpu::Buffer,
+    pub bytes: Range<u64>,
+    pub arguments: wgpu::Buffer,
+    /// Where in the arguments the count goes.
+    pub offset: u64,
 }
 
 pub struct Group {
@@ -135,6 +155,8 @@ pub enum Feed {
         name: String,
         skip: usize,
     },
+    /// A part of the material with this index that an animation may move. It is written only while one does.
+    Animated(usize, Source),
     /// A built-in value, as the draw's own pass or another one sees it.
     Builtin(Builtin, Option<PassId>),
 }
@@ -163,6 +185,8 @@ pub struct Needs {
     pub motion: Motion,
     pub read_targets: Vec<String>,
     pub copies: Vec<ReadCopy>,
+    /// If it sees through to what its pass has drawn: the steps that copy that.
+    pub backdrop: Option<Vec<Renewal>>,
     /// The storage that it can write.
     pub written_buffers: Vec<wgpu::Buffer>,
     pub written_textures: Vec<wgpu::Texture>,

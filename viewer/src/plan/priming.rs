@@ -34,7 +34,9 @@ pub fn prime(gpu: &Gpu, plan: &Plan) {
                         let mut pass = begin(&mut encoder, "prime", output, (0, false), None);
                         pass.set_pipeline(pipeline);
                         placed.bind(prepared, |index, group, offsets| pass.set_bind_group(index, group, offsets));
-                        (0..).zip(buffers).for_each(|(slot, buffer)| pass.set_vertex_buffer(slot, buffer.slice(..)));
+                        (0..)
+                            .zip(buffers)
+                            .for_each(|(slot, it)| pass.set_vertex_buffer(slot, it.buffer.slice(it.offset..)));
                         pass.draw(0..1, 0..1);
                     }
                     (Pipeline::Compute(pipeline), ..) => {

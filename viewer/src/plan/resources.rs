@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use reglow_protocol::{Item, Knob, Output, Pass, Refusal, Scene, Snapshot, Target, TargetSize, Work};
+use reglow_protocol::{Blob, Item, Knob, Output, Pass, Refusal, Scene, Snapshot, Target, TargetSize, Work};
 use wgpu::{TextureFormat, TextureFormatFeatureFlags};
 
 use super::canvas::Canvas;
@@ -26,6 +26,8 @@ pub struct Resources {
     /// The targets and buffers that the device can make.
     pub targets: BTreeMap<String, Canvas>,
     pub buffers: BTreeMap<String, wgpu::Buffer>,
+    /// What some of the buffers start with.
+    pub contents: BTreeMap<String, Blob>,
     /// Every draw's uniforms, joints and morph weights, which each frame writes anew.
     pub uniforms: wgpu::Buffer,
 }
@@ -45,6 +47,7 @@ impl Resources {
             screen: open_screen(store, scene, settings, depth(None))?,
             targets: BTreeMap::new(),
             buffers: BTreeMap::new(),
+            contents: BTreeMap::new(),
             uniforms: store.buffer("uniforms".into(), uniform_bytes)?,
         };
         for (name, target) in &scene.targets {
@@ -62,7 +65,13 @@ impl Resources {
                 0 => format!("buffer {name}"),
                 _ => format!("buffer {name} for {width}×{height} pixels"),
             };
-            match store.storage_buffer(label, buffer.bytes + u64::from(buffer.bytes_per_pixel) * width * height) {
+            let bytes = buffer.bytes + u64::from(buffer.bytes_per_pixel) * width * height;
+            resources.contents.extend(buffer.content.clone().map(|content| (name.clone(), content)));
+            let opened = match &buffer.content {
+                Some(content) => store.filled_buffer(&label, bytes, content),
+                None => store.storage_buffer(label, bytes),
+            };
+            match opened {
                 Ok(opened) => drop(resources.buffers.insert(name.clone(), opened)),
                 Err(reason) => refusals.push(Refusal::error(Item::Buffer(name.clone()), reason)),
             }
@@ -106,6 +115,7 @@ fn open_target(
     let format = target_format(target.format);
     let layers = match target.layers {
         _ if target.is_cube => Layers::Cube,
+        _ if target.slices > 0 => Layers::Volume(target.slices),
         0 => Layers::Flat,
         count => Layers::Array(count),
     };

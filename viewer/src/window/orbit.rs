@@ -66,8 +66,7 @@ pub fn frame(eye: &mut Eye, bounds: Bounds, [width, height]: [u32; 2]) {
 /// The cameras in the scene's models, with their names, where they are at `time`.
 pub fn model_cameras(snapshot: &Snapshot, time: f64, bounds: Option<Bounds>) -> Vec<(String, Eye)> {
     let (pose, bounds) = (Pose::new(snapshot, time), bounds.unwrap_or_default());
-    let cameras = pose.model_nodes().filter_map(|(node, world)| Some((node, node.camera?, world)));
-    let eyes = cameras.zip(1..).map(|((node, camera, world), number)| {
+    let eyes = pose.cameras().zip(1..).map(|((node, camera, world), number)| {
         let position = world.w_axis.truncate();
         let forward = (-world.z_axis.truncate()).normalize_or(Vec3::NEG_Z);
         let reach = position.distance(bounds.center()) + bounds.min.distance(bounds.max);

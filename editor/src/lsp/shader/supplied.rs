@@ -39,7 +39,11 @@ pub fn names() -> impl Iterator<Item = String> {
     let fixed =
         builtins.filter(|name| !name.starts_with("reglow")).chain(ATTRIBUTES).chain(OTHERS.map(|(name, _)| name));
     let slots = Slot::iter().flat_map(|slot| ["Texture", "UVSet", "UVTransform"].map(|part| format!("u_{slot}{part}")));
-    fixed.chain(["u_Environment"]).map(String::from).chain(Factor::iter().map(|it| format!("u_{it}"))).chain(slots)
+    fixed
+        .chain(["u_Environment", "u_SceneBackdrop"])
+        .map(String::from)
+        .chain(Factor::iter().map(|it| format!("u_{it}")))
+        .chain(slots)
 }
 
 pub fn meaning(name: &str) -> Option<String> {
@@ -65,6 +69,7 @@ fn uniform(name: &str) -> Option<String> {
 fn texture(name: &str) -> Option<String> {
     Some(match Texture::for_name(name)?.source {
         TextureSource::Material(slot) => format!("The glTF material's {slot} texture."),
+        TextureSource::Backdrop => "What the pass has drawn before its first surface that lets light through.".into(),
         _ => "The project's `environment`, as a prefiltered panorama.".into(),
     })
 }
@@ -74,6 +79,7 @@ fn buffer(name: &str) -> Option<&'static str> {
         BufferSource::Joints => "A mat4 for each joint: its world matrix · its inverse bind matrix.",
         BufferSource::MorphWeights => "A float for each morph target: its weight.",
         BufferSource::MorphDeltas => "Nine floats for each target and vertex: position, normal and tangent deltas.",
+        BufferSource::Instances => "A mat4 for each instance of a model's node, if one draw has them all.",
         BufferSource::Lights => "Four vec4 for each punctual light.",
         BufferSource::Named(_) => return None,
     })
@@ -81,6 +87,8 @@ fn buffer(name: &str) -> Option<&'static str> {
 
 fn attribute(name: &str) -> Option<String> {
     let meaning = match Semantic::from_name(name)? {
+        // Any name that starts with an underscore would pass for one.
+        Semantic::Custom(_) => return None,
         Semantic::Position => "vec3: the position".into(),
         Semantic::Normal => "vec3: the normal, which is computed if it is missing,".into(),
         Semantic::Tangent => "vec3, or vec4 with the sign: the tangent, which is computed if it is missing,".into(),

@@ -66,7 +66,7 @@ fn add_passes(opened: &Opened, effect: HostedEffect, computes: bool, import: &mu
     if computes {
         let swap = HostedEffect::with_code(opened.part("swap.frag"), include_str!("swap.frag"));
         import.add_pass("swap", swap, None).uniforms = [texels.clone()].into_iter().collect();
-        let buffer = Buffer { bytes: Whole(4).into(), bytes_per_pixel: Some(Whole(6 * 4)) };
+        let buffer = Buffer { bytes: Some(Whole(4).into()), bytes_per_pixel: Some(Whole(6 * 4)), file: None };
         import.project.get_or_insert_default().buffer.0.push(("compute".to_owned().into(), buffer));
     }
     let previous = table([("target", string("frame")), ("wrap", string("repeat")), ("format", string("rgb"))]);

@@ -110,7 +110,7 @@ impl Converter<'_, '_> {
             uniforms: uniforms.unwrap_or_default(),
             matrix: Some(world.to_cols_array().into()),
             animation: Some(Either::Long(Either::Short(false)).into()),
-            instances: Some(Whole(instances.min(f64::from(1 << 26)) as u32)),
+            instances: Some(Either::Short(Whole(instances.min(f64::from(1 << 26)) as u32))),
             ..Node::default()
         };
         Ok(Spanned { span: object.span(), value })

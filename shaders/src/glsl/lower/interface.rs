@@ -32,7 +32,8 @@ impl<'a> Lowering<'a> {
     pub fn add_entry_point(&'a self, main: Handle<naga::Function>, source: &str) -> Result<()> {
         let writer = Writer::new(self);
         let outputs = self.ports(Class::Output, source);
-        for (port, location) in self.ports(Class::Input, source).iter().filter(|port| port.used).zip(0..) {
+        let is_kept = |port: &&Port| port.used || self.blocks.borrow().is_some() && !port.leaf.name.starts_with("gl_");
+        for (port, location) in self.ports(Class::Input, source).iter().filter(is_kept).zip(0..) {
             let value = writer.input(port, location, source)?;
             // To a debugger, the user's own inputs are parameters of `main`.
             let is_own = !port.leaf.name.starts_with("gl_");
@@ -70,7 +71,8 @@ impl<'a> Lowering<'a> {
     fn ports(&self, class: Class, source: &str) -> Vec<Port> {
         let mut variables: Vec<_> =
             self.spirv.variables.iter().filter(|(_, variable)| variable.class == class).collect();
-        if class == Class::Output && self.stage == ShaderStage::Fragment && variables.len() > 1 {
+        let is_color = class == Class::Output && self.stage == ShaderStage::Fragment;
+        if (is_color || self.blocks.borrow().is_some()) && variables.len() > 1 {
             variables.sort_by_cached_key(|(_, variable)| {
                 Lexer::new(source, Language::Glsl).position(|word| word.text == variable.name)
             });

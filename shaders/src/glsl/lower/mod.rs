@@ -10,6 +10,7 @@
 mod arithmetic;
 mod atomics;
 mod calls;
+mod declared;
 mod flow;
 mod images;
 mod interface;
@@ -56,6 +57,15 @@ impl Unsupported {
 
 type Result<T> = std::result::Result<T, Unsupported>;
 
+/// How uniforms and inputs are laid out.
+#[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Layout {
+    /// Only what the code reads, as Reglow runs it.
+    Compact,
+    /// All that the source declares, as it declares it.
+    Declared,
+}
+
 /// The result of lowering one stage.
 pub struct Lowered {
     pub unit: Unit,
@@ -65,7 +75,12 @@ pub struct Lowered {
 
 /// `source` is what `words` were compiled from, and gives the order of declarations. `lines` has, for each line that
 /// glslang read, its offset in `source`. The module's spans point at the first token of their line.
-pub fn lower(words: &[u32], stage: ShaderStage, source: &str, lines: &[Option<usize>]) -> Result<Lowered> {
+pub fn lower(
+    words: &[u32],
+    (stage, layout): (ShaderStage, Layout),
+    source: &str,
+    lines: &[Option<usize>],
+) -> Result<Lowered> {
     let spirv = Spirv::parse(words)?;
     let first_token = |start: usize| {
         let line = source.get(start..)?.lines().next()?;
@@ -73,9 +88,13 @@ pub fn lower(words: &[u32], stage: ShaderStage, source: &str, lines: &[Option<us
     };
     let lines = Vec::from_iter(lines.iter().map(|start| start.and_then(first_token)));
     let lowering = Lowering::new(&spirv, stage, &lines);
+    let resources = (layout == Layout::Declared).then(|| lowering.declare_blocks(source)).transpose()?;
     let main = lowering.function(spirv.entry, Vec::new())?;
     lowering.add_entry_point(main, source)?;
     let mut unit = lowering.finish();
+    if let Some(resources) = resources {
+        declared::list_resources(&spirv, &mut unit, resources);
+    }
     // This comes so early so that no `else if` chain is too deep for whatever reads the module next.
     reglow_ir::flatten(&mut unit.module);
     Ok(Lowered { unit, narrowed: spirv.has_doubles })

@@ -45,14 +45,16 @@ pub struct Lowering<'a> {
     pub touched: RefCell<FxHashSet<(Id, Option<u32>)>>,
     /// The variables, and the struct members in them, that atomic functions work on.
     pub atomics: RefCell<FxHashSet<(Id, Vec<u32>)>>,
+    /// For [`Layout::Declared`](super::Layout::Declared): each uniform's block, and its index there unless it is the block.
+    pub blocks: RefCell<Option<FxHashMap<Id, (Global, Option<u32>)>>>,
     structs: RefCell<FxHashMap<Id, Handle<Type>>>,
     layouter: RefCell<Layouter>,
 }
 
 impl<'a> Lowering<'a> {
     pub fn new(spirv: &'a Spirv<'a>, stage: ShaderStage, lines: &'a [Option<usize>]) -> Self {
-        let (unit, globals, functions, touched, atomics, structs, layouter) = Default::default();
-        Self { spirv, stage, lines, unit, globals, functions, touched, atomics, structs, layouter }
+        let (unit, globals, functions, touched, atomics, blocks, structs, layouter) = Default::default();
+        Self { spirv, stage, lines, unit, globals, functions, touched, atomics, blocks, structs, layouter }
     }
 
     /// The span for a line number of glslang's.
@@ -103,7 +105,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn layout(&self, ty: Handle<Type>) -> naga::proc::TypeLayout {
+    pub fn layout(&self, ty: Handle<Type>) -> naga::proc::TypeLayout {
         let mut layouter = self.layouter.borrow_mut();
         layouter.update(self.unit.borrow().module.to_ctx()).expect("the size of a type is limited");
         layouter[ty]
@@ -160,7 +162,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The name that the code knows a buffer by: that of its instance or its only member, or else that of the block.
-    fn buffer_name(&self, id: Id) -> &'a str {
+    pub fn buffer_name(&self, id: Id) -> &'a str {
         let variable = &self.spirv.variables[&id];
         match &variable.ty {
             Ty::Struct(of) if variable.name.is_empty() && of.members.len() == 1 => &of.members[0].0,

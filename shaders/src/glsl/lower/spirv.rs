@@ -73,6 +73,11 @@ pub struct Spirv<'a> {
     pub functions: FxHashMap<Id, Function>,
     pub blocks: FxHashMap<Id, Block<'a>>,
     pub has_doubles: bool,
+    pub push_constants: Option<Id>,
+    /// The types that are a texture and a sampler in one, and the variables of those.
+    pub combined: FxHashSet<Id>,
+    /// The variables that are only a sampler.
+    pub samplers: FxHashSet<Id>,
     /// Everything that is passed to a function.
     arguments: FxHashSet<Id>,
     names: FxHashMap<(Id, Option<u32>), String>,
@@ -120,6 +125,18 @@ impl<'a> Spirv<'a> {
     }
 
     fn declare(&mut self, op: Op, words: &'a [u32]) -> Result<()> {
+        // What a type is made of, and so a variable of that type.
+        let (id, parts) = match op {
+            Op::TypeArray | Op::TypeStruct => (words[0], &words[1..]),
+            Op::TypePointer => (words[0], &words[2..]),
+            Op::Variable => (words[1], &words[..1]),
+            _ => (words.first().copied().unwrap_or_default(), &[][..]),
+        };
+        for (kind, set) in [(Op::TypeSampledImage, &mut self.combined), (Op::TypeSampler, &mut self.samplers)] {
+            if op == kind || parts.iter().any(|part| set.contains(part)) {
+                set.insert(id);
+            }
+        }
         match op {
             Op::EntryPoint => self.entry = words[1],
             Op::ExecutionMode => self.modes.extend(ExecutionMode::from_u32(words[1]).map(|mode| (mode, &words[2..]))),
@@ -209,6 +226,9 @@ impl<'a> Spirv<'a> {
             }
             _ => return Err(Unsupported::new("this kind of variable").at(name)),
         };
+        if words[2] == StorageClass::PushConstant as u32 {
+            self.push_constants = Some(words[1]);
+        }
         self.variables.insert(words[1], Variable { name, class, ty, initialiser: words.get(3).copied() });
         Ok(())
     }

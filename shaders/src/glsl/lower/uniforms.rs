@@ -63,13 +63,16 @@ impl Route {
 }
 
 /// Whether reflection lists this as one thing.
-fn is_whole(ty: &Ty) -> bool {
+pub fn is_whole(ty: &Ty) -> bool {
     !ty.is_aggregate() || matches!(ty, Ty::Array(item, _) if !item.is_aggregate() && !item.has_image())
 }
 
 impl Writer<'_> {
     /// Reads a scalar, vector or matrix. A bool comes as a `uint`.
     pub fn uniform(&self, id: Id, path: &[Step]) -> Expr {
+        if let Some(value) = self.declared_uniform(id, path) {
+            return value;
+        }
         let route = Route::new(self.spirv.variables[&id].ty.clone(), path);
         let global = self.lowering.global(Key::Column(id, route.members.clone()), || self.lowering.column(id, &route));
         let mut pointer = self.add(Expression::GlobalVariable(global));
@@ -122,7 +125,7 @@ impl Lowering<'_> {
         global
     }
 
-    fn default(&self, id: Id, leaf: &Leaf) -> Option<Source> {
+    pub fn default(&self, id: Id, leaf: &Leaf) -> Option<Source> {
         let variable = &self.spirv.variables[&id];
         if let Some(initialiser) = variable.initialiser {
             return Some(Source::Value(self.spirv.numbers(initialiser, &leaf.path)));
@@ -180,7 +183,7 @@ impl Lowering<'_> {
 }
 
 /// Describes a leaf that starts at this item of its global.
-fn reflect(leaf: &Leaf, item: u32, default: Option<Source>) -> Uniform {
+pub fn reflect(leaf: &Leaf, item: u32, default: Option<Source>) -> Uniform {
     let items = leaf.ty.is_aggregate().then(|| leaf.ty.count());
     let ty = if items.is_some() { leaf.ty.part(0) } else { leaf.ty.clone() };
     let (columns, rows) = if let Ty::Matrix { columns, rows } = ty { (columns, rows) } else { (1, ty.count()) };

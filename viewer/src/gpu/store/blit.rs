@@ -78,6 +78,15 @@ impl Blitter {
     }
 }
 
+/// The type of a format's samples and WGSL's name for it, if they are integers.
+pub fn integer_type(format: TextureFormat) -> Option<(wgpu::TextureSampleType, &'static str)> {
+    match format.sample_type(None, None)? {
+        sample @ wgpu::TextureSampleType::Uint => Some((sample, "u32")),
+        sample @ wgpu::TextureSampleType::Sint => Some((sample, "i32")),
+        _ => None,
+    }
+}
+
 pub fn level_view(texture: &wgpu::Texture, layer: u32, level: u32) -> TextureView {
     let is_volume = texture.dimension() == wgpu::TextureDimension::D3;
     texture.create_view(&wgpu::TextureViewDescriptor {
@@ -116,10 +125,16 @@ impl Blit {
     }
 }
 
+/// The one entry point whose source holds integers, of the same type as its output.
+const COPY_INTEGERS: &str = "copy_integers";
+
 fn pipeline(device: &wgpu::Device, (filter, multisampled, format, count): Key) -> wgpu::RenderPipeline {
     let flat = |entry_point| (include_str!("blit.wgsl"), entry_point, TextureViewDimension::D2);
     let (wgsl, entry_point, view_dimension) = match filter {
         _ if format.has_depth_aspect() => flat("depth"),
+        _ if integer_type(format).is_some() => {
+            (include_str!("blit_integers.wgsl"), COPY_INTEGERS, TextureViewDimension::D2)
+        }
         BlitFilter::Nearest => flat("nearest"),
         BlitFilter::Bilinear => flat("bilinear"),
         BlitFilter::Trilinear => (include_str!("blit_volume.wgsl"), "halve", TextureViewDimension::D3),
@@ -147,12 +162,15 @@ impl CopyShader {
             _ if multisampled => "texture_multisampled_2d",
             _ => "texture_2d",
         };
-        let source = wgpu::ShaderSource::Wgsl(format!("alias Source = {source}<f32>;\n{wgsl}").into());
+        let (sample_type, scalar) = integer_type(format)
+            .filter(|_| entry_point == COPY_INTEGERS)
+            .unwrap_or((wgpu::TextureSampleType::Float { filterable: false }, "f32"));
+        let aliases = format!("alias Source = {source}<{scalar}>;\nalias Texel = vec4<{scalar}>;\n");
+        let source = wgpu::ShaderSource::Wgsl((aliases + wgsl).into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
         let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
         let entry = |binding, ty| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-        let (sample_type, ty) =
-            (wgpu::TextureSampleType::Float { filterable: false }, wgpu::BufferBindingType::Uniform);
+        let ty = wgpu::BufferBindingType::Uniform;
         let entries = &[
             entry(0, wgpu::BindingType::Texture { sample_type, view_dimension, multisampled }),
             entry(1, wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }),

@@ -1,6 +1,6 @@
 //! Vertex, index and morph buffers, found by their content.
 
-use glam::Vec3;
+use glam::{Mat4, Vec3};
 use reglow_protocol::{Blob, Digest, Primitive, Semantic};
 use wgpu::BufferUsages;
 use wgpu::util::DeviceExt;
@@ -60,6 +60,11 @@ impl Meshes {
 
     pub fn stored(&mut self, gpu: &Gpu, uploads: &mut Uploads, blob: &Blob) -> Result<wgpu::Buffer, String> {
         self.get(gpu, uploads, Key::Stored(blob.digest()), || blob.bytes())
+    }
+
+    pub fn instances(&mut self, gpu: &Gpu, uploads: &mut Uploads, matrices: &[Mat4]) -> Result<wgpu::Buffer, String> {
+        let bytes: &[u8] = bytemuck::cast_slice(matrices);
+        self.get(gpu, uploads, Key::Stored(Digest::of_bytes(bytes)), || bytes)
     }
 
     /// The buffer for a vertex input, and its components a vertex, or `None` if it holds one `vec4` for them all.

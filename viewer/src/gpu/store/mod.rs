@@ -1,6 +1,7 @@
 //! The GPU objects that outlive a reload, one kind a file. Each is found by what it holds, so that a new plan takes
 //! over whatever an edit left alone.
 
+mod adapt;
 mod blit;
 mod groups;
 mod meshes;
@@ -21,6 +22,7 @@ pub use pipeline::{Attachments, Pipeline, PipelineKey, Raster, VertexFeed};
 pub use pipelines::{Pipelines, STACK_BYTES};
 pub use pool::Lease;
 use pool::{Leases, Pool};
+use reglow_protocol::Blob;
 pub use state::{target_format, view_dimension};
 pub use surfaces::{Layers, Role, Surface, SurfaceSpec, Surfaces, create_surface};
 pub use texels::Reading;
@@ -65,7 +67,12 @@ impl Store {
     /// The buffer of this label and size. It starts as zeros, and keeps its content for as long as plans ask for it.
     pub fn buffer(&mut self, label: String, bytes: u64) -> Result<wgpu::Buffer, String> {
         let (gpu, size) = (&self.gpu, bytes.max(4).next_multiple_of(4));
-        let usage = BufferUsages::UNIFORM | BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let usage = BufferUsages::UNIFORM
+            | BufferUsages::STORAGE
+            | BufferUsages::VERTEX
+            | BufferUsages::INDIRECT
+            | BufferUsages::COPY_SRC
+            | BufferUsages::COPY_DST;
         self.buffers.try_get((label, size), |(label, _)| gpu.checked(|| gpu.buffer(label, size, usage))).cloned()
     }
 
@@ -76,6 +83,17 @@ impl Store {
             return Err(format!("a buffer of {bytes} bytes is past this device's limit of {limit}"));
         }
         self.buffer(label, bytes)
+    }
+
+    /// As [`Self::storage_buffer`], for one that starts with `content`. Other content makes another buffer.
+    pub fn filled_buffer(&mut self, label: &str, bytes: u64, content: &Blob) -> Result<wgpu::Buffer, String> {
+        let label = format!("{label} from {:?}", content.digest());
+        let is_new = !self.buffers.contains(&(label.clone(), bytes.max(4).next_multiple_of(4)));
+        let buffer = self.storage_buffer(label, bytes)?;
+        if is_new {
+            self.gpu.queue.write_buffer(&buffer, 0, content.bytes());
+        }
+        Ok(buffer)
     }
 
     /// Drops what the latest plan does not use.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytes::Bytes;
 use rayon::prelude::*;
-use reglow_protocol::{BlockFormat, Image};
+use reglow_protocol::Image;
 use wgpu::{Extent3d, Origin3d};
 
 use super::texels::Conversion;
@@ -80,13 +80,17 @@ fn stage(gpu: &Gpu, image: &Image, band: Band, conversion: Conversion, flipped: 
     drop(mapped);
     staging.unmap();
     let y = if flipped { height - band.top % height - rows.end } else { band.top % height + rows.start };
-    let texels = |cells: usize| cells as u32 * image.blocks.map_or(1, |_| BlockFormat::SIDE);
+    let [across, down] = image.cell_size();
     Ok(Patch {
         staging,
         pitch: pitch as u32,
         level: band.level,
-        origin: Origin3d { x: texels(columns.start), y: texels(y), z: (band.top / height) as u32 },
-        size: Extent3d { width: texels(columns.len()), height: texels(rows.len()), depth_or_array_layers: 1 },
+        origin: Origin3d { x: columns.start as u32 * across, y: y as u32 * down, z: (band.top / height) as u32 },
+        size: Extent3d {
+            width: columns.len() as u32 * across,
+            height: rows.len() as u32 * down,
+            depth_or_array_layers: 1,
+        },
         bytes: (staged_row * rows.len()) as u64,
     })
 }

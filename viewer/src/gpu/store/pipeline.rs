@@ -20,8 +20,9 @@ pub struct Attachments {
 pub struct VertexFeed {
     pub location: u32,
     pub components: u8,
-    /// Whether every vertex reads the same value.
-    pub constant: bool,
+    /// The bytes from one value to the next. With 0, all read the same.
+    pub stride: u32,
+    pub step: wgpu::VertexStepMode,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -117,8 +118,8 @@ fn render_pipeline(
     let attributes: Vec<_> = feeds.iter().map(attribute).collect();
     let buffers = feeds.iter().zip(&attributes).map(|(feed, attribute)| {
         Some(wgpu::VertexBufferLayout {
-            array_stride: if feed.constant { 0 } else { attribute.format.size() },
-            step_mode: wgpu::VertexStepMode::Vertex,
+            array_stride: feed.stride.into(),
+            step_mode: feed.step,
             attributes: std::slice::from_ref(attribute),
         })
     });

@@ -66,6 +66,10 @@ impl<K: Hash + Eq, V> Pool<K, V> {
         self.entries.retain(|_, entry| keep(&entry.value));
     }
 
+    pub fn contains(&self, key: &K) -> bool {
+        self.entries.contains_key(key)
+    }
+
     /// Drops what nobody has a lease on, unless it was asked for since the last sweep.
     pub fn sweep(&mut self) {
         self.sweep_beyond(0, |_| 1);

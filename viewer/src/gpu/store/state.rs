@@ -49,6 +49,20 @@ pub fn target_format(format: ours::TargetFormat) -> wgpu::TextureFormat {
         R32f => R32Float,
         Rg32f => Rg32Float,
         Rgba32f => Rgba32Float,
+        R8ui => R8Uint,
+        Rgba8ui => Rgba8Uint,
+        R16ui => R16Uint,
+        Rgba16ui => Rgba16Uint,
+        R32ui => R32Uint,
+        Rg32ui => Rg32Uint,
+        Rgba32ui => Rgba32Uint,
+        R8i => R8Sint,
+        Rgba8i => Rgba8Sint,
+        R16i => R16Sint,
+        Rgba16i => Rgba16Sint,
+        R32i => R32Sint,
+        Rg32i => Rg32Sint,
+        Rgba32i => Rgba32Sint,
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
-use super::blit::level_view;
+use super::blit::{integer_type, level_view};
 use super::pool::{Leases, Pool};
 use crate::gpu::device::Gpu;
 
@@ -29,6 +29,8 @@ pub enum Layers {
     Flat,
     Cube,
     Array(u32),
+    /// The slices of a 3D texture.
+    Volume(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -54,13 +56,22 @@ impl SurfaceSpec {
 pub struct Surface {
     /// The view for shaders. An sRGB surface is read as it is stored, and one with stencil as its depth.
     pub sampled: TextureView,
-    /// The view to draw to, for each layer or face.
+    /// The view to draw to, for each layer or face. Each slice of a volume has the view of the whole.
     pub layers: Arc<[TextureView]>,
 }
 
 impl Surface {
     pub fn texture(&self) -> &wgpu::Texture {
         self.sampled.texture()
+    }
+
+    pub fn is_volume(&self) -> bool {
+        self.texture().dimension() == wgpu::TextureDimension::D3
+    }
+
+    /// Whether its layers are flat pictures of floats, which can be scaled and shown.
+    pub fn is_picture(&self) -> bool {
+        !self.is_volume() && integer_type(self.texture().format()).is_none()
     }
 
     /// One layer as a flat texture for shaders.
@@ -106,9 +117,15 @@ pub fn create_surface(gpu: &Gpu, spec: &SurfaceSpec) -> Result<Surface, String> 
         Layers::Flat => (1, wgpu::TextureViewDimension::D2),
         Layers::Cube => (6, wgpu::TextureViewDimension::Cube),
         Layers::Array(count) => (count, wgpu::TextureViewDimension::D2Array),
+        Layers::Volume(count) => (count, wgpu::TextureViewDimension::D3),
     };
+    let (shape, limit) = (dimension.compatible_texture_dimension(), gpu.limits.max_texture_dimension_3d);
+    let is_volume = shape == wgpu::TextureDimension::D3;
+    if is_volume && width.max(height).max(layers) > limit {
+        return Err(format!("{width}×{height}×{layers} is past this device's limit of {limit} a side"));
+    }
     let size = wgpu::Extent3d { width, height, depth_or_array_layers: layers };
-    if layers > gpu.limits.max_texture_array_layers {
+    if !is_volume && layers > gpu.limits.max_texture_array_layers {
         return Err(format!("{layers} layers is past this device's limit of {}", gpu.limits.max_texture_array_layers));
     }
     let stored = spec.format.remove_srgb_suffix();
@@ -117,9 +134,9 @@ pub fn create_surface(gpu: &Gpu, spec: &SurfaceSpec) -> Result<Surface, String> 
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some(&label),
             size,
-            mip_level_count: if spec.mipmaps { size.max_mips(wgpu::TextureDimension::D2) } else { 1 },
+            mip_level_count: if spec.mipmaps { size.max_mips(shape) } else { 1 },
             sample_count: spec.samples,
-            dimension: wgpu::TextureDimension::D2,
+            dimension: shape,
             format: spec.format,
             usage,
             view_formats: &[stored][..usize::from(stored != spec.format)],
@@ -130,7 +147,9 @@ pub fn create_surface(gpu: &Gpu, spec: &SurfaceSpec) -> Result<Surface, String> 
             true => wgpu::TextureViewDescriptor { aspect: wgpu::TextureAspect::DepthOnly, ..whole },
             false => wgpu::TextureViewDescriptor { format: Some(stored), ..whole },
         };
-        let layers = (0..texture.depth_or_array_layers()).map(|layer| level_view(&texture, layer, 0)).collect();
+        let layers = (0..texture.depth_or_array_layers())
+            .map(|layer| level_view(&texture, if is_volume { 0 } else { layer }, 0))
+            .collect();
         Surface { sampled: texture.create_view(&sampled), layers }
     })
 }

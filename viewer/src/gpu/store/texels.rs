@@ -2,6 +2,7 @@
 
 use half::f16;
 use reglow_protocol::{BlockFormat, Channels, Image, Sample, Scalar};
+use reglow_texels::srgb_to_linear;
 use wgpu::{Features, TextureFormat, TextureUsages};
 
 use crate::gpu::device::Gpu;
@@ -130,7 +131,7 @@ impl Conversion {
             for (channel, out) in out.chunks_exact_mut(to.bytes()).enumerate() {
                 let value = self.picks[channel]
                     .map_or(f32::from(channel == 3), |pick| read(from, &texel[pick * from.bytes()..]));
-                let value = if self.linearise && channel < 3 { linear(value) } else { value };
+                let value = if self.linearise && channel < 3 { srgb_to_linear(value) } else { value };
                 match to {
                     Sample::U8 => out[0] = (value * 255.0).round() as u8,
                     Sample::U16 => out.copy_from_slice(&((value * 65535.0).round() as u16).to_le_bytes()),
@@ -142,7 +143,7 @@ impl Conversion {
     }
 }
 
-fn block_format(blocks: BlockFormat, srgb: bool) -> TextureFormat {
+pub fn block_format(blocks: BlockFormat, srgb: bool) -> TextureFormat {
     let format = match blocks {
         BlockFormat::Bc1 => TextureFormat::Bc1RgbaUnorm,
         BlockFormat::Bc2 => TextureFormat::Bc2RgbaUnorm,
@@ -153,7 +154,17 @@ fn block_format(blocks: BlockFormat, srgb: bool) -> TextureFormat {
         BlockFormat::Bc7 => TextureFormat::Bc7RgbaUnorm,
         BlockFormat::Etc2Rgb => TextureFormat::Etc2Rgb8Unorm,
         BlockFormat::Etc2Rgba => TextureFormat::Etc2Rgba8Unorm,
-        BlockFormat::Astc4x4 => TextureFormat::Astc { block: wgpu::AstcBlock::B4x4, channel: wgpu::AstcChannel::Unorm },
+        BlockFormat::Bc4Signed => TextureFormat::Bc4RSnorm,
+        BlockFormat::Bc5Signed => TextureFormat::Bc5RgSnorm,
+        BlockFormat::Bc6hSigned => TextureFormat::Bc6hRgbFloat,
+        BlockFormat::Etc2RgbA1 => TextureFormat::Etc2Rgb8A1Unorm,
+        BlockFormat::EacR => TextureFormat::EacR11Unorm,
+        BlockFormat::EacRg => TextureFormat::EacRg11Unorm,
+        BlockFormat::Astc(index) => {
+            use wgpu::AstcBlock::*;
+            let sizes = [B4x4, B5x4, B5x5, B6x5, B6x6, B8x5, B8x6, B8x8, B10x5, B10x6, B10x8, B10x10, B12x10, B12x12];
+            TextureFormat::Astc { block: sizes[usize::from(index)], channel: wgpu::AstcChannel::Unorm }
+        }
     };
     if srgb { format.add_srgb_suffix() } else { format }
 }
@@ -165,8 +176,4 @@ fn read(sample: Sample, bytes: &[u8]) -> f32 {
         Sample::F16 => f16::from_le_bytes([bytes[0], bytes[1]]).to_f32(),
         Sample::F32 => f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]),
     }
-}
-
-fn linear(encoded: f32) -> f32 {
-    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use reglow_protocol::{Dimension, Image, ImageId, Sample};
 use wgpu::{Extent3d, TextureDimension, TextureUsages, TextureView};
 
+use super::adapt::adapt;
 use super::blit::Blitter;
 use super::patches::patches;
 use super::pool::{Leases, Pool};
@@ -30,7 +31,9 @@ pub struct TextureKey {
 
 struct Entry {
     view: TextureView,
-    /// The versions that the texture holds.
+    /// The versions that the texture was made from.
+    sources: Vec<Arc<Image>>,
+    /// The same, as the texture holds them.
     images: Vec<Arc<Image>>,
 }
 
@@ -53,17 +56,20 @@ impl Textures {
         let (entry, reading) = (self.0.get(key.clone(), |_| None), key.reading);
         let is_solid = matches!(key.content, Content::Solid(_));
         let is_current =
-            |entry: &&Entry| is_solid || entry.images.iter().map(Arc::as_ptr).eq(images.iter().map(Arc::as_ptr));
+            |entry: &&Entry| is_solid || entry.sources.iter().map(Arc::as_ptr).eq(images.iter().map(Arc::as_ptr));
         if let Some(entry) = entry.as_ref().filter(is_current) {
             return Ok(entry.view.clone());
         }
         let _span = tracing::info_span!("upload texture").entered();
+        let (sources, is_alone) = (images.clone(), images.len() == 1);
+        let adapted = images.iter().map(|image| adapt(gpu, image, key.dimension, reading, is_alone));
+        let mut images = adapted.collect::<Result<Vec<_>, _>>()?;
+        if images.iter().any(|image| image.blocks != images[0].blocks) {
+            images.iter_mut().for_each(|image| *image = Arc::new(reglow_texels::decompress(image)));
+        }
         let (first, shape) = (&images[0], |image: &Image| (image.size, image.layers, image.levels, image.blocks));
         if images.iter().any(|image| shape(image) != shape(first)) {
             return Err("its images differ in size".into());
-        }
-        if first.blocks.is_some() && reading.flipped {
-            return Err("a compressed image cannot be turned over; read it from the top left".into());
         }
         let widest = images.iter().map(|image| image.sample).max_by_key(|sample| sample.bytes());
         let sample = best_sample(gpu, widest.unwrap_or(Sample::U8), reading);
@@ -94,7 +100,7 @@ impl Textures {
         if is_changed && texture.mip_level_count() > first.levels {
             blitter.mipmaps(texture).iter().for_each(|blit| blit.record(&mut uploads.encoder));
         }
-        *entry = Some(Entry { view: view.clone(), images });
+        *entry = Some(Entry { view: view.clone(), sources, images });
         Ok(view)
     }
 
@@ -114,16 +120,13 @@ fn create(
         Dimension::D3 => (TextureDimension::D3, gpu.limits.max_texture_dimension_3d),
         _ => (TextureDimension::D2, gpu.limits.max_texture_dimension_2d),
     };
-    let &Image { size: [width, height, depth], layers, levels, blocks, .. } = &*images[0];
+    let &Image { size: [width, height, depth], layers, levels, .. } = &*images[0];
     if width.max(height).max(depth) > limit {
         return Err(format!("it is past this device's limit of {limit} pixels a side"));
     }
-    if !gpu.features.contains(format.required_features()) {
-        return Err(format!("this device cannot read the format {format:?}"));
-    }
     let size = Extent3d { width, height, depth_or_array_layers: depth * layers * images.len() as u32 };
     let (mip_level_count, drawn) = match key.reading.mipmaps && dimension != TextureDimension::D1 {
-        true if levels == 1 && blocks.is_none() => (size.max_mips(dimension), TextureUsages::RENDER_ATTACHMENT),
+        true if levels == 1 => (size.max_mips(dimension), TextureUsages::RENDER_ATTACHMENT),
         true => (levels, TextureUsages::empty()),
         false => (1, TextureUsages::empty()),
     };
@@ -143,6 +146,17 @@ fn create(
             view_formats: &[],
         });
         let dimension = Some(view_dimension(key.dimension));
-        texture.create_view(&wgpu::TextureViewDescriptor { label: Some(label), dimension, ..Default::default() })
+        // A binding that has no room for all the layers sees the first.
+        let array_layer_count = match key.dimension {
+            Dimension::D2 => Some(1),
+            Dimension::Cube => Some(6),
+            _ => None,
+        };
+        texture.create_view(&wgpu::TextureViewDescriptor {
+            label: Some(label),
+            dimension,
+            array_layer_count,
+            ..Default::default()
+        })
     })
 }

@@ -222,6 +222,11 @@ impl Binder<'_> {
                 self.uniforms.weight_bytes = self.uniforms.weight_bytes.max(bytes);
                 return self.room_for(bytes).map(|()| self.region(ty, Region::MorphWeights, bytes));
             }
+            (Some(BufferSource::Instances), _) if subject.kind.geometry.placed_instances.is_some() => {
+                let store = &mut *self.store;
+                let matrices = store.meshes.instances(&store.gpu, &mut store.uploads, subject.instance_matrices());
+                matrices.map_err(|reason| Obstacle::Refused(Culprit::Model, reason))?
+            }
             (Some(BufferSource::Lights), _) => {
                 let buffer =
                     self.store.storage_buffer("lights".into(), padded(subject.scene.lights * LIGHT_BYTES) as u64)?;

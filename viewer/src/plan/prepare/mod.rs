@@ -50,6 +50,7 @@ pub fn prepare(store: &mut Store, subject: &Subject, is_visible: bool) -> Result
         key,
         pipelines: [plain.transpose()?, mirrored.transpose()?],
         state,
+        indirect: call::indirect(store, subject, &call)?,
         call,
         groups,
         skinned: subject.kind.geometry.joints > 0 && (has_joint_uniform || uniforms.joint_bytes > 0),

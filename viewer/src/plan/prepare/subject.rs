@@ -1,12 +1,16 @@
 //! All that a kind of draw is prepared from.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use reglow_protocol::{Factor, ImageId, Material, Output, PassId, Primitive, Snapshot};
+use glam::Mat4;
+use reglow_protocol::{
+    Factor, ImageId, Material, Model, ModelNode, Output, PassId, Primitive, Program, Semantic, Snapshot, Source, Stage,
+};
 
 use crate::gpu::store::Attachments;
+use crate::plan::canvas::Canvas;
 use crate::plan::kind::DrawKind;
 use crate::plan::resources::Resources;
 use crate::plan::variant::Variant;
@@ -26,6 +30,8 @@ pub struct PassContext {
     pub id: PassId,
     /// `None` for a compute pass.
     pub attachments: Option<Attachments>,
+    /// The first that it draws to.
+    pub canvas: Option<Canvas>,
     /// The targets that it writes, and whether through their bottom-first copies.
     pub writes: BTreeMap<String, bool>,
     pub covers: Option<String>,
@@ -34,6 +40,7 @@ pub struct PassContext {
 pub struct Subject<'a> {
     pub kind: &'a Arc<DrawKind>,
     pub variant: &'a Variant,
+    pub model: Option<&'a Model>,
     pub primitive: Option<&'a Primitive>,
     pub material: Option<Cow<'a, Material>>,
     pub pass: &'a PassContext,
@@ -58,7 +65,34 @@ impl<'a> Subject<'a> {
         if let Some(material) = material.as_mut().filter(|_| kind.geometry.is_solid_part) {
             material.to_mut().factors.extend([(Factor::AlphaMode, vec![1.0]), (Factor::AlphaCutoff, vec![0.998])]);
         }
-        Self { kind, variant, primitive: found.map(|(_, primitive)| primitive), material, pass, scene, snapshot }
+        let (model, primitive) = found.unzip();
+        Self { kind, variant, model: model.map(|model| &**model), primitive, material, pass, scene, snapshot }
+    }
+
+    pub fn instanced_node(&self) -> Option<&'a ModelNode> {
+        Some(&self.model?.nodes[self.kind.geometry.instanced_node?])
+    }
+
+    /// The instances that the vertex stage is to place, which are none unless one draw has several.
+    pub fn instance_matrices(&self) -> &'a [Mat4] {
+        self.kind.geometry.placed_instances.and(self.instanced_node()).map_or(&[], |node| &node.instances)
+    }
+
+    /// The mesh's UV sets that the program gets as its first two. One that picks between those by the material's word
+    /// gets a higher set in place of one that the material has no use for.
+    pub fn uv_sets(&self) -> [u32; 2] {
+        let used = BTreeSet::from_iter(self.material.iter().flat_map(|it| it.textures.values()).map(|it| it.uv_set));
+        let program = &*self.variant.program;
+        let Program::Render { inputs, .. } = program else { return [0, 1] };
+        if used.last().is_none_or(|&last| last < 2)
+            || inputs.iter().any(|input| matches!(input.semantic, Some(Semantic::TexCoord(2..))))
+            || !program.stages().flat_map(Stage::uniforms).any(|it| matches!(it.default, Some(Source::UvSet(_))))
+        {
+            return [0, 1];
+        }
+        let mut higher = used.range(2..).copied();
+        let [second, first] = [1, 0].map(|set| if used.contains(&set) { set } else { higher.next().unwrap_or(set) });
+        [first, second]
     }
 
     pub fn morph_targets(&self) -> u32 {

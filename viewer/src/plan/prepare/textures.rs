@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use reglow_protocol::{
-    Blob, Channels, Dimension, Effect, Image, ImageId, Origin, Program, Resource, ResourceKind, Sample, Sampling,
-    Scalar, Texture, TextureClass, TextureSource, Wrap,
+    Blob, Channels, Dimension, Effect, Filter, Image, ImageId, Origin, Program, Resource, ResourceKind, Sample,
+    Sampling, Scalar, Texture, TextureClass, TextureSource, Wrap,
 };
 use wgpu::{TextureFormat, TextureView};
 
 use super::subject::Subject;
 use crate::frame::live_input;
+use crate::gpu::device::whole_view;
 use crate::gpu::store::{Content, Layers, Reading, Role, Store, SurfaceSpec, TextureKey};
-use crate::plan::canvas::{Canvas, ReadCopy};
+use crate::plan::canvas::{self, Canvas, ReadCopy, Renewal};
 use crate::plan::kind::DrawKind;
 use crate::plan::prepared::{Culprit, Needs, Obstacle};
 
@@ -61,6 +62,10 @@ pub fn find(subject: &Subject, stage: usize, name: &str, needs: &mut Needs) -> O
                 texture = Texture { source: TextureSource::Image(image.clone()), sampling, ..texture };
             }
         }
+        TextureSource::Backdrop => {
+            texture.sampling =
+                Sampling { mipmaps: Some(Filter::Linear), wrap: [Wrap::Clamp; 2], ..Sampling::default() };
+        }
         source => needs.images.extend_from_slice(image_ids(source)),
     }
     Some(texture)
@@ -79,7 +84,8 @@ pub fn texture_size(subject: &Subject, stage: usize, name: &str, needs: &mut Nee
     let flat = |[width, height]: [u32; 2]| [width, height, 1];
     let size = find(subject, stage, name, needs).and_then(|texture| match &texture.source {
         TextureSource::Target(name) | TextureSource::Depth(name) => {
-            Some(flat(subject.scene.resources.targets.get(name)?.size()))
+            let size = subject.scene.resources.targets.get(name)?.color.texture().size();
+            Some([size.width, size.height, size.depth_or_array_layers])
         }
         TextureSource::Live(input) => Some(flat(live_input::layout(input).0)),
         source => Some(subject.snapshot.images.get(image_ids(source).first()?)?.size),
@@ -105,6 +111,7 @@ impl<'a> Views<'a> {
     ) -> Result<TextureView, Obstacle> {
         let ids = match texture.map(|texture| (texture, &texture.source)) {
             Some((texture, TextureSource::Target(name))) => return self.target(name, texture, None, multisampled),
+            Some((_, TextureSource::Backdrop)) => return self.backdrop(),
             Some((texture, TextureSource::Depth(name))) => {
                 let format = if scalar.is_some() { TextureFormat::R32Float } else { TextureFormat::Depth32Float };
                 return self.target(name, texture, Some(format), multisampled);
@@ -147,7 +154,11 @@ impl<'a> Views<'a> {
     ) -> Result<TextureView, Obstacle> {
         let reading = Reading {
             // Spreading grey over four channels would take four times a volume's memory.
-            format: if dimension == Dimension::D3 { texture.format.min(images[0].channels) } else { texture.format },
+            format: if dimension == Dimension::D3 && images[0].blocks.is_none() {
+                texture.format.min(images[0].channels)
+            } else {
+                texture.format
+            },
             scalar,
             srgb: texture.srgb,
             flipped: texture.origin == Origin::BottomLeft,
@@ -185,6 +196,7 @@ impl<'a> Views<'a> {
         let layers = match dimension {
             Dimension::Cube => Layers::Cube,
             Dimension::D2Array => Layers::Array(1),
+            Dimension::D3 => Layers::Volume(1),
             _ => Layers::Flat,
         };
         let spec =
@@ -200,6 +212,23 @@ impl<'a> Views<'a> {
         let surface = self.store.surfaces.get(&self.store.gpu, spec.clone())?;
         self.needs.copies.push(ReadCopy { spec, surface: surface.clone() });
         Ok(surface.sampled)
+    }
+
+    fn backdrop(&mut self) -> Result<TextureView, Obstacle> {
+        let canvas = self
+            .subject
+            .pass
+            .canvas
+            .as_ref()
+            .filter(|canvas| canvas.spec.layers == Layers::Flat && canvas.color.is_picture());
+        let Some(canvas) = canvas else { return self.solid(BLACK, Dimension::D2, Scalar::Float) };
+        let spec = SurfaceSpec { role: Role::Standalone, mipmaps: true, ..canvas.spec.clone() };
+        let (surface, blitter) = (self.store.surfaces.get(&self.store.gpu, spec)?, &mut self.store.blitter);
+        let mut steps = canvas::copy(blitter, &canvas.color, &surface, false);
+        steps.extend(blitter.mipmaps(surface.texture()).into_iter().map(Renewal::Draw));
+        self.needs.backdrop = Some(steps);
+        // Unlike `sampled`, this view decodes sRGB, so a shader reads what a shader wrote.
+        Ok(whole_view("backdrop", surface.texture()))
     }
 
     /// A target's colour, or its depth in the format `depth`.
@@ -245,9 +274,11 @@ impl<'a> Views<'a> {
             )
             .into());
         }
-        match origin {
-            Origin::TopLeft => Ok(canvas.color.sampled.clone()),
-            Origin::BottomLeft => self.copy(SurfaceSpec { role: Role::FlippedStorage, ..canvas.spec.clone() }),
-        }
+        let view = match origin {
+            Origin::TopLeft => canvas.color.sampled.clone(),
+            Origin::BottomLeft => self.copy(SurfaceSpec { role: Role::FlippedStorage, ..canvas.spec.clone() })?,
+        };
+        // No storage texture is a cube. The default view has the faces as six layers.
+        Ok(if canvas.spec.layers == Layers::Cube { whole_view("faces of a cube", view.texture()) } else { view })
     }
 }

@@ -1,7 +1,9 @@
 //! Uniform blocks: what no frame and no edit of a number can change is written now, and the rest is listed.
 
 use glam::{Mat3, Mat4};
-use reglow_protocol::{Builtin, CHANNEL_TEXTURES, Conventions, Output, PassId, Source, Uniform};
+use reglow_protocol::{
+    Builtin, CHANNEL_TEXTURES, Channel, Conventions, MaterialProperty, Output, PassId, Property, Source, Uniform,
+};
 
 use super::subject::Subject;
 use super::textures::texture_size;
@@ -28,7 +30,10 @@ pub fn add(
         (part.start, part.count, feed)
     });
     let fed_before = uniforms.fed.len();
-    for (start, count, feed) in default.into_iter().chain(given) {
+    let animated =
+        uniform.default.as_ref().filter(|_| last_whole.is_none()).and_then(|source| animated(subject, source));
+    for (start, count, feed) in default.into_iter().chain(animated.map(|feed| (0, uniform.count(), feed))).chain(given)
+    {
         let field = Field::new(uniform, uniforms.blocks[stage], start, count);
         match feed {
             Feed::Constant(numbers) if uniforms.fed.len() == fed_before => {
@@ -37,6 +42,22 @@ pub fn add(
             feed => uniforms.fed.push(FedField { field, feed, stage, conventions }),
         }
     }
+}
+
+fn animated(subject: &Subject, source: &Source) -> Option<Feed> {
+    use MaterialProperty::*;
+    let material = subject.primitive.filter(|_| matches!(source, Source::Factor(_) | Source::UvTransform(_)))?.material;
+    let moves = |channel: &Channel| match (channel.property, source) {
+        (Property::Material(Factor(moved)), Source::Factor(factor)) => moved == *factor,
+        (Property::Material(UvOffset(moved) | UvRotation(moved) | UvScale(moved)), Source::UvTransform(slot)) => {
+            moved == *slot
+        }
+        _ => false,
+    };
+    let mut channels = subject.model?.animations.iter().flat_map(|animation| &animation.channels);
+    channels
+        .any(|channel| channel.target == material && moves(channel))
+        .then(|| Feed::Animated(material, source.clone()))
 }
 
 fn feed(subject: &Subject, stage: usize, uniform: &Uniform, source: &Source, needs: &mut Needs) -> Feed {
@@ -52,7 +73,10 @@ fn feed(subject: &Subject, stage: usize, uniform: &Uniform, source: &Source, nee
             let floats = material.map_or(factor.default_value(), |material| material.factor(*factor));
             floats.iter().copied().map(f64::from).collect()
         }
-        Source::UvSet(slot) => vec![texture(slot).map_or(-1.0, |texture| texture.uv_set.into())],
+        Source::UvSet(slot) => {
+            let fed_as = |set| subject.uv_sets().iter().position(|&fed| fed == set).map_or(set, |at| at as u32);
+            vec![texture(slot).map_or(-1.0, |texture| fed_as(texture.uv_set).into())]
+        }
         Source::UvTransform(slot) => {
             let matrix = Mat4::from_mat3(texture(slot).map_or(Mat3::IDENTITY, |texture| texture.uv_transform));
             let columns = matrix.to_cols_array_2d().into_iter().take(uniform.columns.into());
@@ -68,6 +92,7 @@ fn builtin(subject: &Subject, stage: usize, builtin: Builtin, pass: Option<PassI
         JointCount => subject.kind.geometry.joints as u32,
         MorphCount => subject.morph_targets(),
         VertexCount => subject.vertices(),
+        InstanceMatrixCount => subject.instance_matrices().len() as u32,
         LightCount => subject.scene.lights as u32,
         LinearOutput => u32::from(subject.scene.output == Output::Srgb),
         ChannelResolution => {

@@ -122,7 +122,9 @@ impl Subject {
         let (is_srgb, targets) = (plan.snapshot.scene.output == Output::Srgb, &plan.resources.targets);
         let (view, is_flipped, is_linear) = match self {
             Self::Picture => (player.picture_view()?, false, is_srgb && plan.settings.precise),
-            Self::Target(name) => (targets.get(name)?.color.sampled_layer(0), false, is_srgb),
+            Self::Target(name) => {
+                (Some(&targets.get(name)?.color).filter(|it| it.is_picture())?.sampled_layer(0), false, is_srgb)
+            }
             Self::Depth(None) => (&plan.resources.screen.depth.as_ref()?.sampled, false, false),
             Self::Depth(Some(name)) => (&targets.get(name)?.depth.as_ref()?.sampled, false, false),
             Self::Image(id) => {

@@ -1,7 +1,10 @@
-//! Times the importers against the libraries alone: `cargo bench -p reglow-assets [-- PICTURE.png…]`.
+//! Times the importers against the libraries alone: `cargo bench -p reglow-assets [-- PICTURE.png… BASIS.ktx2…]`.
 
-#[path = "../tests/assets/document.rs"]
+#[path = "../../tests/assets/document.rs"]
 mod document;
+mod formats;
+#[path = "../../tests/assets/samples.rs"]
+mod samples;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
@@ -11,7 +14,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use document::{Document, F32};
-use reglow_assets::{Tangents, Volume, builtin_environment, decode_image, read_gltf};
+use reglow_assets::{Derive, Volume, builtin_environment, decode_image, read_model};
 use reglow_protocol::{Digest, File, FileName, MemoryFiles, Voxel};
 use serde_json::json;
 
@@ -46,28 +49,36 @@ fn time<T>(mut work: impl FnMut() -> T) -> f64 {
         let _result = black_box(work());
         start.elapsed().as_secs_f64() * 1000.0
     };
-    (0..15).map(once).fold(f64::INFINITY, f64::min)
+    let begun = Instant::now();
+    (0..200).take_while(|&run| run < 3 || begun.elapsed().as_secs_f32() < 0.7).map(once).fold(f64::INFINITY, f64::min)
 }
 
 fn compare(what: &str, ours: f64, other: &str, theirs: f64) {
-    println!("{what}: {ours:.1} ms; {other}: {theirs:.1} ms; ratio {:.2}", ours / theirs);
+    println!("{what}: {ours:.3} ms; {other}: {theirs:.3} ms; ratio {:.2}", ours / theirs);
 }
 
 fn file(bytes: Vec<u8>) -> File {
     File { name: FileName::new("asset"), identity: Path::new("asset").into(), bytes: bytes.into() }
 }
 
-/// A rippled sheet of `2 · side²` triangles.
-fn sheet(side: u32, with_normals: bool) -> Document {
-    let points = || (0..=side).flat_map(|y| (0..=side).map(move |x| [x, y].map(|at| at as f32 / side as f32)));
-    let positions: Vec<_> = points().map(|[x, y]| [x, y, (x * 40.0).sin() * (y * 30.0).sin() * 0.01]).collect();
+fn points(side: u32) -> impl Iterator<Item = [f32; 2]> {
+    (0..=side).flat_map(move |y| (0..=side).map(move |x| [x, y].map(|at| at as f32 / side as f32)))
+}
+
+/// The positions and the `2 · side²` triangles of a rippled sheet.
+fn ripples(side: u32) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
+    let positions = points(side).map(|[x, y]| [x, y, (x * 40.0).sin() * (y * 30.0).sin() * 0.01]);
     let corners = (0..side).flat_map(|y| (0..side).map(move |x| y * (side + 1) + x));
-    let indices: Vec<_> =
-        corners.flat_map(|at| [at, at + 1, at + side + 2, at, at + side + 2, at + side + 1]).collect();
-    let mut document = Document::new(&positions, &indices);
+    let triangles = corners.flat_map(|at| [[at, at + 1, at + side + 2], [at, at + side + 2, at + side + 1]]);
+    (positions.collect(), triangles.collect())
+}
+
+fn sheet(side: u32, with_normals: bool) -> Document {
+    let (positions, triangles) = ripples(side);
+    let mut document = Document::new(&positions, triangles.as_flattened());
     document.json["accessors"][0]["min"] = json!([0, 0, -0.01]);
     document.json["accessors"][0]["max"] = json!([1, 1, 0.01]);
-    document.attribute("TEXCOORD_0", &points().collect::<Vec<_>>(), F32, "VEC2");
+    document.attribute("TEXCOORD_0", &points(side).collect::<Vec<_>>(), F32, "VEC2");
     if with_normals {
         document.attribute("NORMAL", &vec![[0.0f32, 0.0, 1.0]; positions.len()], F32, "VEC3");
     }
@@ -77,7 +88,10 @@ fn sheet(side: u32, with_normals: bool) -> Document {
 /// Reads and hashes the file, as the daemon does, then imports it.
 fn import(path: &Path) -> impl Sized {
     let file = file(std::fs::read(path).unwrap());
-    (Digest::of_bytes(&file.bytes), read_gltf(&file, &MemoryFiles::default(), Tangents::ForNormalMaps).value.unwrap())
+    (
+        Digest::of_bytes(&file.bytes),
+        read_model(&file, &MemoryFiles::default(), &Derive::ForMaterial.into()).value.unwrap(),
+    )
 }
 
 fn models(path: &Path) {
@@ -96,7 +110,7 @@ fn models(path: &Path) {
         println!("  peak memory: {:.2} times the file's {} MB", peak as f64 / glb.len() as f64, glb.len() / 1_000_000);
     }
     let glb = file(sheet(224, true).glb());
-    let with_tangents = time(|| read_gltf(&glb, &MemoryFiles::default(), Tangents::Always));
+    let with_tangents = time(|| read_model(&glb, &MemoryFiles::default(), &Derive::NormalsAndTangents.into()));
     println!("100,000 triangles, with tangents computed: {with_tangents:.1} ms");
     let [few, many] = [1000, 10_000].map(|count| {
         let mut document = sheet(1, true);
@@ -122,7 +136,8 @@ fn picture(what: &str, bytes: &[u8]) {
 fn main() {
     let pictures: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     for path in &pictures {
-        picture(path, &std::fs::read(path).unwrap());
+        let compare = if path.ends_with(".ktx2") { formats::basis } else { picture };
+        compare(path, &std::fs::read(path).unwrap());
     }
     if !pictures.is_empty() {
         return;
@@ -139,6 +154,8 @@ fn main() {
     encoder.write_header().unwrap().write_image_data(&grain).unwrap();
     picture("a 2048² PNG", &bytes);
 
+    formats::images(&grain);
+    formats::meshes();
     models(tempfile::NamedTempFile::new().unwrap().path());
 
     let voxels = file((0..2 << 27).map(|at| (at % 251) as u8).collect());
