@@ -4,6 +4,7 @@ mod commands;
 mod debug;
 mod drafts;
 mod editor;
+mod engine;
 mod examples;
 mod frames;
 mod glsl;
