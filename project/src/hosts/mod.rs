@@ -21,6 +21,7 @@ mod written;
 
 use reglow_config::{Document, Project, unknown};
 use reglow_protocol::{Diagnostic, FileName, Files, Outcome, Place};
+use reglow_shaders::Wrapper;
 
 use self::host::Host;
 pub use self::host::Packed;
@@ -55,10 +56,15 @@ pub fn entry_points() -> impl Iterator<Item = &'static str> {
 
 /// The declarations that a shader's host puts above it, with comments on their meanings, for an editor.
 pub fn prelude(files: &dyn Files, file: &FileName) -> Option<String> {
+    wrapper(files, file).map(|wrapper| wrapper.prelude)
+}
+
+/// What a shader's host puts around it.
+pub fn wrapper(files: &dyn Files, file: &FileName) -> Option<Wrapper> {
     let (opening, text) = (Opening::of(file.clone()), files.read_source(file).ok()?.text().into_owned());
     let disk = Disk { files, exists: &|name| files.read(name).is_ok() };
     let effect = import(&Opened { disk, opening: &opening, text: &text, code: &text }).value?.effect?;
-    effect.wrappers.get(file).map(|wrapper| wrapper.prelude.clone())
+    effect.wrappers.get(file).cloned()
 }
 
 /// The host that a file was written for, or that the user named.

@@ -37,8 +37,8 @@ pub fn wrapper(entry: Entry, samplers: &[Option<&str>]) -> Wrapper {
         epilogue: include_str!("epilogue.glsl").replace("CALL", call),
         entry_error: Some(entry_error.into()),
         version: Some(Version { number: 300, es: true, compatibility: false }),
-        directives: Vec::new(),
         is_left_out_of_exports: true,
+        ..Wrapper::default()
     }
 }
 
