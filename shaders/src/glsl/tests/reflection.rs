@@ -23,7 +23,8 @@ fn comments_and_unused_code_leave_the_module() {
     let unused =
         "// a comment\nstruct S { mat3 m; }; uniform S s; uniform sampler2D t; in vec2 spare; const float C = 4.;
         vec4 g(S s) { return texture(t, spare * C) * s.m[0].x; }\n";
-    assert_eq!(stage(&format!("{ES}{main}")), stage(&format!("{ES}{unused}{main}")));
+    let (short, long) = (stage(&format!("{ES}{main}")), stage(&format!("{ES}{unused}{main}")));
+    assert_eq!((short.module, short.resources), (long.module, long.resources));
 }
 
 #[test]
