@@ -13,6 +13,7 @@ mod loops;
 mod models;
 mod outputs;
 mod passes;
+mod platforms;
 mod processes;
 mod project;
 mod reloading;

@@ -20,6 +20,7 @@ use super::watchdog::Watchdog;
 use crate::debug::Debugger;
 use crate::gpu::backup::Backup;
 use crate::gpu::device::{Gpu, whole_view};
+use crate::gpu::submission::PassCount;
 use crate::plan::planned::Plan;
 use crate::plan::planner::Update;
 
@@ -94,7 +95,8 @@ impl Player {
         for (buffer, data) in &update.writes {
             self.gpu.queue.write_buffer(buffer, 0, data.bytes());
         }
-        self.gpu.queue.submit([encoder.finish(), update.commands]);
+        self.gpu.queue.submit([encoder.finish()]);
+        update.uploads.submit();
         if self.plan.as_ref().is_some_and(|old| old.snapshot.revision != update.plan.snapshot.revision) {
             self.debugger.forget_failures();
         }
@@ -174,7 +176,7 @@ impl Player {
             (frame.run, frame.row) = if rows.end == pass.size[1] { (frame.run + 1, 0) } else { (frame.run, rows.end) };
             portion.ends_frame = frame.run == frame.runs.len();
         } else {
-            record_whole(&mut encoder, plan, &frame.runs, timer, &mut self.debugger);
+            record_whole(&self.gpu, &mut encoder, plan, &frame.runs, timer, &mut self.debugger);
         }
         match portion.ends_frame {
             true => self.debugger.end_frame(&mut encoder, plan),
@@ -225,13 +227,14 @@ impl Player {
 }
 
 fn record_whole(
+    gpu: &Gpu,
     encoder: &mut CommandEncoder,
     plan: &Plan,
     all: &[Run],
     timer: Option<&QuerySet>,
     debugger: &mut Debugger,
 ) {
-    let mut recorded = 0;
+    let (mut recorded, mut passes) = (0, PassCount::default());
     let mut runs = all.chunk_by(|a, b| a.pass == b.pass).peekable();
     for (index, pass) in plan.passes.iter().enumerate() {
         let (timer, first) = (timer.filter(|_| index < plan.snapshot.scene.passes.len()), 2 * index as u32);
@@ -245,6 +248,7 @@ fn record_whole(
         for (position, run) in runs.iter().enumerate() {
             let queries = [(position == 0).then_some(first), (position + 1 == runs.len()).then_some(first + 1)];
             let timestamps = timer.filter(|_| queries != [None; 2]).map(|timer| (timer, queries));
+            passes.submit_if_full(gpu, encoder, 1 + pass.renewals.len());
             debugger.before_run(encoder, plan, all, recorded);
             record::record(encoder, pass, run, 0..pass.size[1], timestamps);
             recorded += 1;

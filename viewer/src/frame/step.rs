@@ -12,6 +12,7 @@ use super::record;
 use super::values::Values;
 use crate::gpu::backup::Backup;
 use crate::gpu::device::Gpu;
+use crate::gpu::submission::PassCount;
 use crate::plan::planned::{PassOutput, Plan};
 
 /// For each pass that runs only once, a digest of its program and values when it ran.
@@ -54,9 +55,11 @@ impl Steps {
     /// Zeroes the targets, and gives the buffers their first content.
     pub fn restart(&mut self, gpu: &Gpu, encoder: &mut CommandEncoder, plan: &Plan) {
         *self = Self::default();
+        let mut passes = PassCount::default();
         for canvas in plan.resources.targets.values() {
             let output = PassOutput { canvases: vec![canvas.clone()], clear: Some([0.0; 4]), depth: None };
             for layer in 0..canvas.color.layers.len() {
+                passes.submit_if_full(gpu, encoder, 1);
                 record::begin(encoder, "restart", &output, (layer, true), None);
             }
         }
@@ -68,7 +71,10 @@ impl Steps {
                 gpu.device.create_buffer_init(&BufferInitDescriptor { label, contents: content.bytes(), usage });
             encoder.copy_buffer_to_buffer(&staged, 0, buffer, 0, None);
         }
-        plan.renewals.iter().for_each(|renewal| renewal.record(encoder));
+        for renewal in &plan.renewals {
+            passes.submit_if_full(gpu, encoder, 1);
+            renewal.record(encoder);
+        }
     }
 
     /// Whether the pass with this index is to run in the frame that has these values.

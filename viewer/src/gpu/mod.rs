@@ -7,5 +7,6 @@ pub(crate) mod device;
 pub(crate) mod picture;
 pub(crate) mod quirks;
 pub(crate) mod store;
+pub(crate) mod submission;
 pub mod threads;
 pub mod waiter;

@@ -32,7 +32,7 @@ const MOST_FALLBACKS: usize = 8;
 /// A plan, and what must be done before its first frame. That of every update must be done, in order.
 pub struct Update {
     pub plan: Plan,
-    pub commands: wgpu::CommandBuffer,
+    pub uploads: Uploads,
     /// The content for buffers that the plan's programs read.
     pub writes: Vec<(wgpu::Buffer, Blob)>,
     pub pipelines_compiled: u32,
@@ -227,11 +227,11 @@ impl Planner {
     }
 
     pub fn commit(&mut self, Attempt { plan, version, omitted, .. }: Attempt) -> Update {
-        let Uploads { mut encoder, bytes } = std::mem::replace(&mut self.store.uploads, Uploads::new(&self.store.gpu));
+        let mut uploads = std::mem::replace(&mut self.store.uploads, Uploads::new(&self.store.gpu));
         if let Some(last) = &self.last {
-            carry_over(&mut self.store.blitter, &mut encoder, &plan.snapshot.scene, &last.resources, &plan.resources);
+            carry_over(&mut self.store.blitter, &mut uploads, &plan.snapshot.scene, &last.resources, &plan.resources);
         }
-        plan.renewals.iter().for_each(|renewal| renewal.record(&mut encoder));
+        plan.renewals.iter().for_each(|renewal| renewal.record(uploads.for_pass()));
         let mut all_writes = Vec::new();
         for (id, variant) in &version.variants {
             for (at, extra) in variant.all_extras() {
@@ -247,14 +247,7 @@ impl Planner {
         self.store.sweep();
         let has_new_pipelines = std::mem::replace(&mut self.committed, self.store.pipelines.started) != self.committed;
         let pipelines_compiled = self.forget_compiles();
-        Update {
-            plan,
-            commands: encoder.finish(),
-            writes,
-            pipelines_compiled,
-            has_new_pipelines,
-            bytes_uploaded: bytes,
-        }
+        Update { plan, writes, pipelines_compiled, has_new_pipelines, bytes_uploaded: uploads.bytes, uploads }
     }
 }
 

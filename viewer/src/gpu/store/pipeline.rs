@@ -57,6 +57,9 @@ pub enum Pipeline {
 
 pub fn create_module(gpu: &Gpu, label: &str, blob: &Blob) -> Result<wgpu::ShaderModule, String> {
     let mut module = Stage::decode(blob).map_err(|error| error.to_string())?;
+    if gpu.quirks.guards_maths {
+        reglow_ir::guard_maths(&mut module);
+    }
     if gpu.quirks.hides_uniforms {
         reglow_ir::hide_uniforms(&mut module);
     }

@@ -98,7 +98,7 @@ impl Textures {
             }
         }
         if is_changed && texture.mip_level_count() > first.levels {
-            blitter.mipmaps(texture).iter().for_each(|blit| blit.record(&mut uploads.encoder));
+            blitter.mipmaps(texture).iter().for_each(|blit| blit.record(uploads.for_pass()));
         }
         *entry = Some(Entry { view: view.clone(), sources, images });
         Ok(view)
