@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use reglow_config::{Document, Keyword, Node, Pass, Project, Spanned, Table, Value};
 use reglow_graph::Pending;
-use reglow_protocol::{FileName, Output};
+use reglow_protocol::{Dimension, FileName, Output, TextureClass};
 use reglow_shaders::{BuiltinEffect, Usage};
 
 use super::hosted;
 use super::plan::Plan;
 use crate::files::{FileKind, of_kind, pairs};
 use crate::hosts::{Import, Opening};
-use crate::keys::interface::{Detail, Interface};
+use crate::keys::folder::Outline;
+use crate::keys::interface::{Detail, Fallback, Interface, Member, TextureType, Type};
 use crate::keys::load::Load;
 use crate::keys::program::{ProgramKey, Variant};
 use crate::keys::{Context, Key};
@@ -33,6 +34,35 @@ fn programs(files: &[FileName], usage: Usage) -> (Vec<ProgramKey>, Vec<&FileName
     (effects.into_iter().map(program).collect(), vertices.into_iter().filter(|it| !pairs.contains_key(it)).collect())
 }
 
+/// Makes one program of two `.glsl` files, such as `vertex.glsl` and `fragment.glsl`, if just one is a vertex stage.
+fn pair_by_content(context: &Context, programs: &mut Vec<ProgramKey>) -> Result<(), Pending> {
+    let is_lone_glsl = |program: &ProgramKey| program.vertex.is_none() && program.effect.ends_with(".glsl");
+    if let [first, second] = &programs[..]
+        && programs.iter().all(is_lone_glsl)
+    {
+        let [first, second] = [first, second].map(|it| Key::Outline(it.effect.clone()).need::<Outline>(context));
+        let [first, second] = [first?, second?].map(|outline| outline.is_some_and(|it| it.is_vertex_stage));
+        if first != second {
+            let vertex = programs.remove(usize::from(second));
+            programs[0].vertex = Some(vertex.effect);
+        }
+    }
+    Ok(())
+}
+
+/// The 2D textures that a program reads and Reglow does not fill, unless one has a name that images go to anyway.
+fn own_texture_names(context: &Context, program: &ProgramKey) -> Result<Vec<String>, Pending> {
+    let interface = Key::Interface(program.clone(), Detail::Needs).need::<Interface>(context)?;
+    let takes_image = |member: &&Member| {
+        let is_flat = |kind: TextureType| kind.dimension == Dimension::D2 && matches!(kind.class, TextureClass::Sampled { .. });
+        member.fallback == Fallback::Nothing && matches!(member.kind, Type::Texture(kind) if is_flat(kind))
+    };
+    let members = interface.iter().flat_map(|interface| interface.members());
+    let names = Vec::from_iter(members.filter(takes_image).map(|member| member.name.clone()));
+    let is_numbered = |name: &String| matches!(name.trim_end_matches(char::is_numeric), "u_tex" | "iChannel") && name.ends_with(char::is_numeric);
+    Ok(if names.iter().any(is_numbered) { Vec::new() } else { names })
+}
+
 /// Has files built for their diagnostics, without showing them.
 pub fn check(context: &Context, files: &[FileName]) -> Vec<ProgramKey> {
     let (programs, vertices) = programs(files, Usage::Any);
@@ -48,6 +78,7 @@ pub fn plan(context: &Context, files: &[FileName]) -> Result<Plan, Pending> {
     let (models, mut images) = (of_kind(files, &[FileKind::Model]), of_kind(files, &[FileKind::Image]));
     let (mut programs, vertices) = programs(files, if models.is_empty() { Usage::Any } else { Usage::Mesh });
     vertices.into_iter().for_each(|vertex| context.want(Key::Library(vertex.clone())));
+    pair_by_content(context, &mut programs)?;
     let mut project = Project::default();
     if !models.is_empty()
         && let Some(panorama) = images.iter().position(|image| holds_light(image))
@@ -76,7 +107,12 @@ pub fn plan(context: &Context, files: &[FileName]) -> Result<Plan, Pending> {
         program.variant = import.filter(|it| it.effect.is_some() && images.len() + models.len() > 0).map(|_| variant);
     }
     let effect = shown.as_ref().map(|program| Spanned::from(program.effect.to_string()));
-    let uniforms = textures(&images, shows_image);
+    let mut uniforms = textures(&images, shows_image);
+    // A host or an effect file decides for itself where images go.
+    if let Some(program) = shown.as_ref().filter(|it| !images.is_empty() && it.variant.is_none() && !it.has_effect_file()) {
+        let given = own_texture_names(context, program)?.into_iter().zip(&images);
+        uniforms.0.extend(given.map(|(name, file)| (name.into(), Value::String(file.to_string()).into())));
+    }
     let node = |mesh: String| Node {
         mesh: Some(mesh.into()),
         effect: effect.clone(),

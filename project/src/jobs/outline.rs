@@ -1,7 +1,5 @@
 //! What can be told of a shader or an effect without building a program.
 
-use std::collections::BTreeSet;
-
 use reglow_config::{Document, Effect};
 use reglow_graph::Pending;
 use reglow_protocol::{Diagnostic, FileName, Files, Language, Outcome, Place, ReadError};
@@ -29,11 +27,11 @@ pub fn outline(compiler: &Compiler, context: &Context, name: &FileName) -> Resul
         let parts = Document::<Effect>::parse(&file).map(|Document { text, value }| {
             value.shaders().filter_map(|shader| effect_file(context, &text, shader).ok()).collect()
         });
-        return Ok(quietly(Some(Outline { is_program: true, parts: parts.unwrap_or_default() })));
+        return Ok(quietly(Some(Outline { is_program: true, parts: parts.unwrap_or_default(), ..Outline::default() })));
     }
     if FileKind::of(name) == Some(FileKind::Export) {
         let is_program = hosted::is_known_export(context, name, &file.text());
-        return Ok(quietly(Some(Outline { is_program, parts: BTreeSet::new() })));
+        return Ok(quietly(Some(Outline { is_program, ..Outline::default() })));
     }
     let outcome = compiler.expand(context, name, &spec);
     let is_broken = outcome.has_errors();
@@ -46,7 +44,10 @@ pub fn outline(compiler: &Compiler, context: &Context, name: &FileName) -> Resul
         kind => kind == Some(FileKind::Shader),
     };
     let parts = source.includes().map(|(_, file)| file.clone()).collect();
-    Ok(quietly(Some(Outline { is_program, parts })))
+    // A file that tests `VERTEX` holds both stages.
+    let has = |name| mentions(&file.text(), Language::Glsl, name);
+    let is_vertex_stage = (has("gl_Position") || has("project_vertex")) && !has("VERTEX");
+    Ok(quietly(Some(Outline { is_program, is_vertex_stage, parts })))
 }
 
 fn has_entry_point(name: &FileName, code: &str) -> bool {

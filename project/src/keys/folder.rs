@@ -18,6 +18,8 @@ pub struct Latest {
 pub struct Outline {
     /// Whether it can be shown, as opposed to being included.
     pub is_program: bool,
+    /// Whether it is GLSL that holds a vertex stage and no other.
+    pub is_vertex_stage: bool,
     /// The shaders of an effect, or everything that a shader includes.
     pub parts: BTreeSet<FileName>,
 }
