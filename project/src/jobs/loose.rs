@@ -54,12 +54,15 @@ fn pair_by_content(context: &Context, programs: &mut Vec<ProgramKey>) -> Result<
 fn own_texture_names(context: &Context, program: &ProgramKey) -> Result<Vec<String>, Pending> {
     let interface = Key::Interface(program.clone(), Detail::Needs).need::<Interface>(context)?;
     let takes_image = |member: &&Member| {
-        let is_flat = |kind: TextureType| kind.dimension == Dimension::D2 && matches!(kind.class, TextureClass::Sampled { .. });
+        let is_flat =
+            |kind: TextureType| kind.dimension == Dimension::D2 && matches!(kind.class, TextureClass::Sampled { .. });
         member.fallback == Fallback::Nothing && matches!(member.kind, Type::Texture(kind) if is_flat(kind))
     };
     let members = interface.iter().flat_map(|interface| interface.members());
     let names = Vec::from_iter(members.filter(takes_image).map(|member| member.name.clone()));
-    let is_numbered = |name: &String| matches!(name.trim_end_matches(char::is_numeric), "u_tex" | "iChannel") && name.ends_with(char::is_numeric);
+    let is_numbered = |name: &String| {
+        matches!(name.trim_end_matches(char::is_numeric), "u_tex" | "iChannel") && name.ends_with(char::is_numeric)
+    };
     Ok(if names.iter().any(is_numbered) { Vec::new() } else { names })
 }
 
@@ -109,7 +112,9 @@ pub fn plan(context: &Context, files: &[FileName]) -> Result<Plan, Pending> {
     let effect = shown.as_ref().map(|program| Spanned::from(program.effect.to_string()));
     let mut uniforms = textures(&images, shows_image);
     // A host or an effect file decides for itself where images go.
-    if let Some(program) = shown.as_ref().filter(|it| !images.is_empty() && it.variant.is_none() && !it.has_effect_file()) {
+    if let Some(program) =
+        shown.as_ref().filter(|it| !images.is_empty() && it.variant.is_none() && !it.has_effect_file())
+    {
         let given = own_texture_names(context, program)?.into_iter().zip(&images);
         uniforms.0.extend(given.map(|(name, file)| (name.into(), Value::String(file.to_string()).into())));
     }

@@ -9,14 +9,14 @@ use reglow_protocol::{Diagnostic, FileName, Files, MemoryFiles};
 use super::repository;
 use crate::harness::*;
 
-struct Fence {
+pub struct Fence {
     /// What follows the backticks.
-    info: String,
-    text: String,
+    pub info: String,
+    pub text: String,
 }
 
 /// Each section's page and heading, with its fences.
-fn sections() -> Vec<(String, Vec<Fence>)> {
+pub fn sections() -> Vec<(String, Vec<Fence>)> {
     let pages =
         fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path()).chain([repository("README.md")]);
     let mut sections = Vec::new();

@@ -15,6 +15,7 @@ mod references;
 mod schemas;
 mod session;
 mod subscriber;
+mod tutorial;
 
 use std::path::{Path, PathBuf};
 
