@@ -50,6 +50,10 @@ pub fn test_data() -> Option<PathBuf> {
     std::env::var_os("REGLOW_TEST_DATA").map(PathBuf::from)
 }
 
+pub fn is_on_swiftshader() -> bool {
+    std::env::var("VK_ICD_FILENAMES").is_ok_and(|drivers| drivers.contains("swiftshader"))
+}
+
 /// Asks until the answer is good, and fails with the last bad one if that takes too long.
 #[track_caller]
 pub fn eventually<T>(mut check: impl FnMut() -> Result<T, String>) -> T {

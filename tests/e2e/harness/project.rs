@@ -7,7 +7,8 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use super::{
-    COLOUR_FILE, Event, Picture, Problem, Process, Rgb, SIZE, Screen, Window, colour_function, shader_including,
+    COLOUR_FILE, Event, Picture, Problem, Process, Rgb, SIZE, Screen, Window, colour_function, is_on_swiftshader,
+    shader_including,
 };
 
 pub struct Output {
@@ -61,6 +62,10 @@ impl Project {
         let mut command = Command::new(env!("CARGO_BIN_EXE_reglow"));
         command.args(arguments).current_dir(self.path("")).env("XDG_RUNTIME_DIR", self.0.path());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("ALSA_CONFIG_PATH", "/dev/null");
+        // SwiftShader cannot draw to an X window, so a window gets the system's own driver.
+        if is_on_swiftshader() && matches!(arguments, ["watch" | "view", ..]) && !arguments.contains(&"--output") {
+            command.env_remove("VK_ICD_FILENAMES");
+        }
         command
     }
 
