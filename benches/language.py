@@ -51,6 +51,7 @@ def to_answers(program: str, wgsl: bool, rounds: int) -> dict[str, list[float]]:
                     "signatureHelp": at["p.y"],
                     "references": at["gain0"] | {"context": {"includeDeclaration": True}},
                     "rename": at["gain0"] | {"newName": "level"},
+                    "documentHighlight": at["gain0"],
                     "documentSymbol": {},
                 }
                 for index, (method, params) in enumerate(requests.items()):
