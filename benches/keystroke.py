@@ -4,7 +4,8 @@
     keystroke.py target/release/reglow
 
   diagnostics   from sending one changed line of a 2,000-line shader to the diagnostics of that version: `error` breaks
-                the line, `fix` mends it, and no text repeats an earlier one
+                the line, `fix` mends it, and no text repeats an earlier one; in the rows `uniform`, every function
+                reads one, so that none can be skipped
   pixel         from a keystroke to the new colour on the screen, in turn with saves of the same kind of edit to the
                 same window; the shaders and edits are those of save_to_pixel.py
 """
@@ -76,7 +77,7 @@ def editor(program: str, file: Path) -> Iterator[Editor]:
         yield Editor(server, file)
 
 
-def long_shader(wgsl: bool) -> list[str]:
+def long_shader(wgsl: bool, scale: str = "43.7") -> list[str]:
     """Functions of ten lines, every one of which the entry point needs."""
     var, vec2 = ("var", "vec2f") if wgsl else ("float", "vec2")
     count = LINES // FUNCTION_LINES - 1
@@ -84,7 +85,7 @@ def long_shader(wgsl: bool) -> list[str]:
     for index in range(count):
         lines.append(f"fn part{index}(p: vec2f) -> f32 {{" if wgsl else f"float part{index}(vec2 p) {{")
         lines.append(f"    {var} n = {f'part{index - 1}(p.yx)' if index % 20 else 'p.x'};")
-        lines.append(f"    n = fract(sin(dot(p, {vec2}(n, {index}.5))) * 43.7);")
+        lines.append(f"    n = fract(sin(dot(p, {vec2}(n, {index}.5))) * {scale});")
         lines.append("    // The far side is darker.")
         lines += ["    if (n > 0.5) {", f"        n = mix(n, length(p), 0.{index + 1});", "    }"]
         lines += ["    return clamp(n + p.y, 0.0, 1.0);", "}", ""]
@@ -96,11 +97,12 @@ def long_shader(wgsl: bool) -> list[str]:
     return lines + [""] * (LINES - len(lines))
 
 
-def to_diagnostics(program: str, wgsl: bool, keystrokes: int) -> dict[str, list[float]]:
+def to_diagnostics(program: str, wgsl: bool, keystrokes: int, reads_uniform: bool) -> dict[str, list[float]]:
     times: dict[str, list[float]] = {"error": [], "fix": []}
     with tempfile.TemporaryDirectory() as temporary:
         file = Path(temporary, "main.wgsl" if wgsl else "main.frag")
-        file.write_text("\n".join(long_shader(wgsl)) + "\n")
+        uniform = "var<uniform> u_time: f32; " if wgsl else "uniform float u_time; "
+        file.write_text(uniform + "\n".join(long_shader(wgsl, "u_time") if reads_uniform else long_shader(wgsl)) + "\n")
         file.with_name("reglow.toml").write_text(f'[[pass]]\neffect = "{file.name}"\n')
         with editor(program, file) as client:
             for keystroke in range(keystrokes):
@@ -162,8 +164,8 @@ def main() -> None:
     # The server would show its text to the user's own daemons too.
     with tempfile.TemporaryDirectory() as os.environ["XDG_RUNTIME_DIR"]:
         for language, wgsl in ("WGSL", True), ("GLSL", False):
-            if options.only != "pixel":
-                show(f"diagnostics, {language}", to_diagnostics(options.program, wgsl, options.keystrokes))
+            for kind in ("diagnostics", "uniform") * (options.only != "pixel"):
+                show(f"{kind}, {language}", to_diagnostics(options.program, wgsl, options.keystrokes, kind == "uniform"))
             for edit in ("number", "code") * (options.only != "diagnostics"):
                 show(f"pixel, {language}, {edit}", to_pixel(options.program, wgsl, edit, options.keystrokes))
 

@@ -1,3 +1,5 @@
+const fs = require("fs");
+const path = require("path");
 const vscode = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
 
@@ -5,13 +7,19 @@ let client;
 
 const settings = () => vscode.workspace.getConfiguration("reglow");
 
-// F5 without a launch.json debugs the open shader, through its project if the workspace is one.
-async function resolveDebugConfiguration(folder, configuration) {
-  if (configuration.program) return configuration;
+function projectAbove(file) {
+  const folder = path.dirname(file);
+  if (fs.existsSync(path.join(folder, "reglow.toml"))) return folder;
+  return folder === file ? undefined : projectAbove(folder);
+}
+
+// F5 without a launch.json debugs the nearest project, or else the open shader.
+async function resolveDebugConfiguration(_folder, configuration) {
+  const file = vscode.window.activeTextEditor?.document.fileName;
+  if (configuration.program || !file) return configuration;
   const pixel = await vscode.window.showInputBox({ prompt: "The pixel to debug, as X,Y from the top left", value: "640,360" });
   if (pixel === undefined) return undefined;
-  const projects = folder ? await vscode.workspace.findFiles(new vscode.RelativePattern(folder, "reglow.toml")) : [];
-  const program = projects.length ? "${workspaceFolder}" : "${file}";
+  const program = projectAbove(file) ?? file;
   return { type: "reglow", request: "launch", name: "Debug a pixel", ...configuration, program, args: ["--pixel", pixel] };
 }
 
