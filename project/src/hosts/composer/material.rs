@@ -26,11 +26,6 @@ const STENCIL_OPERATIONS: [&str; 8] =
 const WRAP_MODES: [&str; 3] = ["clamp", "repeat", "mirror"];
 const CUBE_FACES: [&str; 6] = ["uriRight", "uriLeft", "uriTop", "uriBottom", "uriFront", "uriBack"];
 
-/// The table that holds a mesh node's material, and its own copy of the material's settings.
-pub fn slot(node: Object<'_>) -> Option<Property<'_>> {
-    node.get("materials")?.items().into_iter().next()
-}
-
 impl<'a> Converter<'a, '_> {
     /// The name of a mesh node's effect, and its values. `height` is that of the pass's picture.
     pub(super) fn material(
@@ -38,7 +33,7 @@ impl<'a> Converter<'a, '_> {
         node: Object<'a>,
         height: f64,
     ) -> Result<Option<(Spanned<String>, Uniforms)>, Fault> {
-        let Some((slot, material)) = slot(node).and_then(|slot| Some((slot, self.objects.at(slot, "material")?)))
+        let Some((slot, material)) = node.material_slot().and_then(|slot| Some((slot, self.objects.at(slot, "material")?)))
         else {
             return Ok(None);
         };

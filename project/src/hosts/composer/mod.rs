@@ -124,7 +124,7 @@ impl Converter<'_, '_> {
         let file = self.opened.confined(&path).ok_or_else(|| {
             span.fault(format!("`{path}` lies outside this project's folder; copy it inside, or link to its folder"))
         })?;
-        if !crate::files::is_file(file.as_str()) {
+        if std::path::Path::new(file.as_str()).extension().is_none() {
             return Err(span.fault(format!("`{path}` has no extension, so its format is unknown")));
         }
         Ok(Some(Spanned { span, value: file.to_string() }))

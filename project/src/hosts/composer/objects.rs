@@ -108,7 +108,12 @@ impl<'a> std::ops::Deref for Object<'a> {
     }
 }
 
-impl Object<'_> {
+impl<'a> Object<'a> {
+    /// The table that holds a mesh node's material, and its own copy of the material's settings.
+    pub fn material_slot(&self) -> Option<Property<'a>> {
+        self.get("materials")?.items().into_iter().next()
+    }
+
     pub fn fault(&self, problem: &str) -> Fault {
         let span = self.get("objectName").map_or(self.span(), Property::span);
         span.fault(format!("the {} `{}` {problem}", self.kind, self.name))

@@ -100,7 +100,7 @@ impl<'a> Tree<'a> {
                 self.spend(self.nodes[root].end - root, layer)?;
                 drawn.extend((root..self.nodes[root].end).filter(|&index| {
                     let Placed { object, is_visible, .. } = self.nodes[index];
-                    let material = || objects.at(super::material::slot(object)?, "material");
+                    let material = || objects.at(object.material_slot()?, "material");
                     let is_listed =
                         || material().is_some_and(|it| it.texts("tags").iter().any(|tag| filter.contains(tag)));
                     object.kind == "MeshNode" && is_visible && is_listed() != is_exclusive && seen.insert(index)
