@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use reglow_config::{Node, Project, Value};
+use reglow_config::{Node, Project};
 use reglow_protocol::{Diagnostic, FileName, Language, Place};
-use reglow_shaders::{Version, Wrapper};
+use reglow_shaders::{FileType, Version, Wrapper};
 use reglow_syntax::Outline;
 
 use super::host::{Host, Opened};
 use super::import::{HostedEffect, Import};
 use super::values::{builtin, string, table};
-use crate::files::FileKind;
 
 pub const HOST: Host = Host::new("three", recognises, import);
 
@@ -26,6 +25,17 @@ const UNIFORMS: [(&str, &str); 6] = [
 
 /// The attributes that a shader gets if it mentions them. three.js wants a switch on the material for some.
 const OPTIONAL_ATTRIBUTES: [(&str, &str); 3] = [("vec2", "uv1"), ("vec3", "color"), ("vec4", "tangent")];
+
+/// Functions of colour that only some releases of three.js have, so that a shader may well have its own. Each is
+/// given with its type and its body.
+const OPTIONAL_FUNCTIONS: [(&str, &str, &str); 6] = [
+    ("float", "luminance", "(vec3 color) { return dot(color, vec3(0.2126, 0.7152, 0.0722)); }"),
+    ("vec4", "LinearTransferOETF", "(vec4 color) { return color; }"),
+    ("vec4", "sRGBTransferOETF", "(vec4 color) { return reglow_to_srgb(color); }"),
+    ("vec4", "sRGBTransferEOTF", "(vec4 color) { return reglow_from_srgb(color); }"),
+    ("vec4", "LinearTosRGB", "(vec4 color) { return reglow_to_srgb(color); }"),
+    ("vec4", "sRGBToLinear", "(vec4 color) { return reglow_from_srgb(color); }"),
+];
 
 const CHUNK_MARK: &str = "////";
 
@@ -46,8 +56,18 @@ fn chunks() -> Vec<(&'static str, String)> {
 }
 
 fn recognises(opened: &Opened) -> bool {
-    let vertex = || opened.opening.vertex.as_ref().and_then(|vertex| opened.disk.text(vertex));
-    opened.language() == Some(Language::Glsl) && (is_three(opened.text) || vertex().is_some_and(|it| is_three(&it)))
+    let is_its_vertex_three = || match &opened.opening.vertex {
+        Some(vertex) => opened.disk.text(vertex).is_some_and(|text| is_three(&text)),
+        // Nothing else would write this varying.
+        None => opened.glsl_mentions("vUv") && is_lone_reader_of_uv(opened),
+    };
+    opened.language() == Some(Language::Glsl) && (is_three(opened.text) || is_its_vertex_three())
+}
+
+fn is_lone_reader_of_uv(opened: &Opened) -> bool {
+    let outline = Outline::new(opened.code, Language::Glsl);
+    let is_input = outline.global("vUv").is_some_and(|it| ["varying", "in"].iter().any(|word| outline.has_qualifier(it, word)));
+    is_input && outline.global("main").is_some() && !opened.code.contains("#version") && !opened.glsl_mentions("gl_Position")
 }
 
 /// A file with a `#version` cannot be one, since three.js puts its own first. One that includes files of its own may
@@ -80,23 +100,12 @@ fn import(opened: &Opened, import: &mut Import) -> Result<(), Diagnostic> {
     hosted.texts.extend(chunks().into_iter().map(|(name, code)| (folder.join(name), code.into())));
     hosted.include_dirs.push(folder);
     let name = |file: &FileName| Some(file.to_string().into());
-    if FileKind::of(opened.file()) == Some(FileKind::Vertex) || opened.glsl_mentions("gl_Position") {
+    if FileType::of(opened.file()).is_some_and(FileType::is_vertex_stage) || opened.glsl_mentions("gl_Position") {
         hosted.effect.vertex = name(opened.file());
         hosted.wrappers.insert(opened.file().clone(), wrapper(vertex_prelude(opened.text, false)));
         import.effect = Some(hosted.into());
         return Ok(());
     }
-
-    let beside = || Some(opened.sibling("vert")).filter(|file| opened.disk.has(file));
-    let (vertex, vertex_text) = match opening.vertex.clone().or_else(beside) {
-        Some(file) => (file.clone(), opened.disk.text(&file).unwrap_or_default()),
-        None => {
-            let (file, text) = (opened.part("default.vert"), include_str!("default.vert"));
-            hosted.texts.insert(file.clone(), text.into());
-            (file, text.to_owned())
-        }
-    };
-    (hosted.effect.vertex, hosted.effect.fragment) = (name(&vertex), name(fragment));
 
     // The shapes of three.js have UV (0, 0) at the bottom left, and its images are turned to match. Models keep theirs.
     let is_on_own_shape = !opening.is_on_mesh && opening.models.is_empty();
@@ -104,9 +113,26 @@ fn import(opened: &Opened, import: &mut Import) -> Result<(), Diagnostic> {
     let samplers = outline.globals().filter(|it| outline.text(&it.ty) == "sampler2D");
     for (sampler, image) in samplers.zip(&opening.images) {
         let origin = string(if is_on_own_shape { "bottom-left" } else { "top-left" });
-        hosted
-            .set(outline.text(&sampler.name), table([("file", Value::String(image.to_string())), ("origin", origin)]));
+        hosted.set(outline.text(&sampler.name), table([("file", string(image.as_str())), ("origin", origin)]));
     }
+
+    let beside = || Some(opened.sibling("vert")).filter(|file| opened.disk.has(file));
+    let (vertex, vertex_text) = match opening.vertex.clone().or_else(beside) {
+        Some(file) => (file.clone(), opened.disk.text(&file).unwrap_or_default()),
+        None if ["vNormal", "vPosition", "cameraPosition"].iter().any(|name| opened.glsl_mentions(name)) => {
+            let (file, text) = (opened.part("default.vert"), include_str!("default.vert"));
+            hosted.texts.insert(file.clone(), text.into());
+            (file, text.to_owned())
+        }
+        // A flat picture needs no vertex shader of its own, and so can also be a pass.
+        None => {
+            hosted.effect.shader = name(fragment);
+            hosted.wrappers.insert(fragment.clone(), wrapper(fragment_prelude(&outline) + "#define vUv v_texcoord\n"));
+            import.effect = Some(hosted.into());
+            return Ok(());
+        }
+    };
+    (hosted.effect.vertex, hosted.effect.fragment) = (name(&vertex), name(fragment));
     hosted.wrappers.insert(vertex, wrapper(vertex_prelude(&vertex_text, is_on_own_shape)));
     hosted.wrappers.insert(fragment.clone(), wrapper(fragment_prelude(&outline)));
 
@@ -148,6 +174,8 @@ fn vertex_prelude(text: &str, flips_uv: bool) -> String {
 /// A shader that declares its own output, as one for `GLSL3` does, gets no second one.
 fn fragment_prelude(outline: &Outline) -> String {
     let mut prelude = include_str!("fragment.glsl").to_owned();
+    let used = OPTIONAL_FUNCTIONS.iter().filter(|(_, name, _)| outline.uses_undeclared(name));
+    prelude.extend(used.map(|(ty, name, rest)| format!("{ty} {name}{rest}\n")));
     let own_output = outline.globals().find(|it| outline.has_qualifier(it, "out")).map(|it| outline.text(&it.name));
     if own_output.is_none() {
         prelude += "layout(location = 0) out vec4 pc_fragColor;\n";
