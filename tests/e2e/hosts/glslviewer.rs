@@ -42,6 +42,24 @@ fn a_model_stands_between_its_background_and_the_postprocessing() {
 }
 
 #[test]
+fn the_postprocessing_reads_further_pictures_of_the_model() {
+    let code = "uniform sampler2D u_sceneNormal, u_scenePosition, u_sceneBuffer0; varying vec2 v_texcoord;
+        void main() {
+        #if defined(POSTPROCESSING)
+            bool is_ahead = texture2D(u_scenePosition, v_texcoord).z < 0.0;
+            gl_FragColor = vec4(texture2D(u_sceneNormal, v_texcoord).z, is_ahead, texture2D(u_sceneBuffer0, v_texcoord).b, 1);
+        #elif defined(SCENE_BUFFER_0)
+            gl_FragColor = vec4(0, 0, 1, 1);
+        #elif defined(MODEL_VERTEX_NORMAL)
+            gl_FragColor = vec4(0);
+        #endif
+        }";
+    let picture = Project::new(&[("a.frag", code)]).render(&["a.frag"]);
+    picture.assert_at(0.5, 0.5, WHITE);
+    picture.assert_at(0.02, 0.02, BLACK);
+}
+
+#[test]
 fn a_pyramid_fills_what_is_transparent() {
     let code = "uniform sampler2D u_pyramid0; varying vec2 v_texcoord;
         void main() {

@@ -10,7 +10,7 @@ use super::sections::Sections;
 use super::uniforms::comment;
 use crate::hosts::host::Opened;
 use crate::hosts::import::{HostedEffect, Import};
-use crate::hosts::values::{reading_target, string, table};
+use crate::hosts::values::{builtin, reading_target, string, table};
 
 /// How often a pyramid halves its picture.
 const PYRAMID_DEPTH: i64 = 8;
@@ -41,6 +41,8 @@ pub fn add(
         let depth = table([("depth", string(SCENE))]);
         reads.0.extend([reading_target(SCENE, SCENE), ("u_sceneDepth".to_owned().into(), depth.into())]);
     }
+    let scene_buffers = on_mesh.as_ref().map(|effect| scene_buffers(opened, sections, effect)).unwrap_or_default();
+    reads.0.extend(scene_buffers.iter().map(|(name, _)| reading_target(name, name)));
     let mut passes = Passes { opened, flat, reads, import };
 
     for (section, name) in &buffers {
@@ -51,6 +53,11 @@ pub fn add(
             passes.section(section, Some(name));
             passes.float_target(name, size);
         }
+    }
+    for (name, effect) in scene_buffers {
+        let pass = passes.import.add_pass(&name, effect, Some(&name));
+        (pass.nodes, pass.uniforms) = (Some(Either::Short("all".to_owned().into())), passes.reads.clone());
+        passes.float_target(&name, [Formula::Width, Formula::Height]);
     }
     let scene = sections.has_postprocessing.then_some(SCENE);
     match on_mesh {
@@ -63,6 +70,23 @@ pub fn add(
             .import
             .add_target(SCENE, Target { format: Some(Keyword(TargetFormat::Rgba8).into()), ..Target::default() });
     }
+}
+
+/// The further pictures of the models that the shader reads, each by its uniform and with the effect that draws it.
+fn scene_buffers(opened: &Opened, sections: &Sections, on_mesh: &HostedEffect) -> Vec<(String, HostedEffect)> {
+    let geometry = [("u_sceneNormal", "vec4(normalize(mat3(view) * v_normal), 1)"), ("u_scenePosition", "view * vec4(v_position, 1)")];
+    let geometry = geometry.into_iter().filter(|(name, _)| opened.glsl_mentions(name)).map(|(name, value)| {
+        let code = format!("uniform mat4 view; varying vec3 v_normal, v_position;\nvoid main() {{ gl_FragColor = {value}; }}\n");
+        let mut effect = HostedEffect::with_code(opened.part(&format!("{name}.frag")), &code);
+        effect.set("view", builtin("view"));
+        (name.to_owned(), effect)
+    });
+    let own = sections.scene_buffers.iter().map(|number| {
+        let mut effect = on_mesh.clone();
+        effect.define(&format!("SCENE_BUFFER_{number}"), "1");
+        (format!("u_sceneBuffer{number}"), effect)
+    });
+    geometry.chain(own).collect()
 }
 
 /// A comment after a buffer's uniform gives its size, as `// 512x256` or as a share of the window, `// 0.5`.

@@ -13,6 +13,7 @@ pub struct Sections {
     pub buffers: BTreeSet<u32>,
     pub double_buffers: BTreeSet<u32>,
     pub pyramids: BTreeSet<u32>,
+    pub scene_buffers: BTreeSet<u32>,
     pub has_pyramid_algorithm: bool,
     pub has_background: bool,
     pub has_postprocessing: bool,
@@ -43,14 +44,15 @@ impl Sections {
             buffers: numbered("BUFFER_", "u_buffer"),
             double_buffers: numbered("DOUBLE_BUFFER_", "u_doubleBuffer"),
             pyramids: numbered("PYRAMID_", "u_pyramid"),
+            scene_buffers: numbered("SCENE_BUFFER_", "u_sceneBuffer"),
             has_pyramid_algorithm: tests("PYRAMID_ALGORITHM"),
             has_background: tests("BACKGROUND"),
-            has_postprocessing: tests("POSTPROCESSING") && (reads("u_scene") || reads("u_sceneDepth")),
+            has_postprocessing: tests("POSTPROCESSING") && code.contains("u_scene"),
         }
     }
 
     /// Whether there are passes even without a model, which a background needs.
     pub fn has_passes(&self) -> bool {
-        self.has_postprocessing || [&self.buffers, &self.double_buffers, &self.pyramids].iter().any(|it| !it.is_empty())
+        self.has_postprocessing || [&self.buffers, &self.double_buffers, &self.pyramids, &self.scene_buffers].iter().any(|it| !it.is_empty())
     }
 }

@@ -25,13 +25,16 @@ const BUILTINS: [(&str, &str, &str); 12] = [
 ];
 
 /// Each with its type, and the value that it starts with. The panel can change these.
-const DEFAULTS: [(&str, &str, &[f64]); 14] = [
+const DEFAULTS: [(&str, &str, &[f64]); 17] = [
     ("u_light", "vec3", &[0.0, 10.0, 10.0]),
     ("u_lightColor", "vec3", &[1.0; 3]),
     ("u_lightIntensity", "float", &[1.0]),
     ("u_lightFalloff", "float", &[0.0]),
     ("u_area", "float", &[1.0]),
     ("u_pixelDensity", "float", &[1.0]),
+    ("u_play", "int", &[1.0]),
+    ("u_cameraChange", "bool", &[0.0]),
+    ("u_resolutionChange", "bool", &[0.0]),
     ("u_view2d", "mat3", &[1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]),
     ("u_cameraFov", "float", &[35.0]),
     ("u_cameraAperture", "float", &[16.0]),
