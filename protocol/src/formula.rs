@@ -59,7 +59,8 @@ impl Formula {
         }
     }
 
-    fn value(&self, window: [u32; 2], param: &dyn Fn(&str) -> Option<f64>) -> f64 {
+    /// The value as it is, for a window of this size.
+    pub fn value(&self, window: [u32; 2], param: &dyn Fn(&str) -> Option<f64>) -> f64 {
         match self {
             Self::Number(number) => *number,
             Self::Width => window[0].into(),

@@ -19,6 +19,10 @@ pub struct Wrapper {
     pub version: Option<Version>,
     /// Directives that the other tool reads and the compiler passes over, by the start of their names.
     pub directives: Vec<&'static str>,
+    /// A directive of the form `#directive NAME TYPE` that declares a WGSL variable, and what that declaration starts with.
+    pub declaring: Option<(&'static str, &'static str)>,
+    /// WGSL has no strings. These literals, with their quotes, stand for the code that the other tool puts in their place.
+    pub strings: Vec<(String, String)>,
     /// Whether exported source leaves out the prelude and the epilogue, since its readers add their own.
     pub is_left_out_of_exports: bool,
 }

@@ -45,6 +45,18 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// Writes the line `#directive NAME TYPE` as `start NAME: TYPE;`.
+    pub(super) fn declare(&mut self, scanned: &Scanned, line: Range<usize>, start: &str) -> Step {
+        let mut tokens = Lexer::within(&scanned.clean, line.clone(), self.language);
+        let name = tokens.nth(2).map_or(line.end..line.end, |name| name.range());
+        self.insert(&format!("{start} "), line.clone());
+        self.copy(scanned, name.clone());
+        self.insert(":", name.clone());
+        self.code(scanned, name.end..line.end)?;
+        self.insert(";\n", line);
+        Ok(())
+    }
+
     /// glslang expands GLSL's macros and reports their misuse. But it would not stop at the limit on size, and it
     /// refuses an empty argument, so every call is tried here, and one that has such an argument is written expanded.
     fn glsl_code(&mut self, scanned: &Scanned, range: Range<usize>) -> Step {
@@ -69,6 +81,13 @@ impl Run<'_> {
                 copied = self.set_override(scanned, &mut tokens, copied)?;
             } else if token.text == "@" {
                 self.note_features(tokens.clone());
+            } else if token.text.starts_with('"') {
+                let mut strings = self.wrapper.into_iter().flat_map(|wrapper| &wrapper.strings);
+                let rest = &scanned.clean[token.start..range.end];
+                if let Some((literal, code)) = strings.find(|(literal, _)| rest.starts_with(literal)) {
+                    copied = self.replace(scanned, copied, token.start..token.start + literal.len(), code);
+                    tokens = Lexer::within(&scanned.clean, copied..range.end, self.language);
+                }
             } else if token.is_name() && !self.unexpanded.contains(token.text) {
                 let called = self.macros.call(token.text, &mut tokens);
                 if let Some(text) = called.map_err(|message| self.error(token.range(), message))? {

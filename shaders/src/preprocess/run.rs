@@ -40,7 +40,7 @@ pub(super) struct Run<'a> {
     pub loader: &'a Loader,
     pub job: Job<'a>,
     pub language: Language,
-    wrapper: Option<&'a Wrapper>,
+    pub wrapper: Option<&'a Wrapper>,
     pub output: Expanded,
     pub macros: Macros,
     /// The effect's defines that set a WGSL `override` or a WESL feature, and so are not expanded as macros.
@@ -133,6 +133,9 @@ impl<'a> Run<'a> {
                 self.read_wrapper(&wrapper.epilogue, Origin::Epilogue)?;
             }
             wrapping::yield_to_user(&mut self.output, prelude, self.language);
+            if self.language == Language::Wgsl {
+                wrapping::hoist_directives(&mut self.output);
+            }
         }
         Ok(())
     }
@@ -221,6 +224,10 @@ impl<'a> Run<'a> {
         let Directive { range, name, rest, .. } = directive;
         let is_glsl = self.language == Language::Glsl;
         let first = lex(rest).word();
+        let declaring = self.wrapper.and_then(|wrapper| wrapper.declaring).filter(|(directive, _)| directive == name);
+        if let Some((_, start)) = declaring {
+            return self.declare(scanned, range.clone(), start);
+        }
         match (name.as_str(), first) {
             _ if self.wrapper.is_some_and(|it| it.directives.iter().any(|start| name.starts_with(start))) => {
                 return Ok(());

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use reglow_syntax::{DeclarationKind, Language, Outline};
+use reglow_syntax::{DeclarationKind, Language, Lexer, Outline};
 
 use super::expanded::{Expanded, Origin};
 use super::loader::SourceFile;
@@ -37,4 +37,25 @@ pub(super) fn yield_to_user(expanded: &mut Expanded, prelude: Range<usize>, lang
     };
     let edits = Vec::from_iter(clashing.map(|variable| Edit::remove(line(variable.name.start))));
     expanded.edit(edits);
+}
+
+/// Moves WGSL's `enable`, `requires` and `diagnostic` directives above the prelude, since they have to come first.
+pub(super) fn hoist_directives(expanded: &mut Expanded) {
+    let (mut tokens, mut previous) = (Lexer::new(&expanded.text, Language::Wgsl), "");
+    let (mut hoisted, mut edits) = (String::new(), Vec::new());
+    while let Some(token) = tokens.next() {
+        // All three are keywords. After an `@`, `diagnostic` is an attribute.
+        if matches!(token.text, "enable" | "requires" | "diagnostic")
+            && matches!(previous, ";" | "}")
+            && let Some(end) = tokens.clone().find(|token| token.text == ";")
+        {
+            hoisted += &expanded.text[token.start..end.end()];
+            edits.push(Edit::remove(token.start..end.end()));
+        }
+        previous = token.text;
+    }
+    if !edits.is_empty() {
+        edits.push(Edit { range: 0..0, text: hoisted + "\n" });
+        expanded.edit(edits);
+    }
 }
