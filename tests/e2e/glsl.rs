@@ -102,7 +102,9 @@ fn translate_all(case: &Case) -> Result<(), String> {
         Kind::Compute => PerStage { compute: name("comp"), ..PerStage::default() },
     };
     let sources: MemoryFiles = case.files().into_iter().collect();
-    let outcome = Compiler::default().compile(&sources, &ProgramSpec { files, ..ProgramSpec::default() });
+    let wrapper = |file| Some((Clone::clone(file), reglow_project::hosts::wrapper(&sources, file)?));
+    let wrappers = sources.0.keys().filter_map(wrapper).collect();
+    let outcome = Compiler::default().compile(&sources, &ProgramSpec { files, wrappers, ..ProgramSpec::default() });
     let compiled = outcome.value.ok_or_else(|| format!("{:?}", outcome.diagnostics))?;
     for stage in compiled.program.stages() {
         for target in [Target::SpirV, Target::Msl, Target::Hlsl, Target::Wgsl] {

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use reglow_project::hosts;
 use reglow_protocol::{FileName, MemoryFiles};
 
-const SEEDS: [(&str, &str); 6] = [
+const SEEDS: [(&str, &str); 11] = [
     (
         "x.json",
         r#"[{"Shader": {"info": {"name": "é", "tags": ["a"]}, "renderpass": [
@@ -37,6 +37,34 @@ const SEEDS: [(&str, &str); 6] = [
         "uniform sampler2D u_buffer0; // 4x4\nuniform sampler2D u_pyramid0; // 0.5\nuniform vec3 u_light; uniform sampler2D u_scene;\n\
         #if defined(BUFFER_0) || PYRAMID_0 || BACKGROUND || POSTPROCESSING || MODEL_VERTEX_NORMAL\n#endif\nvoid main() {}",
     ),
+    ("t.vert", "void main() { gl_Position = projectionMatrix * vec4(position + color, uv.x); }"),
+    (
+        "t.frag",
+        "#include <common>\nuniform sampler2D map; out vec4 o;\nvoid main() {\n#include <colorspace_fragment>\n}",
+    ),
+    (
+        "a.rca",
+        r#"{"fileVersion": 52, "instances": [
+        {"typeName": "MeshNode", "properties": {"objectID": "n", "mesh": "m", "tags": ["t"], "children": ["c"], "scaling": {"x": 2},
+            "materials": {"properties": {"m": {"properties": {"material": {"value": "f"}}}}}}},
+        {"typeName": "Mesh", "properties": {"objectID": "m", "uri": "m.glb", "bakeMeshes": false, "meshIndex": 1}},
+        {"typeName": "Material", "properties": {"objectID": "f", "uriVertex": "t.vert", "uriFragment": "t.frag",
+            "options": {"blendOperationColor": 1, "scissorOptions": {"scissorEnable": true, "scissorRegion": {"width": 4}}},
+            "uniforms": {"order": ["s"], "properties": {"s": "b", "v": {"x": 1, "y": 2}, "w": {"1": 0.5}}}}},
+        {"typeName": "PerspectiveCamera", "properties": {"objectID": "c", "frustum": {"fieldOfView": 9, "nearPlane": 1, "farPlane": 5}}},
+        {"typeName": "RenderLayer", "properties": {"objectID": "l", "renderableTags": {"t": 1}}},
+        {"typeName": "RenderBuffer", "properties": {"objectID": "b", "format": 4, "width": 8, "height": 8}},
+        {"typeName": "RenderTarget", "properties": {"objectID": "r", "buffers": ["b"]}},
+        {"typeName": "BlitPass", "properties": {"sourceRenderBuffer": "b", "targetRenderBuffer": "b", "width": 2}},
+        {"typeName": "RenderPass", "properties": {"camera": "c", "layer0": "l", "target": "r"}}]}"#,
+    ),
+    (
+        "w.wgsl",
+        "#include <string>\n#include \"Dave_Hoskins/hash\"\n#define N 0x10u\n#calcdefine M (N + 1) / 2\n#storage s array<f32, M>\n\
+        #workgroup_count f M N 1\n#dispatch_count f 2\n#dispatch_once g\n@compute @workgroup_size(1)\n\
+        fn f() { say(\"a\\\"é\"); textureStore(screen, mouse.pos, textureLoad(channel0, custom.a, passLoad(SCREEN_WIDTH))); }",
+    ),
+    ("w.json", r#"{"body": {"uniforms": [{"name": "a", "value": 1, "minRange": 0}], "textures": [{"img": "/textures/a.png?b"}]}}"#),
     ("config.json", r#"{"textures": {"texNoise": "noise.png"}}"#),
 ];
 

@@ -1,10 +1,14 @@
 //! Files that were written for other tools, opened as they are.
 
 mod bonzomatic;
+mod common_names;
+mod composer;
 mod glslviewer;
 mod isf;
+mod live;
 mod shader_toy_extension;
 mod shadertoy;
+mod three;
 
 use crate::harness::*;
 
