@@ -41,7 +41,9 @@ suites!(compute desktop es pairs shadertoy textures unversioned);
 
 fn draws_as_opengl_does(cases: &str) {
     let opengl = OpenGl::new();
-    for_each(Case::parse(cases), |case| {
+    // A hash of this kind shows the last bits of `sin`, which differ between drivers.
+    let is_comparable = |case: &Case| !(is_on_swiftshader() && case.source.contains("fract(sin("));
+    for_each(Case::parse(cases).filter(is_comparable), |case| {
         let (expected, uniforms) = opengl.draw(case).map_err(|log| format!("OpenGL refuses it: {log}"))?;
         if expected.pixels.iter().all(|&pixel| pixel == expected.pixels[0]) {
             return Err("it draws one colour, which proves little".into());

@@ -14,6 +14,8 @@ const FILE: &str = "lib/deep/a";
 
 fn start() -> (Folder, Live) {
     let folder = Folder::new(&[("0", "include lib/deep/a\n"), (FILE, "start\n")]);
+    // With a project file, macOS and Windows watch the folder as one tree.
+    folder.write("reglow.toml", "");
     let live = Live::new(&folder);
     (folder, live)
 }

@@ -64,7 +64,10 @@ const SEEDS: [(&str, &str); 11] = [
         #workgroup_count f M N 1\n#dispatch_count f 2\n#dispatch_once g\n@compute @workgroup_size(1)\n\
         fn f() { say(\"a\\\"é\"); textureStore(screen, mouse.pos, textureLoad(channel0, custom.a, passLoad(SCREEN_WIDTH))); }",
     ),
-    ("w.json", r#"{"body": {"uniforms": [{"name": "a", "value": 1, "minRange": 0}], "textures": [{"img": "/textures/a.png?b"}]}}"#),
+    (
+        "w.json",
+        r#"{"body": {"uniforms": [{"name": "a", "value": 1, "minRange": 0}], "textures": [{"img": "/textures/a.png?b"}]}}"#,
+    ),
     ("config.json", r#"{"textures": {"texNoise": "noise.png"}}"#),
 ];
 

@@ -33,7 +33,8 @@ impl<'a> Converter<'a, '_> {
         node: Object<'a>,
         height: f64,
     ) -> Result<Option<(Spanned<String>, Uniforms)>, Fault> {
-        let Some((slot, material)) = node.material_slot().and_then(|slot| Some((slot, self.objects.at(slot, "material")?)))
+        let Some((slot, material)) =
+            node.material_slot().and_then(|slot| Some((slot, self.objects.at(slot, "material")?)))
         else {
             return Ok(None);
         };

@@ -74,9 +74,14 @@ pub fn add(
 
 /// The further pictures of the models that the shader reads, each by its uniform and with the effect that draws it.
 fn scene_buffers(opened: &Opened, sections: &Sections, on_mesh: &HostedEffect) -> Vec<(String, HostedEffect)> {
-    let geometry = [("u_sceneNormal", "vec4(normalize(mat3(view) * v_normal), 1)"), ("u_scenePosition", "view * vec4(v_position, 1)")];
+    let geometry = [
+        ("u_sceneNormal", "vec4(normalize(mat3(view) * v_normal), 1)"),
+        ("u_scenePosition", "view * vec4(v_position, 1)"),
+    ];
     let geometry = geometry.into_iter().filter(|(name, _)| opened.glsl_mentions(name)).map(|(name, value)| {
-        let code = format!("uniform mat4 view; varying vec3 v_normal, v_position;\nvoid main() {{ gl_FragColor = {value}; }}\n");
+        let code = format!(
+            "uniform mat4 view; varying vec3 v_normal, v_position;\nvoid main() {{ gl_FragColor = {value}; }}\n"
+        );
         let mut effect = HostedEffect::with_code(opened.part(&format!("{name}.frag")), &code);
         effect.set("view", builtin("view"));
         (name.to_owned(), effect)

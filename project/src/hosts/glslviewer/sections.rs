@@ -53,6 +53,9 @@ impl Sections {
 
     /// Whether there are passes even without a model, which a background needs.
     pub fn has_passes(&self) -> bool {
-        self.has_postprocessing || [&self.buffers, &self.double_buffers, &self.pyramids, &self.scene_buffers].iter().any(|it| !it.is_empty())
+        self.has_postprocessing
+            || [&self.buffers, &self.double_buffers, &self.pyramids, &self.scene_buffers]
+                .iter()
+                .any(|it| !it.is_empty())
     }
 }

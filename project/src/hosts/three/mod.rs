@@ -66,8 +66,12 @@ fn recognises(opened: &Opened) -> bool {
 
 fn is_lone_reader_of_uv(opened: &Opened) -> bool {
     let outline = Outline::new(opened.code, Language::Glsl);
-    let is_input = outline.global("vUv").is_some_and(|it| ["varying", "in"].iter().any(|word| outline.has_qualifier(it, word)));
-    is_input && outline.global("main").is_some() && !opened.code.contains("#version") && !opened.glsl_mentions("gl_Position")
+    let is_input =
+        outline.global("vUv").is_some_and(|it| ["varying", "in"].iter().any(|word| outline.has_qualifier(it, word)));
+    is_input
+        && outline.global("main").is_some()
+        && !opened.code.contains("#version")
+        && !opened.glsl_mentions("gl_Position")
 }
 
 /// A file with a `#version` cannot be one, since three.js puts its own first. One that includes files of its own may
