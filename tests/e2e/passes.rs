@@ -101,7 +101,6 @@ fn a_float_target_that_cannot_be_filtered_is_still_read() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn targets_and_buffers_outlive_other_passes_and_new_sizes() {
     let fill = |value: &str| {
         format!(
@@ -123,7 +122,6 @@ fn targets_and_buffers_outlive_other_passes_and_new_sizes() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn a_target_that_the_device_refuses_is_named_and_the_picture_stays() {
     let passes = format!("[[pass]]\neffect = 'flat.wgsl'\ntarget = 'a'\nuniforms.colour = [1, 0, 0, 1]\n{SHOW_WGSL}");
     let project = project(&passes, &[]);
@@ -137,7 +135,6 @@ fn a_target_that_the_device_refuses_is_named_and_the_picture_stays() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn an_edit_of_one_pass_in_twenty_compiles_one_pipeline() {
     let project = project("", &[]);
     let shader = |pass: usize, term: &str| step(&format!("old{} + {term}", " * old".repeat(pass)));

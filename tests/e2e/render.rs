@@ -114,7 +114,6 @@ fn sixteen_bits_are_drawn_without_optional_features() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn brush_strokes_upload_their_own_texels_and_match_a_cold_render() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut image = Picture::from_fn(512, 512, |_, _| [random.u8(..), random.u8(..), 0]);
@@ -133,7 +132,6 @@ fn brush_strokes_upload_their_own_texels_and_match_a_cold_render() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn numbers_compile_once_and_an_undo_never() {
     let project = Project::with_include(RED);
     let mut window = project.watch();
@@ -153,7 +151,6 @@ fn numbers_compile_once_and_an_undo_never() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn what_the_device_refuses_keeps_its_last_version_and_holds_back_nothing() {
     let project = quads("", &[("14", "[1, 0, 0, 1]", ""), ("14", "[0, 1, 0, 1]", "scale = 0.2")]);
     project.write("own.wgsl", FLAT).write("0.effect.toml", "shader = 'own.wgsl'");

@@ -23,7 +23,7 @@ pub struct Editor<'a> {
 /// With more escapes than it needs, as VS Code writes them.
 pub fn uri(path: &Path) -> String {
     let escape = |byte: u8| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"/.-_".contains(&byte) => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() || b"/.-_:".contains(&byte) => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),
     };
     let path = path.to_str().unwrap().replace('\\', "/");
