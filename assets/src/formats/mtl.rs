@@ -54,7 +54,7 @@ impl<'a> Library<'a> {
     }
 
     fn read(&mut self, file: &File) -> Vec<tobj::Material> {
-        let text = file.text();
+        let text = String::from_iter(file.text().lines().map(|line| spelled_out(line) + "\n"));
         let mut unread = text.as_bytes();
         let Ok((sources, _)) = tobj::load_mtl_buf(&mut unread) else {
             let read = text[..text.len() - unread.len()].trim_end();
@@ -133,6 +133,17 @@ impl<'a> Library<'a> {
             uv_set: 0,
             uv_transform: Mat3::from_scale_angle_translation(map.scale, 0.0, offset),
         }
+    }
+}
+
+/// A line as the parser needs it. It panics on a grey that is given as one number, and refuses a map with no path.
+fn spelled_out(line: &str) -> String {
+    let words = Vec::from_iter(line.split_whitespace().take_while(|word| !word.starts_with('#')));
+    match words[..] {
+        [key @ ("Ka" | "Kd" | "Ks" | "Ke"), red] => format!("{key} {red} {red} {red}"),
+        [key @ ("Ka" | "Kd" | "Ks" | "Ke"), red, green] => format!("{key} {red} {green} {red}"),
+        [key] if key != "newmtl" => String::new(),
+        _ => line.into(),
     }
 }
 

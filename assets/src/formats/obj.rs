@@ -1,5 +1,6 @@
 //! Wavefront OBJ. Each object or group is a node, with a primitive for each of its materials.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
@@ -17,7 +18,7 @@ use crate::{Derive, ImportedModel, mesh};
 pub fn read(file: &File, files: &dyn Files, derive: Derive) -> Outcome<ImportedModel> {
     let error =
         |place, cause: &str| Err(Diagnostic::error(place, format!("cannot read this OBJ file: {cause}"))).into();
-    let (text, library) = (file.text(), RefCell::new(Library::new(file, files)));
+    let (text, library) = (plain_lines(file.text()), RefCell::new(Library::new(file, files)));
     let options = tobj::LoadOptions { single_index: true, ignore_points: true, ..Default::default() };
     let mut unread = text.as_bytes();
     let load = |path: &std::path::Path| Ok(library.borrow_mut().load(&path.to_string_lossy()));
@@ -62,6 +63,28 @@ pub fn read(file: &File, files: &dyn Files, derive: Derive) -> Outcome<ImportedM
     };
     let model = Model { nodes: meshes.iter().enumerate().map(node).collect(), meshes, materials, ..Model::default() };
     Outcome { value: Some(ImportedModel { images, ..model.into() }), diagnostics }
+}
+
+/// Joins continued lines and takes the comments off the ends of others, as the parser knows of neither. Each line
+/// keeps its number.
+fn plain_lines(text: Cow<str>) -> Cow<str> {
+    let is_continued = |(at, _): (usize, _)| text[at + 1..].starts_with(['\r', '\n']);
+    let follows_words = |(at, _): (usize, _)| text[..at].trim_end_matches('#').ends_with([' ', '\t']);
+    if !text.match_indices('\\').any(is_continued) && !text.match_indices('#').any(follows_words) {
+        return text;
+    }
+    let (mut plain, mut joined) = (String::with_capacity(text.len()), 0);
+    for line in text.lines() {
+        // The name of an object or a material may hold a `#`, and a comment may end in a folder's `\`.
+        let has_numbers = joined > 0 || matches!(line.split_whitespace().next(), Some("v" | "vt" | "vn" | "f" | "l"));
+        let line = line.split_once('#').filter(|_| has_numbers).map_or(line, |(words, _)| words);
+        joined += 1;
+        match line.strip_suffix('\\').filter(|_| has_numbers) {
+            Some(start) => plain.extend([start, " "]),
+            None => plain.extend([line, &"\n".repeat(std::mem::take(&mut joined))]),
+        }
+    }
+    plain.into()
 }
 
 /// The cause in words, and whether it lies in the last line that was read. Indices are checked only after their group.

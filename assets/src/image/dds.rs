@@ -1,9 +1,10 @@
 //! DirectDraw Surface files.
 
 use dds::Format;
-use dds::header::{Header, ParseOptions};
+use dds::header::{Dx9PixelFormat, Header, ParseOptions, PixelFormatFlags, RgbBitCount};
+use reglow_protocol::{Channels, Sample};
 
-use super::container::{Container, Slice};
+use super::container::{Container, Encoding, Slice};
 use super::layout::{Decoded, OnBand};
 
 pub fn decode(file: &[u8], on_band: OnBand) -> Decoded {
@@ -16,7 +17,7 @@ pub fn decode(file: &[u8], on_band: OnBand) -> Decoded {
     let size = [header.width(), header.height(), header.depth().filter(|_| header.is_volume()).unwrap_or(1)];
     let layers = header.array_size().max(1).saturating_mul(if header.is_cube_map() { 6 } else { 1 });
     let levels = header.mipmap_count().get();
-    let container = Container::new(size, layers, levels, Format::from_header(&header)?.into())?;
+    let container = Container::new(size, layers, levels, encoding(&header)?)?;
 
     // The file holds each layer with all of its levels, then the next layer.
     let slice_bytes = Vec::from_iter((0..levels).map(|level| container.slice_bytes(level)));
@@ -34,4 +35,17 @@ pub fn decode(file: &[u8], on_band: OnBand) -> Decoded {
         Ok(data[starts[level as usize] + index * stride..][..length].into())
     };
     container.read(stored, on_band)
+}
+
+fn encoding(header: &Header) -> Decoded<Encoding> {
+    // Writers disagree on the masks of grey, so only its flags and its size count.
+    if let Some(Dx9PixelFormat::Mask(mask)) = header.dx9().map(|header| &header.pixel_format) {
+        if mask.flags == PixelFormatFlags::LUMINANCE && mask.rgb_bit_count == RgbBitCount::Count8 {
+            return Ok(Encoding::Plain(Channels::R, Sample::U8));
+        }
+        if mask.flags == PixelFormatFlags::LUMINANCE_ALPHA && mask.rgb_bit_count == RgbBitCount::Count16 {
+            return Ok(Encoding::Plain(Channels::Rg, Sample::U8));
+        }
+    }
+    Ok(Format::from_header(header)?.into())
 }

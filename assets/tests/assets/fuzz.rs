@@ -156,3 +156,17 @@ fn a_damaged_mesh_is_refused_or_sound() {
         mesh_formats::read(name, bytes).value.map(|imported| assert_sound(&imported.model)).is_some()
     });
 }
+
+#[test]
+fn a_damaged_material_library_never_costs_the_model() {
+    fuzz(1000, |random| {
+        let mut library = Vec::from(mesh_formats::MTL);
+        for _ in 0..3 {
+            library[random.usize(..mesh_formats::MTL.len())] = *random.choice(b" \n#-x9").unwrap();
+        }
+        let files = MemoryFiles::from_iter([("my lib.mtl", str::from_utf8(&library).unwrap())]);
+        let outcome = read_model(&file("m.obj", mesh_formats::OBJ), &files, &Default::default());
+        assert_sound(&outcome.value.unwrap().model);
+        outcome.diagnostics.iter().all(|warning| !warning.message.contains("cannot be read"))
+    });
+}

@@ -173,3 +173,14 @@ fn each_refusal_has_its_cause() {
         assert!(message.contains(cause), "{message:?} lacks {cause:?}");
     }
 }
+
+#[test]
+fn a_grey_dds_is_read_whatever_its_masks() {
+    for (flags, channels, texel) in [(0x2_0000, Channels::R, &[9][..]), (0x2_0001, Channels::Rg, &[9, 200])] {
+        let mut header = [0u32; 32];
+        header[..5].copy_from_slice(&[u32::from_le_bytes(*b"DDS "), 124, 0x1007, 1, 1]);
+        header[19..24].copy_from_slice(&[32, flags, 0, 8 * texel.len() as u32, 0xff00_0000]);
+        let image = decode(&[bytemuck::cast_slice(&header), texel].concat());
+        assert_eq!((image.channels, &image.bands[0].bytes()[..]), (channels, texel));
+    }
+}

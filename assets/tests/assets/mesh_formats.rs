@@ -5,9 +5,9 @@ use reglow_protocol::{Factor, FileName, MemoryFiles, Outcome, Semantic, Slot, To
 use crate::{SQUARE, assert_sound, drawn, file, samples};
 
 const TRIANGLES: [[u32; 3]; 2] = [[0, 1, 2], [0, 2, 3]];
-const OBJ: &str = "\u{feff}mtllib my lib.mtl\r\no Lid\r\nv 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nvt 0 0.25\r\nvn 0 0 1\r\n\
+pub const OBJ: &str = "\u{feff}mtllib my lib.mtl\r\no Lid\r\nv 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nvt 0 0.25\r\nvn 0 0 1\r\n\
                    usemtl Wood\r\nf 1/1/1 2/1/1 3/1/1\r\nusemtl Glass\r\nf -3 -2 -1\r\no Wire\r\nl 1 2\r\n";
-const MTL: &str = "newmtl Wood\nKd 0 0 0\nNs 250\nmap_Kd -s 2 4 1 -clamp on C:\\art\\old oak.png\nmap_Bump -bm 0.5 n.png\n\
+pub const MTL: &str = "newmtl Wood\nKd 0 0 0\nNs 250\nmap_Kd -s 2 4 1 -clamp on C:\\art\\old oak.png\nmap_Bump -bm 0.5 n.png\n\
                    newmtl Glass\nKd 1 0.5 0\nd 0.25\nbump heights.png\n";
 const PLY: &str = "ply\r\nformat ascii 1.0\r\nelement vertex 1\r\nproperty double x\r\nproperty double y\r\nproperty double z\r\n\
                    property uchar red\r\nproperty uchar green\r\nproperty uchar blue\r\nend_header\r\n1 2 3 255 188 0\r\n";
@@ -131,4 +131,17 @@ fn each_refusal_has_its_cause_and_line() {
         let Outcome { value: None, diagnostics } = read(name, bytes) else { panic!("{cause}") };
         assert!(diagnostics[0].message.contains(cause) && diagnostics[0].place.line == line, "{diagnostics:?}");
     }
+}
+
+#[test]
+fn an_obj_may_have_comments_continued_lines_and_short_colours() {
+    let obj =
+        "# from C:\\\nmtllib a.mtl\nv 0 0 0 # first\nv 1 0 \\\r\n 0\nv 0 1 0\nusemtl Material #25\nf 1 2 3 # all\n";
+    let files = MemoryFiles::from_iter([("a.mtl", "newmtl Material #25\nKa\nKd 0.5 # grey\nKs 1 1\nmap_Ka \n")]);
+    let read = |text: &str| read_model(&file("m.obj", text), &files, &Derive::Normals.into());
+    let Outcome { value, diagnostics } = read(obj);
+    let model = value.unwrap().model;
+    let material = &model.materials[model.meshes[0].primitives[0].material];
+    assert_eq!((material.factor(Factor::BaseColorFactor), diagnostics), (&[0.5, 0.5, 0.5, 1.0][..], Vec::new()));
+    assert_eq!(read(&format!("{obj}v 1")).diagnostics[0].place.line, 9);
 }
