@@ -15,7 +15,14 @@ fn interface(module: &Module) -> BTreeSet<String> {
         members.iter().map(|member| &member.name).chain([&ty.name])
     });
     let arguments = entry.function.arguments.iter().map(|argument| &argument.name);
-    globals.chain(types).chain(arguments).flatten().chain([&entry.name]).cloned().collect()
+    globals
+        .chain(types)
+        .chain(arguments)
+        .chain(module.overrides.iter().map(|(_, it)| &it.name))
+        .flatten()
+        .chain([&entry.name])
+        .cloned()
+        .collect()
 }
 
 /// Renames whatever else has a name of the interface, and would be given it first.
@@ -38,6 +45,13 @@ pub(super) fn reserve_for_interface(module: &mut Module) {
         if index < helpers {
             function.arguments.iter_mut().flat_map(|it| &mut it.name).chain(&mut function.name).for_each(rename);
         }
+    }
+}
+
+/// Turns the name of a texture such as `lamps[1].map` into `lamps_1_map`.
+pub(super) fn spell_as_identifiers(module: &mut Module) {
+    for name in module.global_variables.iter_mut().flat_map(|(_, it)| &mut it.name) {
+        *name = name.replace(']', "").replace(['[', '.'], "_");
     }
 }
 

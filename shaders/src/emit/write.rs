@@ -2,9 +2,10 @@
 
 use std::error::Error;
 
+use naga::back::pipeline_constants::process_overrides;
 use naga::back::{hlsl, msl, spv, wgsl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use naga::{AddressSpace, Module, ResourceBinding, TypeInner};
+use naga::{AddressSpace, ArraySize, Module, ResourceBinding, TypeInner};
 use reglow_protocol::{Diagnostic, Outcome, Place, Stage};
 
 use super::{EmittedBinding, EmittedStage, names, text};
@@ -80,7 +81,17 @@ impl EmittedStage {
 
     fn try_write(&self, target: Target, options: TargetOptions) -> Result<Written, Box<dyn Error>> {
         let mut module = Stage::decode(&self.module)?;
-        let info = crate::wgsl::validate(&module)?;
+        let mut info = crate::wgsl::validate(&module)?;
+        // Only WGSL's writer can leave an `override` for the engine to set, and not as the length of an array.
+        let has_open_length =
+            module.types.iter().any(|(_, ty)| matches!(ty.inner, TypeInner::Array { size: ArraySize::Pending(_), .. }));
+        if (target != Target::Wgsl || has_open_length) && !module.overrides.is_empty() {
+            let (resolved, resolved_info) = process_overrides(&module, &info, None, &Default::default())?;
+            (module, info) = (resolved.into_owned(), resolved_info.into_owned());
+        }
+        if target != Target::SpirV {
+            names::spell_as_identifiers(&mut module);
+        }
         let native = |binding: &EmittedBinding| binding.combined_place.unwrap_or(binding.place);
         let (text, entry_point, keywords) = match target {
             Target::SpirV => {

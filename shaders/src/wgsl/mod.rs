@@ -89,10 +89,7 @@ fn as_declared(source: &Expanded, stage: naga::ShaderStage, entry: &str) -> Resu
         };
         Declared::new(global.name.clone().unwrap_or_default(), class, global.binding.map(|it| [it.group, it.binding]))
     }));
-    let info = number_and_validate(source, &mut module)?;
-    let resolved = process_overrides(&module, &info, Some((stage, entry)), &Default::default());
-    let failed = |error| Diagnostic::error(reglow_protocol::Place::file(source.file()), override_fault(error).message);
-    let mut module = resolved.map_err(failed)?.0.into_owned();
+    number_and_validate(source, &mut module)?;
     module.entry_points.retain(|point| point.stage == stage && point.name == entry);
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
     Ok(Unit { uniforms: uniforms::of_module(&module), module, resources, ..Unit::default() })

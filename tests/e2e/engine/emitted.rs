@@ -141,3 +141,45 @@ fn every_example_and_template_is_valid_for_other_engines() {
         build(&project, &[]);
     }
 }
+
+#[test]
+fn push_constants_are_packed_tightly_and_row_major_matrices_by_rows() {
+    let shader = "#version 450
+        layout(push_constant) uniform Push { float gains[3]; mat2 turn; float last; } push;
+        layout(binding = 1, row_major) uniform Look { mat3x2 skew; float rim; } look;
+        layout(location = 0) out vec4 color;
+        void main() { color = vec4(push.gains[2] * push.turn[1], look.skew[2]); }";
+    let manifest = build(&Project::new(&[("a.frag", shader)]), &["a.frag"]);
+    let bindings = &manifest["effects"]["a"]["stages"]["fragment"]["bindings"];
+    let uniforms = [0, 1].into_iter().flat_map(|block| bindings[block]["uniforms"].as_array().unwrap());
+    let places = Value::from_iter(uniforms.map(|it| json!([it["offset"], it["item_stride"], it["column_stride"]])));
+    assert_eq!(places, json!([[0, 4, null], [16, null, 8], [32, null, null], [0, null, 4], [32, null, null]]));
+}
+
+#[test]
+fn a_std140_buffer_keeps_its_offsets_or_is_refused() {
+    let project = |members: &str| {
+        let shader = format!(
+            "#version 450\nlayout(local_size_x = 1) in; struct Boid {{ vec2 place; }};
+            layout(std140, binding = 0) buffer Flock {{ {members} Boid boids[]; }} flock;
+            void main() {{ flock.boids[1].place.x += 1.0; }}"
+        );
+        Project::new(&[("a.comp", &shader)])
+    };
+    let kept = project("uint count;");
+    build(&kept, &["a.comp"]);
+    let wgsl = kept.read("out/wgsl/a.comp.wgsl");
+    assert!(wgsl.contains("@size(16) place") && wgsl.contains("@size(16) count"), "{wgsl}");
+    let refused = project("float gains[2];").run(&["build", "a.comp", "-o", "out", "--emit", "spirv"]);
+    assert!(refused.code == 1 && refused.stderr.contains("declare it `std430`"), "{}", refused.stderr);
+}
+
+#[test]
+fn an_override_stays_one_in_wgsl() {
+    let shader = "@id(3) override gain: f32 = 2.0; override width = 4u; var<workgroup> sums: array<f32, 4>;
+        @compute @workgroup_size(width) fn f() { sums[0] = gain * 2; }";
+    let project = Project::new(&[("a.wgsl", shader)]);
+    build(&project, &["a.wgsl"]);
+    let wgsl = project.read("out/wgsl/a.comp.wgsl");
+    assert!(wgsl.contains("@id(3)") && wgsl.contains("override gain"), "{wgsl}");
+}

@@ -1,10 +1,9 @@
 //! Uniforms and resources as the source declares them, for another engine.
 //!
-//! A block keeps its std140 layout, and the loose uniforms make one more, in the order of their declarations. Items and
-//! columns are widened to the `vec4` that std140 gives them room for, since WGSL has no way to state a stride.
+//! A block keeps its layout, and the loose uniforms make one more, in the order of their declarations.
 
 use naga::proc::Alignment;
-use naga::{AddressSpace, Expression, Handle, ScalarKind, ShaderStage, StructMember, Type, TypeInner};
+use naga::{AddressSpace, Expression, MathFunction, ShaderStage, StorageAccess, TypeInner};
 use reglow_protocol::{Language, TARGET_SIZE, Uniform};
 use reglow_syntax::Lexer;
 use rspirv::spirv::{Decoration, Op};
@@ -12,27 +11,14 @@ use rustc_hash::FxHashMap;
 
 use super::memory::Step;
 use super::module::{Global, Lowering, member};
+use super::packing::Position;
 use super::spirv::{Class, Id, Spirv, Variable};
-use super::ty::Ty;
+use super::ty::{Packing, Ty};
 use super::uniforms::{is_whole, reflect};
 use super::writer::{Expr, Writer};
 use super::{Result, Unsupported};
 use crate::Unit;
 use crate::unit::{Declared, ResourceClass};
-
-/// How a scalar, vector or matrix is stored.
-fn widened(ty: &Ty, is_item: bool) -> Ty {
-    match *ty {
-        Ty::Matrix { columns, rows: 2 } => Ty::Matrix { columns, rows: 4 },
-        Ty::Vector(kind, size) => Ty::Vector(
-            if kind == ScalarKind::Bool { ScalarKind::Uint } else { kind },
-            if is_item && size < 3 { 4 } else { size },
-        ),
-        Ty::Matrix { .. } => ty.clone(),
-        // A sampler inside a struct is bound by itself, and leaves a gap here.
-        _ => Ty::Vector(ScalarKind::Uint, if is_item { 4 } else { 1 }),
-    }
-}
 
 /// The struct that a variable is, or is an array of.
 fn block_of(ty: &Ty) -> Option<&super::ty::Struct> {
@@ -70,16 +56,31 @@ impl Lowering<'_> {
             let is_stated = position.is_some_and(|(_, statement)| statement.contains(&"binding"));
             let number = |decoration| self.spirv.decoration(id, None, decoration).unwrap_or(0);
             let place = is_stated.then(|| [number(Decoration::DescriptorSet), number(Decoration::Binding)]);
+            let is_push_constant = self.spirv.push_constants == Some(id);
+            let is_tight = (variable.class == Class::Buffer || is_push_constant)
+                && position.is_none_or(|(_, statement)| !statement.contains(&"std140"));
+            let (packing, top) = (if is_tight { Packing::Std430 } else { Packing::Std140 }, Position::default());
+            self.packings.borrow_mut().insert(id, packing);
             if variable.class == Class::Buffer {
+                if self.has_own_strides(&variable.ty, packing, top) {
+                    let what = "a buffer with `row_major`, or with items or columns that `std140` pads,";
+                    let hint = Some("declare it `std430` and `column_major`, which is how Reglow runs it");
+                    return Err(Unsupported { hint, ..Unsupported::new(what).at(self.buffer_name(id)) });
+                }
                 resources.push(Declared::new(self.buffer_name(id).into(), ResourceClass::Buffer, place));
             } else if self.spirv.samplers.contains(&id) {
                 resources.push(Declared::new(variable.name.clone(), ResourceClass::Sampler, place));
             } else if let Some(of) = block_of(&variable.ty).filter(|_| is_block(variable)) {
                 let name = if variable.name.is_empty() { format!("{}_block", of.name) } else { variable.name.clone() };
-                let global = self.add_global(&name, AddressSpace::Uniform, self.std140(&variable.ty, false)?);
+                // A uniform block could not hold all that std430 packs tightly.
+                let fits = !is_tight
+                    || !self.has_own_strides(&variable.ty, Packing::Std140, top)
+                        && of.members.iter().all(|(_, ty)| block_of(ty).is_none());
+                let space =
+                    if fits { AddressSpace::Uniform } else { AddressSpace::Storage { access: StorageAccess::LOAD } };
+                let global = self.add_global(&name, space, self.packed_type(&variable.ty, packing, top));
                 self.describe_block(global, [(id, None)]);
                 blocks.insert(id, (global, None));
-                let is_push_constant = self.spirv.push_constants == Some(id);
                 resources.push(Declared { is_push_constant, ..Declared::new(name, ResourceClass::Buffer, place) });
             } else {
                 let (textures, numbers): (Vec<_>, Vec<_>) =
@@ -96,14 +97,15 @@ impl Lowering<'_> {
         }
         if !loose.is_empty() {
             let stage = format!("{:?}", self.stage);
-            let of_variable =
-                |id| Ok(member(&self.spirv.variables[id].name, self.std140(&self.spirv.variables[id].ty, false)?));
-            let members = loose.iter().map(of_variable).collect::<Result<_>>()?;
+            let members = loose.iter().map(|id| &self.spirv.variables[id]);
+            let members = members
+                .map(|it| member(&it.name, self.packed_type(&it.ty, Packing::Std140, Position::default())))
+                .collect();
             let name = format!("{}_uniforms", stage.to_lowercase());
             let global = self.add_global(
                 &name,
                 AddressSpace::Uniform,
-                self.std140_struct(&format!("{stage}Uniforms"), members, None),
+                self.packed_struct(&format!("{stage}Uniforms"), members, Packing::Std140, None),
             );
             let indexed = loose.into_iter().zip((0..).map(Some));
             self.describe_block(global, indexed.clone());
@@ -117,36 +119,6 @@ impl Lowering<'_> {
         Ok(resources)
     }
 
-    fn std140(&self, ty: &Ty, is_item: bool) -> Result<Handle<Type>> {
-        Ok(match ty {
-            Ty::Array(item, length) => self.array(self.std140(item, true)?, *length),
-            Ty::Struct(of) => {
-                let has = |index, decoration| self.spirv.decoration(of.id, Some(index), decoration);
-                let members =
-                    of.members.iter().zip(0..).map(|((name, ty), index)| match has(index, Decoration::RowMajor) {
-                        Some(_) => Err(Unsupported::new("a `row_major` matrix in an emitted block").at(name)),
-                        None => Ok(member(name, self.std140(ty, false)?)),
-                    });
-                self.std140_struct(&of.name, members.collect::<Result<_>>()?, Some(of.id))
-            }
-            _ => self.naga_type(&widened(ty, is_item)),
-        })
-    }
-
-    /// The members of the struct `id` keep the offsets that glslang has given them.
-    fn std140_struct(&self, name: &str, mut members: Vec<StructMember>, id: Option<Id>) -> Handle<Type> {
-        let mut end = 0;
-        for (member, index) in members.iter_mut().zip(0..) {
-            let layout = self.layout(member.ty);
-            let is_aggregate = matches!(self.unit.borrow().module.types[member.ty].inner, TypeInner::Struct { .. });
-            let natural = if is_aggregate { Alignment::SIXTEEN } else { layout.alignment }.round_up(end);
-            member.offset =
-                id.and_then(|id| self.spirv.decoration(id, Some(index), Decoration::Offset)).unwrap_or(natural);
-            end = member.offset + layout.size;
-        }
-        self.insert_type(Some(name.into()), TypeInner::Struct { members, span: Alignment::SIXTEEN.round_up(end) })
-    }
-
     /// Notes what a block holds: each variable, with its index in the block unless it is the block.
     fn describe_block(&self, global: Global, variables: impl IntoIterator<Item = (Id, Option<u32>)>) {
         let mut uniforms = Vec::new();
@@ -155,11 +127,30 @@ impl Lowering<'_> {
             for leaf in variable.ty.leaves(&variable.name, is_whole).into_iter().filter(|leaf| !leaf.ty.has_image()) {
                 let (module, path) =
                     (&self.unit.borrow().module, Vec::from_iter(index.into_iter().chain(leaf.path.clone())));
-                let offset = crate::reflect::narrow(module, module.global_variables[global].ty, &path).1.start;
-                uniforms.push(Uniform { offset, ..reflect(&leaf, 0, self.default(id, &leaf)) });
+                let (mut stored, bytes) = crate::reflect::narrow(module, module.global_variables[global].ty, &path);
+                let mut uniform = Uniform { offset: bytes.start, ..reflect(&leaf, 0, self.default(id, &leaf)) };
+                if let TypeInner::Array { base, stride, .. } = module.types[stored].inner {
+                    (stored, uniform.item_stride) = (base, stride);
+                }
+                if let TypeInner::Matrix { rows, .. } = module.types[stored].inner {
+                    let (_, position, _) = self.descend(id, leaf.path.iter().copied());
+                    uniform.column_stride = if position.is_row_major { 4 } else { Alignment::from(rows) * 4 };
+                }
+                uniforms.push(uniform);
             }
         }
         self.unit.borrow_mut().uniforms.push((global, uniforms));
+    }
+
+    /// Follows a path into a variable as far as a scalar, vector or matrix. Also returns the number of steps.
+    fn descend(&self, id: Id, path: impl Iterator<Item = u32>) -> (Ty, Position, usize) {
+        let (mut ty, mut position, mut depth) = (self.spirv.variables[&id].ty.clone(), Position::default(), 0);
+        for index in path {
+            if ty.is_aggregate() {
+                (position, ty, depth) = (self.enter(&ty, index, position), ty.part(index), depth + 1);
+            }
+        }
+        (ty, position, depth)
     }
 }
 
@@ -167,20 +158,21 @@ impl Writer<'_> {
     /// As [`Self::uniform`], if blocks are laid out as declared.
     pub fn declared_uniform(&self, id: Id, path: &[Step]) -> Option<Expr> {
         let (global, index) = *self.lowering.blocks.borrow().as_ref()?.get(&id)?;
-        let (mut ty, mut is_item, mut depth) = (self.spirv.variables[&id].ty.clone(), false, 0);
-        while ty.is_aggregate() {
-            (is_item, ty) = (matches!(ty, Ty::Array(..)), ty.part(path[depth].fixed().unwrap_or(0)));
-            depth += 1;
-        }
+        let (ty, position, depth) = self.lowering.descend(id, path.iter().map(|step| step.fixed().unwrap_or(0)));
         let start = self.follow(self.add(Expression::GlobalVariable(global)), index.map(Step::Fixed).as_slice());
-        let stored = self.add(Expression::Load { pointer: self.follow(start, &path[..depth]) });
-        let value = match ty {
-            Ty::Matrix { columns, rows: 2 } => {
-                self.compose(&ty, (0..columns).map(|column| self.truncate(self.part(stored, column), &ty.part(0))))
-            }
-            Ty::Vector(_, ..3) if is_item => self.truncate(stored, &ty),
-            _ => stored,
-        };
+        let mut value = self.add(Expression::Load { pointer: self.follow(start, &path[..depth]) });
+        let (packing, plain) =
+            (self.lowering.packing(id).unwrap_or(Packing::Std140), Packing::Std430.stored(&ty, position));
+        if packing.stored(&ty, position) != plain {
+            let column = |index| self.truncate(self.part(value, index), &plain.part(0));
+            value = match plain {
+                Ty::Matrix { columns, .. } => self.compose(&plain, Vec::from_iter((0..columns).map(column))),
+                _ => self.truncate(value, &plain),
+            };
+        }
+        if position.is_row_major && matches!(ty, Ty::Matrix { .. }) {
+            value = self.math(MathFunction::Transpose, &[value]);
+        }
         Some(self.follow(value, &path[depth..]))
     }
 }
@@ -215,7 +207,7 @@ pub fn list_resources(spirv: &Spirv, unit: &mut Unit, mut resources: Vec<Declare
     let mut blocks =
         FxHashMap::from_iter(blocks.map(|(global, held)| (unit.module.global_variables[global].name.clone(), held)));
     naga::compact::compact(&mut unit.module, naga::compact::KeepUnused::No);
-    let globals = unit.module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::Uniform);
+    let globals = unit.module.global_variables.iter().filter(|(_, global)| global.binding.is_some());
     unit.uniforms = globals.filter_map(|(handle, global)| Some((handle, blocks.remove(&global.name)?))).collect();
     unit.resources = resources;
 }

@@ -17,6 +17,7 @@ mod interface;
 mod math;
 mod memory;
 mod module;
+mod packing;
 mod sampling;
 mod spirv;
 mod sums;

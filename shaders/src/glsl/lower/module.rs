@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::memory::Reference;
 use super::spirv::{Class, Id, Spirv};
-use super::ty::{Ty, scalar, vector_size};
+use super::ty::{Packing, Ty, scalar, vector_size};
 use crate::Unit;
 
 pub type Global = Handle<GlobalVariable>;
@@ -47,14 +47,16 @@ pub struct Lowering<'a> {
     pub atomics: RefCell<FxHashSet<(Id, Vec<u32>)>>,
     /// For [`Layout::Declared`](super::Layout::Declared): each uniform's block, and its index there unless it is the block.
     pub blocks: RefCell<Option<FxHashMap<Id, (Global, Option<u32>)>>>,
+    /// For that layout too: the packing of each block and buffer.
+    pub packings: RefCell<FxHashMap<Id, Packing>>,
     structs: RefCell<FxHashMap<Id, Handle<Type>>>,
     layouter: RefCell<Layouter>,
 }
 
 impl<'a> Lowering<'a> {
     pub fn new(spirv: &'a Spirv<'a>, stage: ShaderStage, lines: &'a [Option<usize>]) -> Self {
-        let (unit, globals, functions, touched, atomics, blocks, structs, layouter) = Default::default();
-        Self { spirv, stage, lines, unit, globals, functions, touched, atomics, blocks, structs, layouter }
+        let (unit, globals, functions, touched, atomics, blocks, packings, structs, layouter) = Default::default();
+        Self { spirv, stage, lines, unit, globals, functions, touched, atomics, blocks, packings, structs, layouter }
     }
 
     /// The span for a line number of glslang's.
@@ -95,7 +97,10 @@ impl<'a> Lowering<'a> {
             Ty::Struct(of) => {
                 let stored = |index, ty| self.stored_type(id, &[members, &[index]].concat(), ty);
                 let members = of.members.iter().zip(0..).map(|((name, ty), index)| member(name, stored(index, ty)));
-                self.structure(&of.name, members.collect())
+                match self.packing(id) {
+                    Some(packing) => self.packed_struct(&of.name, members.collect(), packing, Some(of.id)),
+                    None => self.structure(&of.name, members.collect()),
+                }
             }
             &Ty::Vector(ScalarKind::Bool, size) => self.naga_type(&Ty::Vector(ScalarKind::Uint, size)),
             &Ty::Vector(kind, 1) if self.atomics.borrow().contains(&(id, members.to_vec())) => {
@@ -103,6 +108,10 @@ impl<'a> Lowering<'a> {
             }
             _ => self.naga_type(ty),
         }
+    }
+
+    pub fn packing(&self, id: Id) -> Option<Packing> {
+        self.packings.borrow().get(&id).copied()
     }
 
     pub fn layout(&self, ty: Handle<Type>) -> naga::proc::TypeLayout {

@@ -40,6 +40,13 @@ pub struct Image {
     pub storage: Option<ImageFormat>,
 }
 
+/// The rules by which a block's members get their places.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Packing {
+    Std140,
+    Std430,
+}
+
 /// A part of a variable.
 pub struct Leaf {
     /// As the user would write it: `lamps[1].power`.
