@@ -166,3 +166,32 @@ fn a_barrier_that_not_all_reach_gets_a_warning_on_its_line() {
             .contains("a.comp:3:1: warning")
     );
 }
+
+#[test]
+fn a_colour_is_converted_to_the_numbers_of_its_target() {
+    for (written, format, read) in [("u32", "r32f", "f32"), ("f32", "r8ui", "u32"), ("i32", "r32ui", "u32")] {
+        let write = format!(
+            "@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) {written} {{ return {written}(3 + at.z * 0); }}"
+        );
+        let show = format!(
+            "var t: texture_2d<{read}>;\n@fragment fn fs() -> @location(0) vec4f {{ return vec4f(f32(textureLoad(t, vec2(1), 0).x) / 5); }}"
+        );
+        let scene = format!(
+            "[[pass]]\neffect = \"w.wgsl\"\ntarget = \"t\"\n[[pass]]\neffect = \"r.wgsl\"\nuniforms.t = {{ target = \"t\" }}
+            [target.t]\nformat = \"{format}\""
+        );
+        let project = Project::new(&[("reglow.toml", &scene), ("w.wgsl", &write), ("r.wgsl", &show)]);
+        project.render(&[]).assert_at(0.5, 0.5, [153; 3]);
+    }
+}
+
+#[test]
+fn the_debugger_follows_an_indirect_dispatch() {
+    let shader = "var<storage, read_write> n: array<u32>;
+        @compute @workgroup_size(2) fn f(@builtin(global_invocation_id) id: vec3u) { let twice = 2 * id.x; n[3] = twice; }";
+    let scene = "[[pass]]\neffect = \"a.wgsl\"\ndispatch = { buffer = \"n\" }\nuniforms.n = { buffer = \"n\" }\n[buffer.n]\nfile = \"n.bin\"";
+    let project = Project::new(&[("reglow.toml", scene), ("a.wgsl", shader)]);
+    project.write("n.bin", bytes(&[8, 1, 1, 0], u32::to_le_bytes));
+    let output = project.run(&["debug", "--invocation", "13,0,0", "--json"]);
+    assert!(output.stdout.contains(r#""value":26"#), "{}{}", output.stdout, output.stderr);
+}

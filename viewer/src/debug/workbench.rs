@@ -137,6 +137,7 @@ impl Workbench {
             gpu.queue.write_buffer(&pin, 0, bytemuck::cast_slice(&pinned.words()));
             encoder.clear_buffer(&report, 0, Some(row_offset(FIRST_RECORD_ROW)));
             self.save_storage(&mut encoder, draws.iter().map(|(drawn, _)| *drawn), &[]);
+            draws.iter().for_each(|(drawn, _)| record::read_counts(&mut encoder, drawn.prepared));
             if let Some(canvas) = &canvas {
                 let depth = canvas.depth.as_ref().map(|depth| (depth.layers[0].clone(), true));
                 let output = PassOutput { canvases: vec![canvas.clone()], clear: Some([0.0, 0.0, 0.0, 1.0]), depth };

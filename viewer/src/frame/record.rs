@@ -53,6 +53,13 @@ impl PlacedDraw {
 /// The queries to write at the beginning of a pass and at its end. At least one is given.
 pub type Timestamps<'a> = (&'a wgpu::QuerySet, [Option<u32>; 2]);
 
+/// Brings the arguments of an indirect draw or dispatch up to date.
+pub fn read_counts(encoder: &mut CommandEncoder, prepared: &PreparedDraw) {
+    if let Some(Indirect { source, bytes, arguments, offset }) = &prepared.indirect {
+        encoder.copy_buffer_to_buffer(source, bytes.start, arguments, *offset, bytes.end - bytes.start);
+    }
+}
+
 /// Records these `rows` of a run. The first rows come with the pass's clearing, and the last with its copies.
 pub fn record(
     encoder: &mut CommandEncoder,
@@ -62,11 +69,7 @@ pub fn record(
     timestamps: Option<Timestamps>,
 ) {
     let draws = run.draws.iter().filter_map(|placed| Some((placed, pass.prepared[placed.draw.kind].as_deref()?)));
-    for Indirect { source, bytes, arguments, offset } in
-        pass.prepared.iter().flatten().filter_map(|it| it.indirect.as_ref())
-    {
-        encoder.copy_buffer_to_buffer(source, bytes.start, arguments, *offset, bytes.end - bytes.start);
-    }
+    pass.prepared.iter().flatten().for_each(|prepared| read_counts(encoder, prepared));
     if let Some(output) = &pass.output {
         let (area, [first_query, last_query]) =
             ([0, rows.start, pass.size[0], rows.end], timestamps.map_or([None; 2], |it| it.1));

@@ -1,5 +1,7 @@
 //! What tells one pipeline from another, and how one is compiled.
 
+mod outputs;
+
 use reglow_protocol::{Blob, PipelineState, Stage, Topology};
 use wgpu::{BindGroupLayoutEntry, TextureFormat};
 
@@ -56,7 +58,10 @@ pub enum Pipeline {
 }
 
 pub fn create_module(gpu: &Gpu, label: &str, blob: &Blob) -> Result<wgpu::ShaderModule, String> {
-    let mut module = Stage::decode(blob).map_err(|error| error.to_string())?;
+    compile_module(gpu, label, Stage::decode(blob).map_err(|error| error.to_string())?)
+}
+
+fn compile_module(gpu: &Gpu, label: &str, mut module: naga::Module) -> Result<wgpu::ShaderModule, String> {
     if gpu.quirks.guards_maths {
         reglow_ir::guard_maths(&mut module);
     }
@@ -79,6 +84,14 @@ pub fn create_pipeline(
     key: &PipelineKey,
     modules: &[wgpu::ShaderModule],
 ) -> Result<Pipeline, String> {
+    let fitted = key
+        .raster
+        .as_ref()
+        .and_then(|raster| outputs::fit_to_targets(Stage::decode(&key.stages[1].0).ok()?, &raster.attachments.colors));
+    let modules = match fitted {
+        Some(fragment) => &[modules[0].clone(), compile_module(gpu, label, fragment)?][..],
+        None => modules,
+    };
     let (device, label) = (&gpu.device, Some(label));
     gpu.checked(|| {
         let group = |(_, entries): &(_, Vec<_>)| {
