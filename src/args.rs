@@ -25,16 +25,24 @@ impl std::error::Error for WrongCall {}
 
 #[derive(clap::Args)]
 pub struct Paths {
-    /// A project's folder or file, or loose shaders, models and images
+    /// A project's folder or file, or loose shaders, models, images, sounds and videos
     #[arg(value_name = "PATH", default_value = ".")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
     options: CompileOptions,
+    /// Makes the microphone the scene's sound, and gives it to the texture after the files'
+    #[arg(long)]
+    microphone: bool,
+    /// Gives the webcam to the texture after the files', and lets another tool's file open it
+    #[arg(long)]
+    webcam: bool,
 }
 
 impl Paths {
     pub fn input(&self) -> anyhow::Result<Input> {
-        Ok(self.options.open(&self.paths).map_err(WrongCall)?)
+        let mut input = self.options.open(&self.paths).map_err(WrongCall)?;
+        input.options.devices = hosts::Devices { microphone: self.microphone, webcam: self.webcam };
+        Ok(input)
     }
 
     /// The path that names the project to viewers.
@@ -62,7 +70,8 @@ impl CompileOptions {
     pub fn open(&self, paths: &[PathBuf]) -> anyhow::Result<Input> {
         let mut input = Input::new(paths)?;
         let include_dirs = self.include_dirs.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
-        input.options = BuildOptions { include_dirs, defines: self.defines.clone(), host: self.host.clone() };
+        input.options =
+            BuildOptions { include_dirs, defines: self.defines.clone(), host: self.host.clone(), ..input.options };
         Ok(input)
     }
 }

@@ -39,8 +39,9 @@ pub struct Args {
 
 impl Args {
     /// `outputs` are the files that this process writes.
-    pub fn server(&self, input: Input, listener: Listener, outputs: Vec<PathBuf>) -> anyhow::Result<Server> {
+    pub fn server(&self, mut input: Input, listener: Listener, outputs: Vec<PathBuf>) -> anyhow::Result<Server> {
         self.osc.map(|address| osc::listen(address, listener.address().clone())).transpose()?;
+        input.options.is_watched = true;
         let watch = if self.poll { Watch::Polling } else { Watch::Events };
         let exec = self.exec.clone().map(|command| Exec::new(command, self.messages.json));
         Ok(Server::new(input, Options { watch, ignored: outputs }, listener, exec))

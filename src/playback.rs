@@ -12,7 +12,7 @@ use reglow_protocol::{Numbers, Snapshot};
 use reglow_viewer::{Gpu, Player, Settings};
 
 use crate::args::{self, Paths, WrongCall};
-use crate::print::Printer;
+use crate::print::{self, Printer};
 use crate::view::{Size, quieten_mesa};
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct Playback {
     /// The time of the first frame, in seconds
     #[arg(long, value_name = "T", default_value_t = 0.0, allow_negative_numbers = true, value_parser = finite)]
     time: f64,
-    /// How many frames to draw [default: 1]
+    /// How many frames to draw [default: 1; for a GIF or video, as many as the scene's longest sound or movie lasts]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     frames: Option<u32>,
     /// How long to draw for, in place of --frames
@@ -63,10 +63,18 @@ impl Playback {
         self.size.map(|size| size.0).or(default).unwrap_or(Size::FILE.0)
     }
 
-    pub fn timeline(&self, _: Option<&Snapshot>) -> Timeline {
-        match self.duration {
-            Some(seconds) => Timeline::lasting(self.time, seconds, self.fps),
-            None => Timeline { start: self.time, fps: self.fps, frames: self.frames.unwrap_or(1) },
+    /// Without a length of its own, it runs to the end of the longest clip of the `video`'s scene, or for one frame.
+    pub fn timeline(&self, video: Option<&Snapshot>) -> Timeline {
+        let clips = video.iter().flat_map(|snapshot| snapshot.images.values()).filter_map(|image| image.clip.as_ref());
+        let rest = clips.map(|clip| clip.duration() - self.time).reduce(f64::max).filter(|rest| *rest > 0.0);
+        match (self.frames, self.duration.or(rest)) {
+            (None, Some(seconds)) => Timeline::lasting(self.time, seconds, self.fps),
+            (frames, _) => {
+                if frames.is_none() && video.is_some() {
+                    print::note("the file has one frame; give it a length with --duration SECONDS");
+                }
+                Timeline { start: self.time, fps: self.fps, frames: frames.unwrap_or(1) }
+            }
         }
     }
 
@@ -95,7 +103,7 @@ impl Playback {
     /// A player of the whole picture, unless diagnostics stop it.
     pub fn load(&self, printer: &Printer) -> anyhow::Result<Option<Player>> {
         let stage = self.build(printer, None)?;
-        stage.map_or(Ok(None), |stage| stage.first_player(Settings { size: self.size_or(None), precise: false }))
+        stage.map_or(Ok(None), |stage| stage.first_player(Settings::new(self.size_or(None))))
     }
 }
 
@@ -115,6 +123,8 @@ impl Stage<'_> {
         let mut snapshot = self.snapshot.clone();
         let refusals = refusals.iter().map(|refusal| self.snapshot.scene.places.locate(refusal));
         Arc::make_mut(&mut snapshot.report).diagnostics.extend(refusals);
+        let devices = player.live_inputs.devices();
+        devices.for_each(|device| print::note(format_args!("only a window opens {device}, so it gives nothing here")));
         Ok((self.printer.outcome(&snapshot) == ExitCode::SUCCESS).then_some(player))
     }
 }

@@ -63,6 +63,8 @@ tables! {
         pub layers: Option<Spanned<Side>>,
         /// Makes it a 3D texture of so many slices. A pass draws each, which `u_TargetLayer` counts.
         pub slices: Option<Spanned<Side>>,
+        /// Whether it holds sound: a pass draws 512×64 samples to it at a time, left in red and right in green.
+        pub sound: Option<bool>,
     }
 
     /// The tabs of a Shadertoy shader. A tab whose file is empty is skipped.
@@ -82,7 +84,7 @@ tables! {
         pub cube_a: Option<Spanned<Tab>>,
         /// Drawn to the window.
         pub image: Option<Spanned<Tab>>,
-        /// The Sound tab. It is not played, but `reglow build` packs it with the others.
+        /// A `mainSound`, which is played aloud.
         pub sound: Option<Spanned<Tab>>,
         /// What the site knows of the shader, such as its `name` and `username`, for `reglow build` to pack.
         #[schemars(default, with = "crate::Table<serde_json::Value>")]
@@ -93,7 +95,7 @@ tables! {
     pub struct Tab {
         /// The file that holds its `mainImage`.
         pub shader: Spanned<String>,
-        /// What `iChannel0` to `iChannel3` read: "buffer_a" to "buffer_d", "cube_a", "keyboard", a texture, or "" for nothing.
+        /// What `iChannel0` to `iChannel3` read: "buffer_a" to "buffer_d", "cube_a", "keyboard", a sound, a video, a texture, or "" for nothing.
         #[schemars(default, length(max = 4))]
         pub channels: Vec<Spanned<Value>>,
         /// Values for uniforms of your own.
@@ -154,7 +156,10 @@ impl Pass {
 }
 
 impl Target {
-    fn check(&self, _: Span) -> Result<(), Fault> {
+    fn check(&self, span: Span) -> Result<(), Fault> {
+        if self.sound == Some(true) && *self != (Self { sound: self.sound, ..Self::default() }) {
+            return Err(span.fault("a target with `sound = true` takes no other key"));
+        }
         let mut stacked = [self.layers, self.slices].into_iter().flatten();
         if let Some(second) = stacked.nth(usize::from(self.cube != Some(true))) {
             return Err(second.span.fault("a target has only one of `cube`, `layers` and `slices`"));
@@ -171,14 +176,16 @@ impl Target {
 impl Shadertoy {
     pub const BUFFERS: [&str; 4] = ["buffer_a", "buffer_b", "buffer_c", "buffer_d"];
     pub const CUBE: &str = "cube_a";
+    pub const SOUND: &str = "sound";
 
     /// The tabs in the order that they run, each with the target that it draws to.
     pub fn tabs(&self) -> impl Iterator<Item = (&Spanned<Tab>, Option<&'static str>)> {
         let buffers = [&self.buffer_a, &self.buffer_b, &self.buffer_c, &self.buffer_d];
-        let tabs = buffers
-            .into_iter()
-            .zip(Self::BUFFERS.map(Some))
-            .chain([(&self.cube_a, Some(Self::CUBE)), (&self.image, None)]);
+        let tabs = buffers.into_iter().zip(Self::BUFFERS.map(Some)).chain([
+            (&self.cube_a, Some(Self::CUBE)),
+            (&self.image, None),
+            (&self.sound, Some(Self::SOUND)),
+        ]);
         tabs.filter_map(|(tab, target)| Some((tab.as_ref()?, target)))
     }
 
@@ -188,7 +195,7 @@ impl Shadertoy {
         let mut tabs = Self::BUFFERS.into_iter().zip(tabs).chain([
             (Self::CUBE, &mut self.cube_a),
             ("image", &mut self.image),
-            ("sound", &mut self.sound),
+            (Self::SOUND, &mut self.sound),
         ]);
         tabs.find(|(name, _)| *name == key).map(|(_, tab)| tab)
     }

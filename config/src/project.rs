@@ -5,8 +5,8 @@ use reglow_protocol::{self as protocol, Lens, Order, Output};
 
 use crate::read::{field, tables};
 use crate::{
-    Buffer, Fault, Hierarchy, Keyword, Node, Params, Pass, Positive, Read, Samples, Shadertoy, Shared, Span, Spanned,
-    Table, Target, Value, Version, Whole,
+    Buffer, Fault, Hierarchy, Keyword, Midi, Node, Params, Pass, Positive, Read, Samples, Shadertoy, Shared, Span,
+    Spanned, Table, Target, Value, Version, Whole,
 };
 
 pub const PROJECT_FILE: &str = "reglow.toml";
@@ -38,11 +38,16 @@ tables! {
         pub exposure: Option<Positive>,
         /// `false` makes the built-in material keep values above 1, for a later pass to work on. Default: `true`.
         pub tone_map: Option<bool>,
+        /// A sound file that plays with the scene, or "microphone". Textures read it as `{ builtin = "sound" }`.
+        pub sound: Option<Spanned<String>>,
         /// Default: it looks from +Z and fits the scene.
         pub camera: Option<Camera>,
         /// Values that uniforms link to, with `{ link = "name" }`.
         #[schemars(default)]
         pub params: Params,
+        /// The MIDI controls that set values, by the values' names as `reglow set` takes them.
+        #[schemars(default)]
+        pub midi: Table<Midi>,
         /// The things in the scene.
         #[schemars(default, with = "Vec<Node>")]
         pub node: Vec<Shared<Node>>,

@@ -151,7 +151,7 @@ macro_rules! words {
 
 pub(crate) use words;
 
-words!(BlendFactor, BlendOperation, Compare, Face, FrontFace, StencilOperation, TargetFormat, Topology);
+words!(BlendFactor, BlendOperation, Compare, Face, FrontFace, SoundForm, StencilOperation, TargetFormat, Topology);
 
 words! {
     protocol::Channels { "rgba" => Rgba, "rgb" => Rgb, "rg" => Rg, "r" => R }

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use reglow_protocol::{Channels, Compare, Filter, Origin, Wrap};
+use reglow_protocol::{Channels, Compare, Filter, Origin, SoundForm, Wrap};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use crate::read::tables;
-use crate::{Either, Fault, Keyword, Span, Spanned, Table, Value};
+use crate::{Either, Fault, Keyword, Positive, Span, Spanned, Table, Value, Whole};
 
 pub type Uniforms = Table<Spanned<Value>>;
 
@@ -24,7 +24,7 @@ tables! {
     /// A texture: one of `file`, `cube`, `layers`, `target`, `depth` and `builtin`, and how it is sampled.
     #[derive(Default)]
     pub struct Texture checked by check {
-        /// A PNG, JPEG or Radiance image.
+        /// An image, a sound, a video, or a numbered sequence such as "shot-####.png".
         pub file: Option<Spanned<String>>,
         /// The images of a cube's faces: +X, −X, +Y, −Y, +Z, −Z.
         pub cube: Option<[Spanned<String>; 6]>,
@@ -34,8 +34,14 @@ tables! {
         pub target: Option<Spanned<String>>,
         /// A target's depth, as it was last finished.
         pub depth: Option<Spanned<String>>,
-        /// "keyboard", "environment", "volume", or a material's texture, such as "base_color_texture".
+        /// "keyboard", "sound", "microphone", "webcam", "environment", "volume", or a material's texture, such as "base_color_texture".
         pub builtin: Option<Spanned<String>>,
+        /// The host whose layout a sound's texture has. Default: "shadertoy"; in a glslViewer shader, "glslviewer".
+        pub form: Option<Spanned<Keyword<SoundForm>>>,
+        /// The width of a sound's texture in one of ISF's forms. Default: 512.
+        pub columns: Option<Spanned<Whole<1, 4096>>>,
+        /// The frames a second at which a movie plays. Default: its own; for a sequence, 24.
+        pub fps: Option<Spanned<Positive>>,
         /// The channels that the shader sees. Default: "rgba".
         pub format: Option<Keyword<Channels>>,
         /// Default: "linear".

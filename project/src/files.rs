@@ -15,21 +15,28 @@ pub enum FileKind {
     Vertex,
     Model,
     Image,
+    Sound,
+    Video,
     /// A file that holds a whole scene in a host's own format.
     Export,
 }
 
 /// The first that fits counts.
-const SUFFIXES: [(FileKind, &[&str]); 6] = [
+const SUFFIXES: [(FileKind, &[&str]); 8] = [
     (FileKind::Effect, &[EFFECT_SUFFIX]),
     (FileKind::Model, &[MESH_SUFFIX]),
     (FileKind::Model, reglow_assets::MODEL_SUFFIXES),
     (FileKind::Model, reglow_assets::AUTHORING_SUFFIXES),
     (FileKind::Project, &[".toml"]),
     (FileKind::Image, reglow_assets::IMAGE_SUFFIXES),
+    (FileKind::Sound, &reglow_media::sound::EXTENSIONS),
+    (FileKind::Video, &reglow_media::movie::EXTENSIONS),
 ];
 
 impl FileKind {
+    /// The kinds that a texture can read.
+    pub const TEXTURES: [Self; 3] = [Self::Image, Self::Sound, Self::Video];
+
     pub fn of(file: &FileName) -> Option<Self> {
         SUFFIXES
             .iter()
@@ -40,7 +47,7 @@ impl FileKind {
     }
 
     pub(crate) fn extensions() -> &'static str {
-        "a folder, .toml, .frag, .vert, .comp, .glsl, .wgsl, .wesl, .json, .gltf, .glb, .obj, .ply, .stl, .png, .jpg, .webp, .gif, .tga, .bmp, .tiff, .hdr, .exr, .ktx2 and .dds"
+        "a folder, .toml, .frag, .vert, .comp, .glsl, .wgsl, .wesl, .json, .gltf, .glb, .obj, .ply, .stl, .png, .jpg, .webp, .gif, .tga, .bmp, .tiff, .hdr, .exr, .ktx2, .dds, .wav, .mp3, .ogg, .flac, .mp4, .webm, .mov and .mkv"
     }
 }
 

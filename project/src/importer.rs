@@ -12,7 +12,7 @@ use crate::files::{FileKind, image_id};
 use crate::hosts::Opening;
 use crate::input::{Input, Scope};
 use crate::jobs::outcome::{quietly, with_file};
-use crate::jobs::{check, folder, hosted, load, outline, program, subject, unset};
+use crate::jobs::{check, clip, folder, hosted, outline, program, subject, unset};
 use crate::keys::load::{AssetId, Load};
 use crate::keys::{Context, FromValue, Key, Value};
 use crate::scene;
@@ -73,7 +73,17 @@ impl Rules for Importer {
                     context.want(Key::Packed(opening.file.clone()));
                 }
                 let host = opening.host.clone().or_else(|| self.input.options.host.clone());
-                hosted::import(&self.compiler, context, &Opening { host, ..Opening::clone(opening) })?.map(Value::from)
+                hosted::import(
+                    &self.compiler,
+                    context,
+                    &Opening {
+                        host,
+                        devices: self.input.options.devices,
+                        size: self.input.options.size,
+                        ..Opening::clone(opening)
+                    },
+                )?
+                .map(Value::from)
             }
             Key::SharedOptions => program::shared_options(&self.input, context)?.map(Value::from),
             Key::Spec(program) => program::spec(context, program)?.map(Value::from),
@@ -99,7 +109,7 @@ impl Rules for Importer {
             | Key::Load(
                 Load::Volume { .. } | Load::Environment(_) | Load::Embedded(..) | Load::Stored(_) | Load::Media(_),
             ) if matches!(self.scope, Scope::Text | Scope::Files(_)) => quietly(None),
-            Key::Image(file) => load::image(context, file).map(Value::from),
+            Key::Image(file) => clip::image_or_clip(context, file, self.input.options.is_watched).map(Value::from),
             Key::Load(load) => load.run(context),
             Key::Asset(id) => id.fill(context)?,
             Key::Unset(program, names) => unset::warn(context, program, names)?,

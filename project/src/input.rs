@@ -7,7 +7,9 @@ use reglow_config::PROJECT_FILE;
 use reglow_protocol::FileName;
 
 use crate::files::FileKind;
+use crate::hosts::Devices;
 use crate::keys::Context;
+use crate::sequence::Sequence;
 
 /// What to build of an [`Input`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +35,11 @@ pub struct BuildOptions {
     pub defines: Vec<(String, String)>,
     /// The tool that shaders were written for, unless an effect file names one.
     pub host: Option<String>,
+    pub devices: Devices,
+    /// The picture's size, if the command line fixes it.
+    pub size: Option<[u32; 2]>,
+    /// Whether the files may be saved again while the scene is shown.
+    pub is_watched: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,7 +60,8 @@ pub struct Input {
 impl Input {
     /// An error means a wrong call.
     pub fn new(paths: &[PathBuf]) -> anyhow::Result<Self> {
-        for path in paths {
+        let is_sequence = |path: &Path| Sequence::of(&FileName::new(&path.to_string_lossy())).is_some();
+        for path in paths.iter().filter(|path| !is_sequence(path)) {
             path.metadata().with_context(|| format!("cannot open `{}`", path.display()))?;
         }
         let current = std::env::current_dir().context("cannot find the current folder")?;
@@ -109,7 +117,10 @@ fn loose_name(path: &Path, current: &Path) -> anyhow::Result<FileName> {
             bail!("`{}` is a project, so it must be the only path", path.display())
         }
         None => {
-            bail!("`{name}` is no project, shader, effect, model or image; Reglow opens {}", FileKind::extensions())
+            bail!(
+                "`{name}` is no project, shader, effect, model, image, sound or video; Reglow opens {}",
+                FileKind::extensions()
+            )
         }
         Some(_) => Ok(name),
     }

@@ -26,6 +26,7 @@ mod keys;
 mod labels;
 mod save;
 mod scene;
+mod sequence;
 
 pub use built::{BuiltEffect, effects, packed};
 pub use files::FileKind;

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Attribute, Builtin, Channels, Compare, CustomName, Factor, ImageId, PassId, Slot};
+use crate::{
+    Attribute, Builtin, Channels, ClipFact, Compare, CustomName, Factor, FrameRate, ImageId, PassId, Slot, SoundTexture,
+};
 
 /// Numbers as a flat list: arrays item by item, matrices column by column, bools as 0 and 1.
 pub type Numbers = Vec<f64>;
@@ -22,6 +24,8 @@ pub enum Source {
     OfPass(Builtin, PassId),
     /// The size of the texture of this name, as in `u_tex0Resolution`.
     TextureSize(String),
+    /// A number about what the texture of this name plays, as in `u_tex0Time`.
+    Clip(String, ClipFact),
     Factor(Factor),
     UvSet(Slot),
     UvTransform(Slot),
@@ -91,6 +95,20 @@ pub enum TextureSource {
 pub enum LiveInput {
     /// 256×3 texels: a column for each of a browser's key codes, and the rows held, just pressed and toggled.
     Keyboard,
+    /// A sound's spectrum or wave. Without a source of its own, it reads [`Scene::sound`](crate::Scene::sound).
+    Sound(Option<SoundSource>, SoundTexture),
+    /// The clip of an image, at its own rate unless one is given. A [`TextureSource::Image`] with a clip plays too.
+    Movie(ImageId, Option<FrameRate>),
+    Webcam,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum SoundSource {
+    /// The clip of this image.
+    File(ImageId),
+    Microphone,
+    /// A beat that stands in for a sound which is not at hand. It is never heard.
+    MadeUp,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -94,7 +94,35 @@ impl FrameRate {
     }
 }
 
+/// A number about a clip as it plays. Each has the name that glslViewer puts after a texture's, as in `u_tex0Time`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display, strum::EnumString)]
+pub enum ClipFact {
+    /// The seconds since its present loop began.
+    Time,
+    Duration,
+    /// With the fraction of that frame which has passed.
+    CurrentFrame,
+    TotalFrames,
+    Fps,
+}
+
 impl Clip {
+    /// As of the scene's `time`. A sound's frames are its samples.
+    pub fn fact(&self, fact: ClipFact, time: f64) -> f64 {
+        let (duration, within) = (self.duration(), time.rem_euclid(self.duration()));
+        let fps = match self {
+            Self::Sound(sound) => f64::from(sound.rate),
+            Self::Movie(movie) => movie.frame_count() as f64 / duration,
+        };
+        match fact {
+            ClipFact::Time => within,
+            ClipFact::Duration => duration,
+            ClipFact::CurrentFrame => within * fps,
+            ClipFact::TotalFrames => (duration * fps).round(),
+            ClipFact::Fps => fps,
+        }
+    }
+
     pub fn sound(&self) -> Option<&Sound> {
         if let Self::Sound(sound) = self { Some(sound) } else { None }
     }

@@ -45,6 +45,15 @@ fn advice(name: &str, params: &[String], uniforms: &[String]) -> String {
 }
 
 impl Snapshot {
+    /// As [`Snapshot::knobs_named`], where `tint[1]` may also stand for the second number of `tint`.
+    pub fn knobs_of_item(&self, name: &str) -> Result<(Vec<Knob>, Option<usize>), BadSetting> {
+        self.knobs_named(name, None).map(|knobs| (knobs, None)).or_else(|error| {
+            let item = name.strip_suffix(']').and_then(|name| name.rsplit_once('['));
+            let (whole, index) = item.and_then(|(whole, index)| Some((whole, index.parse().ok()?))).ok_or(error)?;
+            Ok((self.knobs_named(whole, None)?, Some(index)))
+        })
+    }
+
     /// What `name` sets: a parameter, a uniform of every effect that has it, or with `LABEL:UNIFORM` that of one effect.
     /// Each must take the `given` count of numbers, if there is one.
     pub fn knobs_named(&self, name: &str, given: Option<usize>) -> Result<Vec<Knob>, BadSetting> {

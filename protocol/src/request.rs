@@ -1,5 +1,6 @@
 //! What viewers, editors and commands tell the daemon.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::net::{Pinned, Variable};
-use crate::{Diagnostic, Knob, Lens, Numbers, Place, ProgramId, Refusal};
+use crate::{Diagnostic, Knob, Lens, MidiLink, Numbers, Place, ProgramId, Refusal};
 
 /// Where a camera is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,6 +66,10 @@ pub enum Request {
     /// As [`Request::Refused`], for messages whose places the daemon looks up.
     RefusedItems(Vec<Refusal>),
     Bookmark(Bookmark),
+    /// Makes this the project's camera.
+    SaveCamera(Eye),
+    /// Writes the MIDI controls of these values into the project. `None` removes one.
+    SaveMidi(BTreeMap<String, Option<MidiLink>>),
     /// The values of this window's pinned pixel, for editors. They hold until the next, or the end of the connection.
     Pinned(Option<Arc<Pinned>>),
     /// Asks windows to paint a variable, whose file is named by its absolute path, or to show the picture again.

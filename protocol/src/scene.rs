@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::target::{Resize, Target, TargetFormat, TargetSize};
 use crate::{
-    Bindings, Blob, EffectId, ImageId, Light, ModelId, NodeId, Numbers, PassId, Places, ProgramId, Scalar, State,
+    Bindings, Blob, EffectId, ImageId, Light, LiveInput, MidiLink, ModelId, NodeId, Numbers, PassId, Places, ProgramId,
+    Scalar, SoundSource, State,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -180,7 +181,11 @@ pub struct Scene {
     pub camera: Camera,
     /// The prefiltered image that `u_Environment` reads.
     pub environment: Option<ImageId>,
+    /// What is heard, and what a sound texture without a source of its own reads.
+    pub sound: Option<SoundSource>,
     pub params: BTreeMap<String, Param>,
+    /// By names that [`Snapshot::knobs_of_item`](crate::Snapshot::knobs_of_item) takes.
+    pub midi: BTreeMap<String, MidiLink>,
     /// In depth-first order. A node that an edit leaves alone is not sent again, and keeps its `Arc` in a client.
     pub nodes: Vec<Arc<Node>>,
     pub passes: Vec<Pass>,
@@ -217,6 +222,24 @@ impl Pass {
 }
 
 impl Scene {
+    pub fn makes_sound(&self, pass: &Pass) -> bool {
+        pass.targets.iter().any(|name| self.targets.get(name).is_some_and(|target| target.is_sound))
+    }
+
+    /// The image whose clip an input plays, if there is one.
+    pub fn file_of<'a>(&'a self, input: &'a LiveInput) -> Option<&'a ImageId> {
+        match (input, self.sound_of(input)) {
+            (LiveInput::Movie(file, _), _) | (_, Some(SoundSource::File(file))) => Some(file),
+            _ => None,
+        }
+    }
+
+    /// Where an input takes its sound from. `None` for silence, and for an input that is no sound.
+    pub fn sound_of<'a>(&'a self, input: &'a LiveInput) -> Option<&'a SoundSource> {
+        let LiveInput::Sound(source, _) = input else { return None };
+        source.as_ref().or(self.sound.as_ref())
+    }
+
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
         let drawables = self.nodes.iter().filter_map(|node| node.drawable.as_ref());
         drawables.flat_map(Drawable::effects).chain(self.passes.iter().filter_map(Pass::effect))

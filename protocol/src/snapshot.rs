@@ -7,7 +7,9 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, EffectId, FileName, Image, ImageId, Model, ModelId, Numbers, Program, ProgramId, Scene};
+use crate::{
+    Diagnostic, EffectId, FileName, Image, ImageId, Model, ModelId, Numbers, Program, ProgramId, Scene, Sound,
+};
 
 /// A value that can be changed while the scene runs.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -52,4 +54,16 @@ pub struct Snapshot {
     pub models: BTreeMap<ModelId, Arc<Model>>,
     /// Values that override the files'.
     pub knobs: Arc<BTreeMap<Knob, Numbers>>,
+}
+
+impl Snapshot {
+    /// The sound files that the scene names. All of them are heard.
+    pub fn sounds(&self) -> impl Iterator<Item = &Sound> {
+        self.images.values().filter_map(|image| image.clip.as_ref()?.sound())
+    }
+
+    /// Whether any file or pass is to be heard.
+    pub fn has_sound(&self) -> bool {
+        self.sounds().next().is_some() || self.scene.passes.iter().any(|pass| self.scene.makes_sound(pass))
+    }
 }

@@ -33,6 +33,10 @@ fn is_json(file: &std::path::Path) -> bool {
 }
 
 impl Inspection {
+    pub fn is_painting(&self) -> bool {
+        self.show.is_some()
+    }
+
     /// Comes before the first frame, so that a wrong name costs no drawing.
     pub fn prepare(&self, player: &mut Player, writer: &Writer) -> anyhow::Result<()> {
         (player.debugger.paint, player.debugger.paint_pass) = (self.show.clone(), self.pass.clone());

@@ -147,6 +147,7 @@ pub fn uniform(uniform: &Uniform) -> Value {
     let supplied = uniform.default.as_ref().and_then(|source| match source {
         Source::Builtin(builtin) | Source::OfPass(builtin, _) => Some(<&str>::from(builtin).to_owned()),
         Source::TextureSize(texture) => Some(format!("size:{texture}")),
+        Source::Clip(texture, fact) => Some(format!("clip:{texture}{fact}")),
         Source::Factor(factor) => Some(format!("material:{factor}")),
         Source::UvSet(slot) => Some(format!("material:{slot}UVSet")),
         Source::UvTransform(slot) => Some(format!("material:{slot}UVTransform")),

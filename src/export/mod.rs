@@ -15,7 +15,7 @@ use reglow_output::Writer;
 use reglow_project::{Importer, Scope, effects, packed};
 use reglow_protocol::{Diagnostic, Report, Snapshot};
 
-use crate::args::{Messages, Paths, WrongCall};
+use crate::args::{Messages, Paths, Warnings, WrongCall};
 use crate::daemon::until_stopped;
 use crate::print::{self, Progress, count};
 use folder::Folder;
@@ -42,6 +42,8 @@ pub struct Args {
     #[arg(long, requires = "watch")]
     poll: bool,
     #[command(flatten)]
+    warnings: Warnings,
+    #[command(flatten)]
     messages: Messages,
 }
 
@@ -59,7 +61,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let options = Options { watch, ignored: vec![args.output.clone()] };
     let mut engine = Engine::new(Importer::new(input, Scope::Exported), &options);
-    let (mut printer, mut exporter) = (args.messages.printer(), Exporter(Translator::new(&args.emit, args.keep_y)));
+    let (mut printer, mut exporter) = (
+        args.messages.printer().denying_warnings(args.warnings.deny_warnings),
+        Exporter(Translator::new(&args.emit, args.keep_y)),
+    );
     let summary = |changed| format!("changed {} in {}", count(changed, "file"), args.output.display());
     let work = async {
         loop {

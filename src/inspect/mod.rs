@@ -47,7 +47,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.mesh.is_some() && kind != FileKind::Model {
         return Err(wrong("is no model, so it has no mesh").into());
     }
-    let is_shader = !matches!(kind, FileKind::Model | FileKind::Image);
+    let is_shader = kind != FileKind::Model && !FileKind::TEXTURES.contains(&kind);
     let in_project = if is_shader && args.files.len() == 1 { uses_in_project(path, &args.options)? } else { None };
     let (sheets, diagnostics) = match in_project {
         Some((uses, diagnostics)) => (uses.iter().map(effect::sheet).collect(), diagnostics),
@@ -61,7 +61,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             }
             let sheets: Vec<_> = match kind {
                 FileKind::Model => model.map(|model| model::sheet(&file, model, snapshot)).into_iter().collect(),
-                FileKind::Image => {
+                FileKind::Image | FileKind::Sound | FileKind::Video => {
                     let is_own = |(id, _): &(&ImageId, _)| !id.0.starts_with('<');
                     snapshot.images.iter().filter(is_own).map(|(id, image)| texture::sheet(id, image)).collect()
                 }

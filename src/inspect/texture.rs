@@ -1,6 +1,6 @@
 //! An image's channels in the file, on the GPU and in the shader.
 
-use reglow_protocol::{BlockFormat, Channels, Image, ImageId, Sample};
+use reglow_protocol::{BlockFormat, Channels, Clip, Image, ImageId, Sample};
 use serde_json::json;
 
 use super::Sheet;
@@ -18,7 +18,13 @@ pub fn sheet(id: &ImageId, image: &Image) -> Sheet {
         Sample::F16 => "f16",
         Sample::F32 => "f32",
     };
-    (Sheet::default().fact("kind", "texture").fact("file", &*id.0))
+    let sheet = Sheet::default().fact("kind", "texture").fact("file", &*id.0);
+    let sheet = match &image.clip {
+        Some(clip @ Clip::Sound(sound)) => sheet.fact("seconds", clip.duration()).fact("rate", sound.rate),
+        Some(Clip::Movie(movie)) => sheet.fact("seconds", movie.duration()).fact("frames", movie.frame_count()),
+        None => sheet,
+    };
+    sheet
         .fact("size", &image.size[..if image.size[2] > 1 { 3 } else { 2 }])
         .fact("layers", image.layers)
         .fact("levels", image.levels)

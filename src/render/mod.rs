@@ -8,11 +8,11 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::anyhow;
+use anyhow::{anyhow, bail};
 use reglow_config::unknown;
 use reglow_media::encode::{Frame, Timeline};
-use reglow_viewer::Player;
-use reglow_viewer::export::{Shot, encode_while_drawing};
+use reglow_viewer::export::{Shot, encode_while_drawing, sound_track};
+use reglow_viewer::{Player, Settings};
 
 use self::compare::Comparison;
 pub use self::options::Args;
@@ -40,16 +40,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     stage.snapshot = shot.staged(stage.snapshot);
     let is_still = !args.takes_every_frame(encoding.format);
-    let Some(mut player) = stage.first_player(shot.settings(&stage.snapshot.scene))? else {
-        return Ok(ExitCode::FAILURE);
-    };
+    let tiles = shot.settings(&stage.gpu, &stage.snapshot.scene, is_still && !args.inspection.is_painting())?;
+    let Some(mut player) = stage.first_player(tiles[0])? else { return Ok(ExitCode::FAILURE) };
     args.inspection.prepare(&mut player, &stage.writer)?;
-    let timeline = args.playback.timeline(None);
+    let timeline = args.playback.timeline(encoding.format.is_moving().then_some(&stage.snapshot));
     let render = Render { args: &args, stage, shot, timeline };
     let (writer, mut verdict) = (&render.stage.writer, Ok(()));
     if is_still {
         writer.check(&args.output)?;
-        let picture = render.last_frame(&mut player)?;
+        let picture = render.last_frame(&mut player, &tiles)?;
         verdict = comparison.map_or(Ok(()), |it| it.judge(&picture, encoding.alpha, &args.output, writer));
         writer.write(&args.output, |file| encoding.write_still(picture, file))?;
     } else {
@@ -64,30 +63,43 @@ impl Render<'_> {
     fn draw(&self, player: &mut Player, frame: u32, progress: &Progress) -> anyhow::Result<()> {
         player.set_frame(&self.timeline, frame);
         self.args.inspection.draw(frame, player, self.stage.printer)?;
+        if let Some(problem) = player.live_inputs.problems().next() {
+            bail!("{problem}");
+        }
         progress.step();
         interruption::check()
     }
 
-    fn last_frame(&self, player: &mut Player) -> anyhow::Result<Frame> {
-        let progress = Progress::new(self.timeline.frames.into());
-        (0..self.timeline.frames).try_for_each(|frame| self.draw(player, frame, &progress))?;
-        self.shot.read(player)
+    /// `player` is that of the first tile. Each further one plays all the frames anew.
+    fn last_frame(&self, player: &mut Player, tiles: &[Settings]) -> anyhow::Result<Frame> {
+        let progress = Progress::new(u64::from(self.timeline.frames) * tiles.len() as u64);
+        let draw_tile = |player: &mut Player, settings: Settings, picture: Option<Frame>| {
+            (0..self.timeline.frames).try_for_each(|frame| self.draw(player, frame, &progress))?;
+            anyhow::Ok(self.shot.assemble(picture, self.shot.read(player)?, settings))
+        };
+        let mut picture = draw_tile(player, tiles[0], None)?;
+        for &settings in &tiles[1..] {
+            *player = Player::load_with(&self.stage.gpu, self.stage.snapshot.clone(), settings)?.0;
+            picture = draw_tile(player, settings, Some(picture))?;
+        }
+        Ok(picture)
     }
 
     fn write_every_frame(&self, player: &mut Player) -> anyhow::Result<()> {
-        let (Stage { writer, .. }, timeline) = (&self.stage, self.timeline);
+        let (Stage { gpu, snapshot, writer, .. }, timeline) = (&self.stage, self.timeline);
         let (output, encoding, is_sequence) = (&self.args.output, self.shot.encoding, self.args.sequence);
         let numbered = |frame: u32| sibling(output, &format!("{frame:04}"), output.extension());
         match is_sequence {
             true => (0..timeline.frames).try_for_each(|frame| writer.check(&numbered(frame)))?,
             false => writer.check(output)?,
         }
+        let sound = if encoding.format.is_video() { sound_track(gpu, snapshot, timeline)? } else { Vec::new() };
         let progress = Progress::new(timeline.frames.into());
         let draw = |frame| self.draw(player, frame, &progress).and_then(|()| self.shot.read(player));
         let write_one = |(frame, number)| writer.write(&numbered(number), |file| encoding.write_still(frame, file));
         encode_while_drawing(timeline.frames, draw, |frames| match is_sequence {
             true => frames.zip(0..).try_for_each(write_one),
-            false => writer.write(output, |file| encoding.write_movie(timeline, &[], frames, file)),
+            false => writer.write(output, |file| encoding.write_movie(timeline, &sound, frames, file)),
         })
     }
 }

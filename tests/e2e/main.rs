@@ -10,6 +10,7 @@ mod frames;
 mod glsl;
 mod harness;
 mod loops;
+mod media;
 mod models;
 mod outputs;
 mod passes;

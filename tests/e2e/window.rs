@@ -2,7 +2,7 @@
 
 mod closing;
 mod debugging;
-mod hands;
+pub mod hands;
 mod inspecting;
 mod panel;
 mod recovering;

@@ -28,12 +28,13 @@ impl std::fmt::Display for CannotStart {
 impl Player {
     /// A player of one snapshot, and what the device has to say about it.
     pub fn load(gpu: &Gpu, snapshot: Snapshot, size: [u32; 2]) -> anyhow::Result<(Self, Vec<Refusal>)> {
-        Self::load_with(gpu, snapshot, Settings { size, precise: false })
+        Self::load_with(gpu, snapshot, Settings::new(size))
     }
 
     /// As [`Player::load`], for a picture that is to be drawn in a special way.
     pub fn load_with(gpu: &Gpu, snapshot: Snapshot, settings: Settings) -> anyhow::Result<(Self, Vec<Refusal>)> {
-        let (size, limit) = (settings.size, gpu.limits.max_texture_dimension_2d);
+        let (size, limit) =
+            (settings.tile.map_or(settings.size, |tile| tile.size), gpu.limits.max_texture_dimension_2d);
         anyhow::ensure!(size[0].max(size[1]) <= limit, "the size is past this device's limit of {limit} pixels a side");
         let (sender, reports) = mpsc::channel();
         let loader = Loader::start(gpu, settings, move |progress| drop(sender.send(progress)))?;
@@ -73,7 +74,7 @@ pub fn keep_file(
 ) -> anyhow::Result<()> {
     let (name, path) = (path.display().to_string(), std::path::absolute(path).context(CannotStart)?);
     let (wake, woken) = mpsc::channel();
-    let mut live = Live::start(gpu, address, Settings { size, precise: false }, move || _ = wake.send(()))?;
+    let mut live = Live::start(gpu, address, Settings::new(size), move || _ = wake.send(()))?;
     live.introduction = Some(Request::Writes(path.clone()));
     let (mut is_due, mut has_written) = (false, false);
     loop {

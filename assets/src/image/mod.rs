@@ -24,8 +24,9 @@ pub use layout::{Layout, OnBand};
 pub use orientation::Orient;
 
 /// The ends of the names of image files.
-pub const IMAGE_SUFFIXES: &[&str] =
-    &[".png", ".jpg", ".jpeg", ".webp", ".gif", ".tga", ".bmp", ".tif", ".tiff", ".hdr", ".exr", ".ktx2", ".dds"];
+pub const IMAGE_SUFFIXES: &[&str] = &[
+    ".png", ".apng", ".jpg", ".jpeg", ".webp", ".gif", ".tga", ".bmp", ".tif", ".tiff", ".hdr", ".exr", ".ktx2", ".dds",
+];
 
 /// Decodes an image upright, whatever its name says it is. An error is put on the file `name`.
 pub fn decode_image(name: &FileName, bytes: &[u8], on_band: OnBand) -> Result<Image, Diagnostic> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use reglow_project::{Importer, Input, Scope, save_knobs};
+use reglow_project::{Importer, Input, Scope, save_camera, save_knobs, save_midi};
 use reglow_protocol::net::{Change, Pinned, Relayed, Reveal, Update, Variable};
 use reglow_protocol::{Diagnostic, FileName, Place, Report, Request, Snapshot};
 
@@ -57,6 +57,14 @@ impl Server {
             }
             Request::SaveKnobs => {
                 self.request_failure = save_knobs(self.engine.graph(), &self.snapshot.knobs).err();
+                self.revise(Vec::new());
+            }
+            Request::SaveCamera(eye) => {
+                self.request_failure = save_camera(self.engine.graph(), &eye).err();
+                self.revise(Vec::new());
+            }
+            Request::SaveMidi(links) => {
+                self.request_failure = save_midi(self.engine.graph(), &links).err().or(self.request_failure.take());
                 self.revise(Vec::new());
             }
             Request::Overlay(path, Some(text)) => {

@@ -1,5 +1,6 @@
 //! Values in files, checked against a program's interface. The type of a uniform decides how its value is read.
 
+mod live;
 mod numbers;
 mod resources;
 
@@ -13,7 +14,7 @@ use reglow_protocol::{
 
 pub use self::numbers::fits;
 use crate::files::FileKind;
-use crate::hosts::HostedEffect;
+use crate::hosts::{Devices, HostedEffect};
 use crate::keys::interface::{Fallback, Interface, Member, Type};
 
 /// What values can refer to.
@@ -28,6 +29,7 @@ pub struct Scope<'a> {
     /// The samples of the node being bound.
     pub volume: Option<&'a ImageId>,
     pub is_full_screen: bool,
+    pub devices: Devices,
     /// What a host does for the effect being bound.
     pub hosted: Option<&'a HostedEffect>,
 }

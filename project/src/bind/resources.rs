@@ -2,16 +2,16 @@
 
 use reglow_config::{self as config, Either, Fault, Read, Spanned, Storage, Value, unknown};
 use reglow_protocol::{
-    BufferSource, Dimension, FileName, Filter, Origin, Sampling, Scalar, Texture, TextureClass, TextureSource, Wrap,
+    BufferSource, Dimension, FileName, Filter, LiveInput, Origin, Sampling, Scalar, SoundSource, Texture, TextureClass,
+    TextureSource, Wrap,
 };
 
 use super::numbers::uniform_name;
-use super::{Binder, StackUse, TargetUse};
-use crate::files::{image_id, is_file};
+use super::{Binder, StackUse, TargetUse, live};
+use crate::files::{FileKind, image_id, is_file};
 use crate::keys::interface::{Member, TextureType};
 
-const BUILTIN_TEXTURES: [&str; 9] = [
-    "keyboard",
+const BUILTIN_TEXTURES: [&str; 8] = [
     "environment",
     "volume",
     "base_color_texture",
@@ -25,7 +25,10 @@ const BUILTIN_BUFFERS: [&str; 5] = ["joints", "morph_weights", "morph_deltas", "
 
 pub fn reads_image(texture: &Texture, file: &FileName) -> bool {
     match &texture.source {
-        TextureSource::Image(id) => *id.0 == *file.as_str(),
+        TextureSource::Image(id)
+        | TextureSource::Live(LiveInput::Movie(id, _) | LiveInput::Sound(Some(SoundSource::File(id)), _)) => {
+            *id.0 == *file.as_str()
+        }
         TextureSource::Layers(ids) => ids.iter().any(|id| *id.0 == *file.as_str()),
         _ => false,
     }
@@ -57,10 +60,14 @@ impl Binder<'_> {
         }
         let counts_from_bottom = kind.conventions.origin == Origin::BottomLeft;
         let is_target = matches!(source, TextureSource::Target(_) | TextureSource::Depth(_));
-        let is_file = keys.file.is_some() || keys.cube.is_some() || keys.layers.is_some();
+        let is_sound = matches!(source, TextureSource::Live(LiveInput::Sound(..)));
+        let is_file = keys.file.is_some() && !is_sound || keys.cube.is_some() || keys.layers.is_some();
+        let is_picture = is_file || source == TextureSource::Live(LiveInput::Webcam);
+        // Mip levels would be made anew for each frame of a video.
+        let is_still = is_file && keys.file.iter().all(|it| FileKind::of(&FileName::new(it)) != Some(FileKind::Video));
         let is_flipped = counts_from_bottom
             && (is_target
-                || is_file
+                || is_picture
                     && matches!(dimension, Dimension::D1 | Dimension::D2 | Dimension::D2Array)
                     && self.scope.is_full_screen);
         let origin = if is_flipped { Origin::BottomLeft } else { Origin::TopLeft };
@@ -70,7 +77,7 @@ impl Binder<'_> {
             minify: filter,
             mipmaps: keys
                 .mipmaps
-                .unwrap_or(is_file && self.scope.hosted.is_some_and(|it| it.has_mipmaps))
+                .unwrap_or(is_still && self.scope.hosted.is_some_and(|it| it.has_mipmaps))
                 .then_some(filter),
             wrap: match keys.wrap {
                 None if is_file => [Wrap::Repeat; 2],
@@ -108,6 +115,18 @@ impl Binder<'_> {
     }
 
     fn source(&mut self, keys: &config::Texture, kind: TextureType) -> Result<(TextureSource, Dimension), Fault> {
+        let file = keys
+            .file
+            .as_ref()
+            .map(|name| (self.scope.files.resolve(&self.layer.text.folder, name), self.site(name.span)));
+        if self.layer.is_implied && !self.layer.text.name.ends_with(".toml") {
+            live::check_consent(keys, self.scope.devices)?;
+        }
+        if let Some(input) = live::input(keys, file.as_ref().map(|(file, _)| file), self.scope.hosted)? {
+            let is_line = kind.dimension == Dimension::D1 && matches!(input, LiveInput::Sound(..));
+            self.bound.images.extend(file);
+            return Ok((TextureSource::Live(input), if is_line { Dimension::D1 } else { Dimension::D2 }));
+        }
         if let Some(name) = keys.target.as_ref().or(keys.depth.as_ref()) {
             let is_stacked =
                 keys.target.is_some() && matches!(kind.dimension, Dimension::Cube | Dimension::D2Array | Dimension::D3);
@@ -151,12 +170,15 @@ impl Binder<'_> {
 
     fn builtin_texture(&self, name: &Spanned<String>) -> Result<(TextureSource, Dimension), Fault> {
         match (name.as_str(), self.scope.volume) {
-            ("keyboard", _) => Ok((TextureSource::Live(reglow_protocol::LiveInput::Keyboard), Dimension::D2)),
             ("volume", Some(volume)) => Ok((TextureSource::Image(volume.clone()), Dimension::D3)),
             ("volume", None) => Err(name.span.fault("only a node with a `volume` has this texture")),
             _ => match Texture::for_name(name).or_else(|| Texture::for_name(&uniform_name(name))) {
                 Some(texture) => Ok((texture.source, Dimension::D2)),
-                None => Err(name.span.fault(unknown("built-in texture", name, BUILTIN_TEXTURES))),
+                None => Err(name.span.fault(unknown(
+                    "built-in texture",
+                    name,
+                    live::BUILTINS.into_iter().chain(BUILTIN_TEXTURES),
+                ))),
             },
         }
     }

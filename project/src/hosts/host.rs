@@ -1,10 +1,11 @@
 //! What a host is, and what it is given.
 
 use reglow_config::{Document, Project};
+use reglow_media::sound::EXTENSIONS;
 use reglow_protocol::{Diagnostic, FileName, Files, Language};
 use reglow_shaders::FileType;
 
-use super::import::Import;
+use super::import::{Given, Import};
 
 pub struct Host {
     /// What `--host` calls it.
@@ -59,8 +60,11 @@ impl Host {
 pub struct Opening {
     pub file: FileName,
     pub vertex: Option<FileName>,
-    /// The images on the command line.
+    /// The images, videos and sounds on the command line.
     pub images: Vec<FileName>,
+    pub devices: Devices,
+    /// As in [`BuildOptions`](crate::BuildOptions).
+    pub size: Option<[u32; 2]>,
     /// The models on the command line.
     pub models: Vec<FileName>,
     /// Whether the shader is drawn on a node's mesh.
@@ -69,9 +73,41 @@ pub struct Opening {
     pub host: Option<String>,
 }
 
+/// The devices that the command line asks for. No file of a host's can open one without that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Devices {
+    pub microphone: bool,
+    pub webcam: bool,
+}
+
 impl Opening {
+    /// What the command line gives to a shader's textures, in order: files, and the names of built-in textures.
+    pub fn textures(&self) -> impl Iterator<Item = &str> {
+        let devices = [self.devices.webcam.then_some("webcam"), self.devices.microphone.then_some("microphone")];
+        self.images.iter().map(FileName::as_str).chain(devices.into_iter().flatten())
+    }
+
+    /// As [`Opening::textures`], without the sounds.
+    pub fn pictures(&self) -> impl Iterator<Item = &str> {
+        let is_sound = |name: &str| EXTENSIONS.iter().any(|extension| FileName::new(name).ends_with(extension));
+        self.textures().filter(move |name| *name != "microphone" && !is_sound(name))
+    }
+
+    pub fn given(&self) -> Given {
+        Given { sound: self.pictures().count() < self.textures().count(), webcam: self.devices.webcam }
+    }
+
     pub fn of(file: FileName) -> Self {
-        Self { file, vertex: None, images: Vec::new(), models: Vec::new(), is_on_mesh: false, host: None }
+        Self {
+            file,
+            vertex: None,
+            images: Vec::new(),
+            devices: Devices::default(),
+            size: None,
+            models: Vec::new(),
+            is_on_mesh: false,
+            host: None,
+        }
     }
 }
 

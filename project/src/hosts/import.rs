@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use reglow_config::{Document, Effect, Either, Param, Pass, Project, Spanned, Target, Text, Value};
-use reglow_protocol::{Diagnostic, FileName, Outcome, Resize, TargetFormat};
+use reglow_protocol::{Diagnostic, FileName, Outcome, Resize, Sampling, SoundForm, TargetFormat};
 use reglow_shaders::{Wrapper, builtin_file};
 
 use super::media::{Media, MediaSource};
@@ -27,8 +27,16 @@ pub struct Import {
     pub project: Option<Project>,
     /// The effects that `project` uses, by the names that it has for them.
     pub parts: BTreeMap<String, Arc<HostedEffect>>,
+    pub given: Given,
     /// Problems that do not stop the import.
     pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The live inputs that the user has given the scene, which take the place of stand-ins.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Given {
+    pub sound: bool,
+    pub webcam: bool,
 }
 
 /// An effect, with everything that its host does for it.
@@ -52,6 +60,10 @@ pub struct HostedEffect {
     pub optional: Vec<String>,
     /// Whether image files have mipmaps by default.
     pub has_mipmaps: bool,
+    /// The settings of samplers that belong to no texture.
+    pub samplers: BTreeMap<String, Sampling>,
+    /// The default layout of a sound's texture.
+    pub sound_form: SoundForm,
     /// The default format of a target that it draws to.
     pub target_format: Option<TargetFormat>,
     /// What a resize does to a target that it draws to.
@@ -72,7 +84,7 @@ pub struct Control {
 impl Default for Import {
     fn default() -> Self {
         let (text, parts) = (Document::<()>::default().text, BTreeMap::new());
-        Self { host: "", text, effect: None, project: None, parts, diagnostics: Vec::new() }
+        Self { host: "", text, effect: None, project: None, parts, given: Given::default(), diagnostics: Vec::new() }
     }
 }
 
@@ -80,9 +92,10 @@ impl Import {
     pub(super) fn make(
         host: &'static str,
         file: &FileName,
+        given: Given,
         fill: impl FnOnce(&mut Self) -> Result<(), Diagnostic>,
     ) -> Outcome<Self> {
-        let mut import = Self { host, text: Document::implied(file, ()).text, ..Self::default() };
+        let mut import = Self { host, text: Document::implied(file, ()).text, given, ..Self::default() };
         let error = fill(&mut import).err();
         let mut diagnostics = std::mem::take(&mut import.diagnostics);
         let value = error.is_none().then_some(import);

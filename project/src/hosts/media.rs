@@ -17,10 +17,8 @@ pub struct Media {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum MediaSource {
     StandIn(StandIn),
-    /// The spectrum and the wave of silence, in two rows of 512.
-    Silence,
-    /// The magnitudes of 1,024 frequencies, which fall from bass to treble as those of music do.
-    Spectrum,
+    /// A made-up beat. The viewer makes its texture, so its image is never read.
+    Sound,
     /// A volume whose file starts with "BIN", its size and its format.
     BinVolume(FileName),
 }
@@ -41,7 +39,7 @@ impl MediaSource {
     pub fn file(&self) -> Option<&FileName> {
         match self {
             Self::BinVolume(file) => Some(file),
-            Self::StandIn(_) | Self::Silence | Self::Spectrum => None,
+            Self::StandIn(_) | Self::Sound => None,
         }
     }
 
@@ -52,16 +50,7 @@ impl MediaSource {
     pub fn load(&self, files: &dyn Files) -> Result<Image, Diagnostic> {
         let image = match self {
             Self::StandIn(stand_in) => stand_in.image(),
-            Self::Silence => Ok(Image::new(
-                [512, 2, 1],
-                Channels::R,
-                Sample::U8,
-                vec![Blob::new([[0_u8; 512], [128; 512]].concat())],
-            )),
-            Self::Spectrum => {
-                let magnitudes = (0..1024_u16).flat_map(|bin| (0.25 / (1.0 + f32::from(bin) / 4.0)).to_le_bytes());
-                Ok(Image::new([1024, 1, 1], Channels::R, Sample::F32, vec![Blob::new(Vec::from_iter(magnitudes))]))
-            }
+            Self::Sound => Ok(Image::new([1; 3], Channels::R, Sample::U8, vec![Blob::new(vec![0_u8])])),
             Self::BinVolume(file) => match files.read(file) {
                 Ok(file) => bin_volume(&file.bytes),
                 Err(error) => Err(format!("cannot read `{file}`: {error}")),
@@ -75,8 +64,7 @@ impl fmt::Display for MediaSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::StandIn(StandIn { look, size }) => write!(f, "stand-in {look:?} of size {size:?}"),
-            Self::Silence => write!(f, "silence"),
-            Self::Spectrum => write!(f, "made-up spectrum"),
+            Self::Sound => write!(f, "made-up sound"),
             Self::BinVolume(file) => write!(f, "volume {file}"),
         }
     }

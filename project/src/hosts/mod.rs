@@ -24,7 +24,7 @@ use reglow_protocol::{Diagnostic, FileName, Files, Outcome, Place};
 use reglow_shaders::Wrapper;
 
 use self::host::Host;
-pub use self::host::Packed;
+pub use self::host::{Devices, Packed};
 pub(crate) use self::host::{Disk, Opened, Opening};
 pub(crate) use self::import::{HostedEffect, Import};
 pub(crate) use self::media::{Media, MediaSource};
@@ -89,7 +89,9 @@ pub(crate) fn is_recognised(opened: &Opened) -> bool {
 /// What a file's host makes of it. For a file without a host, the import is empty.
 pub(crate) fn import(opened: &Opened) -> Outcome<Import> {
     match host_of(opened) {
-        Ok(Some(host)) => Import::make(host.name, opened.file(), |import| (host.import)(opened, import)),
+        Ok(Some(host)) => {
+            Import::make(host.name, opened.file(), opened.opening.given(), |import| (host.import)(opened, import))
+        }
         Ok(None) => Ok(Import::default()).into(),
         Err(error) => Err(error).into(),
     }
@@ -101,11 +103,11 @@ pub(crate) fn has_section(project: &Project) -> bool {
 }
 
 /// The project with ordinary passes in place of a host's table.
-pub(crate) fn expand_section(disk: Disk, document: &Document<Project>) -> Outcome<Import> {
+pub(crate) fn expand_section(disk: Disk, opening: &Opening, document: &Document<Project>) -> Outcome<Import> {
     let mut sections = HOSTS.iter().filter_map(|host| Some((host.name, host.section.as_ref()?)));
     match sections.find(|(_, section)| (section.is_in)(&document.value)) {
         Some((host, section)) => {
-            Import::make(host, &document.text.name, |import| (section.expand)(disk, document, import))
+            Import::make(host, &document.text.name, opening.given(), |import| (section.expand)(disk, document, import))
         }
         None => Ok(Import::default()).into(),
     }

@@ -21,7 +21,7 @@ pub fn import(compiler: &Compiler, context: &Context, opening: &Opening) -> Resu
     let kind = FileKind::of(name);
     if kind == Some(FileKind::Project) {
         let document = Key::Project(name.clone()).need::<Document<Project>>(context)?;
-        return Ok(document.map_or_else(|| quietly(None), |document| hosts::expand_section(disk, &document)));
+        return Ok(document.map_or_else(|| quietly(None), |document| hosts::expand_section(disk, opening, &document)));
     }
     let is_export = kind == Some(FileKind::Export);
     let file = match if is_export { context.read(name) } else { context.read_source(name) } {

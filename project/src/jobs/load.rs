@@ -15,11 +15,7 @@ use crate::keys::load::{AssetId, Load, Loaded};
 use crate::keys::program::ProgramKey;
 use crate::keys::{Context, Key, Value};
 
-pub fn image(context: &Context, name: &FileName) -> Outcome<Image> {
-    with_file(context, name, |file| decode(context, name, &file.bytes))
-}
-
-fn decode(context: &Context, name: &FileName, bytes: &[u8]) -> Outcome<Image> {
+pub fn decode(context: &Context, name: &FileName, bytes: &[u8]) -> Outcome<Image> {
     assets::decode_image(name, bytes, &|band| context.offer(band)).into()
 }
 

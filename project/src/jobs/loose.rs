@@ -9,8 +9,8 @@ use reglow_shaders::{BuiltinEffect, Usage};
 
 use super::hosted;
 use super::plan::Plan;
-use crate::files::{FileKind, of_kind, pairs};
-use crate::hosts::{Import, Opening};
+use crate::files::{FileKind, is_file, of_kind, pairs};
+use crate::hosts::{Devices, Import, Opening};
 use crate::keys::folder::Outline;
 use crate::keys::interface::{Detail, Fallback, Interface, Member, TextureType, Type};
 use crate::keys::load::Load;
@@ -69,7 +69,7 @@ fn own_texture_names(context: &Context, program: &ProgramKey) -> Result<Vec<Stri
 /// Has files built for their diagnostics, without showing them.
 pub fn check(context: &Context, files: &[FileName]) -> Vec<ProgramKey> {
     let (programs, vertices) = programs(files, Usage::Any);
-    let images = of_kind(files, &[FileKind::Image]).into_iter().cloned().map(Key::Image);
+    let images = of_kind(files, &FileKind::TEXTURES).into_iter().cloned().map(Key::Image);
     let models = of_kind(files, &[FileKind::Model]).into_iter();
     let models = models.map(|file| Key::Load(Load::Model(file.clone(), Default::default())));
     vertices.into_iter().cloned().map(Key::Library).chain(images).chain(models).for_each(|key| context.want(key));
@@ -77,8 +77,8 @@ pub fn check(context: &Context, files: &[FileName]) -> Vec<ProgramKey> {
 }
 
 /// Shows the first shader, on the models and with the images. Further shaders are only checked.
-pub fn plan(context: &Context, files: &[FileName]) -> Result<Plan, Pending> {
-    let (models, mut images) = (of_kind(files, &[FileKind::Model]), of_kind(files, &[FileKind::Image]));
+pub fn plan(context: &Context, files: &[FileName], devices: Devices) -> Result<Plan, Pending> {
+    let (models, mut images) = (of_kind(files, &[FileKind::Model]), of_kind(files, &FileKind::TEXTURES));
     let (mut programs, vertices) = programs(files, if models.is_empty() { Usage::Any } else { Usage::Mesh });
     vertices.into_iter().for_each(|vertex| context.want(Key::Library(vertex.clone())));
     pair_by_content(context, &mut programs)?;
@@ -110,13 +110,14 @@ pub fn plan(context: &Context, files: &[FileName]) -> Result<Plan, Pending> {
         program.variant = import.filter(|it| it.effect.is_some() && images.len() + models.len() > 0).map(|_| variant);
     }
     let effect = shown.as_ref().map(|program| Spanned::from(program.effect.to_string()));
-    let mut uniforms = textures(&images, shows_image);
+    let given =
+        Opening { images: images.iter().copied().cloned().collect(), devices, ..Opening::of(FileName::default()) };
+    let mut uniforms = textures(&given, shows_image);
     // A host or an effect file decides for itself where images go.
-    if let Some(program) =
-        shown.as_ref().filter(|it| !images.is_empty() && it.variant.is_none() && !it.has_effect_file())
-    {
-        let given = own_texture_names(context, program)?.into_iter().zip(&images);
-        uniforms.0.extend(given.map(|(name, file)| (name.into(), Value::String(file.to_string()).into())));
+    let is_plain = |it: &&ProgramKey| it.variant.is_none() && !it.has_effect_file();
+    if let Some(program) = shown.as_ref().filter(is_plain).filter(|_| given.textures().next().is_some()) {
+        let named = own_texture_names(context, program)?.into_iter().zip(given.textures());
+        uniforms.0.extend(named.map(|(name, texture)| (name.into(), Value::String(texture.into()).into())));
     }
     let node = |mesh: String| Node {
         mesh: Some(mesh.into()),
@@ -152,16 +153,20 @@ fn holds_light(image: &FileName) -> bool {
     image.ends_with(".hdr") || image.ends_with(".exr")
 }
 
-/// Gives images to `u_tex0`, `u_tex1`… and `iChannel0`…
-fn textures(images: &[&FileName], is_preview: bool) -> Table<Spanned<Value>> {
-    let texture = |file: &FileName| {
-        let file = Value::String(file.to_string());
-        if !is_preview {
-            return file;
+/// Gives files and devices to `u_tex0`, `u_tex1`… and `iChannel0`…
+fn textures(opening: &Opening, is_preview: bool) -> Table<Spanned<Value>> {
+    let is_still = |name: &str| FileKind::of(&FileName::new(name)) == Some(FileKind::Image);
+    let texture = |name: &str| {
+        if !is_preview || !is_file(name) {
+            return Value::String(name.into());
         }
-        let keys = [("file", file), ("mipmaps", Value::Bool(true)), ("wrap", Value::String("clamp".into()))];
+        let keys = [
+            ("file", Value::String(name.into())),
+            ("mipmaps", Value::Bool(is_still(name))),
+            ("wrap", Value::String("clamp".into())),
+        ];
         Value::Table(keys.into_iter().map(|(key, value)| (key.to_owned(), value.into())).collect())
     };
     let names = |index| [format!("u_tex{index}"), format!("iChannel{index}")];
-    images.iter().enumerate().flat_map(|(index, file)| names(index).map(|name| (name, texture(file).into()))).collect()
+    opening.textures().enumerate().flat_map(|(index, it)| names(index).map(|name| (name, texture(it).into()))).collect()
 }

@@ -1,6 +1,7 @@
 //! What is done to build each key, apart from the scene itself.
 
 pub mod check;
+pub mod clip;
 pub mod folder;
 pub mod hosted;
 pub mod load;

@@ -4,6 +4,7 @@ use reglow_protocol::{Diagnostic, File, FileName, Files, Outcome, Place, ReadErr
 
 use crate::files::unreadable;
 use crate::keys::Context;
+use crate::sequence::Sequence;
 
 /// A result with nothing to report. Without a value, the key keeps its last good one.
 pub fn quietly<T>(value: Option<T>) -> Outcome<T> {
@@ -21,6 +22,6 @@ pub fn with_file<T>(context: &Context, name: &FileName, work: impl FnOnce(&File)
 
 /// Errors for files that the command line names, and no line of a file does.
 pub fn missing_files(context: &Context, files: &[FileName]) -> Vec<Diagnostic> {
-    let missing = files.iter().filter(|file| !context.exists(file));
+    let missing = files.iter().filter(|file| !context.exists(file) && Sequence::of(file).is_none());
     missing.map(|file| Diagnostic::error(Place::file(file), unreadable(file, &ReadError::Missing))).collect()
 }

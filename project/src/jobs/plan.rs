@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use reglow_config::{Document, Project};
-use reglow_protocol::FileName;
+use reglow_protocol::{FileName, SoundSource};
 use rustc_hash::FxHashMap;
 
+use crate::hosts::Devices;
 use crate::keys::program::ProgramKey;
 
 /// A project, as a file gives it or as loose files imply it.
@@ -23,4 +24,7 @@ pub struct Plan {
     pub compiled: Vec<ProgramKey>,
     /// The files that the user asked for.
     pub files: Vec<FileName>,
+    /// The sound that the command line gives the scene.
+    pub sound: Option<SoundSource>,
+    pub devices: Devices,
 }

@@ -103,6 +103,7 @@ fn bind_values(
             passes: &resolver.surroundings.passes,
             buffers: &resolver.surroundings.buffers,
             volume: user.volume,
+            devices: resolver.plan.devices,
             hosted: hosted.as_ref().map(|hosted| &*hosted.effect),
             is_full_screen: user.surface == Surface::Screen && interface.usage != Usage::Compute,
         };
@@ -125,6 +126,7 @@ fn bind_values(
 
 /// Takes on a host's defaults for targets, and has the images that it supplies made in place of read.
 fn use_host(record: &mut Record, hosted: &HostedEffect, bound: &mut Bound) {
+    bound.bindings.samplers.extend(hosted.samplers.clone());
     (record.target_format, record.target_resize) = (hosted.target_format, hosted.target_resize);
     bound.images.retain(|(file, _)| {
         let Some(Media { source, warning }) = hosted.media.get(file) else { return true };

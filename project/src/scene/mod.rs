@@ -12,6 +12,7 @@ mod node;
 mod pass;
 mod resolver;
 mod settings;
+mod sound;
 mod target;
 mod wants;
 
@@ -108,6 +109,7 @@ pub fn assemble(context: &Context, plan: &Plan) -> Result<Outcome<Assembly>, Pen
     scene.joined_programs = joined::join_programs(context, &scene.passes, &passes.records, &nodes.records);
     scene.multisampled = project.samples.map_or_else(|| settings::shows_material(&scene), |samples| samples.0 > 1);
 
+    sound::resolve(&mut resolver, &mut unshown, &mut scene);
     let environment = project.environment.as_ref().map(|name| resolver.locate(&mut unshown, name));
     let records = Vec::from_iter(nodes.records.iter().chain(&passes.records).cloned());
     let mut wants = Wants::new(context, text);

@@ -16,6 +16,7 @@ use crate::keys::assembly::{Assembly, ProgramFacts, Record, Surroundings, is_sam
 use crate::keys::interface::{Detail, Interface};
 use crate::keys::program::{Hosted, ProgramKey, Surface, Variant, effect_file};
 use crate::keys::{Context, FromValue, Key};
+use crate::sequence::Sequence;
 
 type ShownFiles<'a> = LazyCell<FxHashSet<&'a FileName>, Box<dyn FnOnce() -> FxHashSet<&'a FileName> + 'a>>;
 
@@ -96,7 +97,10 @@ impl<'a> Resolver<'a> {
         if let Some(&exists) = self.existing.get(file) {
             return exists;
         }
-        *self.existing.entry(file.clone()).or_insert(is_builtin(file) || self.context.exists(file))
+        *self
+            .existing
+            .entry(file.clone())
+            .or_insert(is_builtin(file) || Sequence::of(file).is_some() || self.context.exists(file))
     }
 
     /// Reports a file that is missing. One that was shown before keeps its last good content, and breaks nothing.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use reglow_config::{self as config, Length, Span, Spanned, Words, unknown};
 use reglow_protocol::{
-    Diagnostic, Dimension, Formula, Pass, Place, Resize, Scalar, Target, TargetFormat, TargetSize, TextureClass,
+    Diagnostic, Dimension, Formula, Pass, Place, Resize, SOUND_TARGET_SIZE, Scalar, Target, TargetFormat, TargetSize,
+    TextureClass,
 };
 
 use super::resolver::Resolver;
@@ -87,6 +88,11 @@ fn target(resolver: &Resolver, name: &str, written: Written) -> (Target, Place) 
     let Some((key, declared)) = resolver.project.target.iter().find(|(key, _)| key.value == name) else {
         return (target, written.place);
     };
+    if declared.sound == Some(true) {
+        let sound =
+            Target { size: TargetSize::Pixels(SOUND_TARGET_SIZE), is_sound: true, ..Target::new(TargetFormat::Rg32f) };
+        return (sound, resolver.text.place(key.span));
+    }
     let pixels = declared.size.as_ref().map(size);
     let target = Target {
         format: declared.format.map_or(target.format, |format| format.0),

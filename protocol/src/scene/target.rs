@@ -114,6 +114,9 @@ pub struct Target {
     /// Whether it has six square faces. A pass that draws to it runs once for each, as
     /// [`Builtin::CubeFace`](crate::Builtin::CubeFace) tells.
     pub is_cube: bool,
+    /// Whether it holds samples of sound. A pass that draws to it is no part of a frame: it runs once for each block
+    /// of [`SOUND_TARGET_SIZE`](crate::SOUND_TARGET_SIZE) samples, whose number it is given as the frame's.
+    pub is_sound: bool,
     /// If this is not zero, the target is an array of so many layers.
     pub layers: u32,
     /// If this is not zero, the target is a 3D texture of so many slices.
@@ -129,6 +132,7 @@ impl Target {
             samples: 1,
             resize: Resize::Stretch,
             is_cube: false,
+            is_sound: false,
             layers: 0,
             slices: 0,
         }

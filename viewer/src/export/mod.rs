@@ -4,11 +4,13 @@
 //! sound, and [`encode_while_drawing`] keeps the GPU and an encoder busy at once.
 
 mod shot;
+pub(crate) mod synthesiser;
 
 use std::sync::mpsc;
 
 use reglow_media::encode::{Frame, Timeline};
 pub use shot::Shot;
+pub use synthesiser::sound_track;
 
 use crate::frame::player::Player;
 

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use half::f16;
+use reglow_ir::Tile;
 use reglow_media::encode::{Encoding, Frame, Pixels};
 use reglow_protocol::{Output, Pass, Scene, Snapshot, TargetSize, Work};
 use wgpu::TextureFormat;
@@ -14,6 +15,8 @@ use crate::gpu::device::Gpu;
 use crate::gpu::picture::read_layer_texels;
 use crate::plan::resources::Settings;
 
+/// One draw of more pixels a side than this can outlast the few seconds after which a system resets its GPU.
+const LARGEST_TILE: u32 = 4096;
 /// The most texels that are read back through one buffer.
 const READ_TEXELS: u32 = 4 << 20;
 
@@ -43,14 +46,30 @@ impl Shot {
         snapshot
     }
 
-    /// The settings of the player that draws it.
-    pub fn settings(&self, scene: &Scene) -> Settings {
+    /// The settings of the players that draw it: one for the whole picture or, if it `may_tile`, one for each tile.
+    pub fn settings(&self, gpu: &Gpu, scene: &Scene, may_tile: bool) -> anyhow::Result<Vec<Settings>> {
+        let size = self.size.map(|side| side * self.supersample);
         let precise = self.target.is_none()
             && (self.encoding.needs_floats() || self.is_premultiplied(scene) && scene.output == Output::Srgb);
-        Settings { size: self.size.map(|side| side * self.supersample), precise }
+        let (whole, limit) = (Settings { precise, ..Settings::new(size) }, gpu.limits.max_texture_dimension_2d);
+        // Each tile would draw all of every target again.
+        let is_simple = scene.passes.iter().all(draws_to_window);
+        let has_scissor = scene.effects().any(|effect| effect.state.is_some_and(|state| state.scissor.is_some()));
+        let (longest, may_tile) = (size[0].max(size[1]), may_tile && self.target.is_none() && !has_scissor);
+        if longest <= limit && !(may_tile && is_simple && longest > LARGEST_TILE) {
+            return Ok(vec![whole]);
+        }
+        ensure!(may_tile, "{}x{} is past this device's limit of {limit} pixels a side", size[0], size[1]);
+        // Derivatives are taken in squares of two pixels, and supersampling averages squares too.
+        let grain = 2 * self.supersample;
+        let tile =
+            size.map(|side| side.div_ceil(side.div_ceil(LARGEST_TILE.min(limit - grain))).next_multiple_of(grain));
+        let [columns, rows] = [0, 1].map(|axis| (0..size[axis]).step_by(tile[axis] as usize));
+        let origins = rows.flat_map(|y| columns.clone().map(move |x| [x, y]));
+        Ok(origins.map(|origin| Settings { tile: Some(Tile { origin, size: tile }), ..whole }).collect())
     }
 
-    /// The player's last frame.
+    /// The player's last frame, or its tile of that.
     pub fn read(&self, player: &Player) -> anyhow::Result<Frame> {
         let plan = player.plan.as_ref().context("nothing has been drawn")?;
         let scene = &plan.snapshot.scene;
@@ -68,6 +87,14 @@ impl Shot {
             && canvas.size().iter().all(|side| *side >= self.supersample);
         let factor = if has_grown { self.supersample } else { 1 };
         Ok(read_frame(&player.gpu, canvas.color.texture(), false)?.shrink(factor))
+    }
+
+    /// Copies a tile that [`Shot::read`] gave into the picture so far.
+    pub fn assemble(&self, picture: Option<Frame>, tile: Frame, settings: Settings) -> Frame {
+        let Some(Tile { origin, .. }) = settings.tile else { return tile };
+        let mut picture = picture.unwrap_or_else(|| tile.blank_like(self.size));
+        picture.paste(&tile, origin.map(|place| place / self.supersample));
+        picture
     }
 
     /// Whether the picture's colours end up multiplied by their alpha, by blending or at the edges of meshes.

@@ -103,6 +103,6 @@ impl WindowCamera {
 
     /// Returns to the project's camera.
     pub fn reset(&mut self, plan: &Plan) {
-        self.eye = resolve(&plan.snapshot.scene.camera, plan.bounds, plan.resources.screen.size());
+        self.eye = resolve(&plan.snapshot.scene.camera, plan.bounds, plan.resources.picture_size());
     }
 }

@@ -16,12 +16,14 @@ pub struct Clock {
     pub frame: u64,
     pub speed: f64,
     pub paused: bool,
+    /// A time that runs past the second of these goes on from the first.
+    pub looped: Option<[f64; 2]>,
     last_tick: Option<Instant>,
 }
 
 impl Default for Clock {
     fn default() -> Self {
-        Self { time: 0.0, delta: FRAME_SECONDS, frame: 0, speed: 1.0, paused: false, last_tick: None }
+        Self { time: 0.0, delta: FRAME_SECONDS, frame: 0, speed: 1.0, paused: false, looped: None, last_tick: None }
     }
 }
 
@@ -46,10 +48,24 @@ impl Clock {
     }
 
     fn advance(&mut self, seconds: f64) {
-        (self.time, self.delta, self.frame) = (self.time + seconds, seconds, self.frame + 1);
+        (self.time, self.delta, self.frame) = (self.after(seconds), seconds, self.frame + 1);
+    }
+
+    /// The time that a tick would give at this instant. Sound needs it, since it runs on while a frame is drawn.
+    pub fn now(&self) -> f64 {
+        self.last_tick
+            .filter(|_| !self.paused)
+            .map_or(self.time, |last| self.after(last.elapsed().as_secs_f64() * self.speed))
+    }
+
+    fn after(&self, seconds: f64) -> f64 {
+        match (self.time + seconds, self.looped) {
+            (time, Some([start, end])) if time >= end && end > start => start + (time - start) % (end - start),
+            (time, _) => time,
+        }
     }
 
     pub(crate) fn restart(&mut self) {
-        *self = Self { speed: self.speed, paused: self.paused, ..Self::default() };
+        *self = Self { speed: self.speed, paused: self.paused, looped: self.looped, ..Self::default() };
     }
 }

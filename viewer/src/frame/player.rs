@@ -11,7 +11,7 @@ use super::camera::{self, WindowCamera};
 use super::clock::Clock;
 use super::compose::{Hidden, compose};
 use super::input::Input;
-use super::live_input;
+use super::live_input::{LiveInputs, Moment};
 use super::pacing::{Pacing, Portion};
 use super::record::{self, Run};
 use super::step::Steps;
@@ -39,6 +39,7 @@ pub struct Player {
     pub clock: Clock,
     pub camera: WindowCamera,
     pub input: Input,
+    pub live_inputs: LiveInputs,
     /// The live values, which override those of the plan's snapshot.
     pub knobs: Arc<BTreeMap<Knob, Numbers>>,
     pub hidden: Hidden,
@@ -67,6 +68,7 @@ impl Player {
             clock: Clock::default(),
             camera: WindowCamera::default(),
             input: Input::default(),
+            live_inputs: LiveInputs::default(),
             knobs: Arc::default(),
             hidden: Hidden::default(),
             debugger: Debugger::new(gpu),
@@ -101,6 +103,7 @@ impl Player {
             self.debugger.forget_failures();
         }
         self.camera.follow(&update.plan);
+        self.live_inputs.follow(&update.plan);
         self.watchdog.is_wary = true;
         self.has_new_pipelines |= update.has_new_pipelines;
         self.knobs = Arc::clone(&update.plan.snapshot.knobs);
@@ -113,6 +116,7 @@ impl Player {
             .as_ref()
             .filter(|_| self.watchdog.runaway.is_none())
             .is_some_and(|plan| plan.is_moving() && !self.clock.paused || plan.motion.pointer && self.showed_click)
+            || self.live_inputs.is_behind()
     }
 
     /// The error of the loop that cut the last frame short, if one did. The picture is then that of the frame before.
@@ -202,10 +206,9 @@ impl Player {
                 true => self.steps.save(&self.gpu, encoder, plan, step),
                 false => self.steps.forget(),
             }
-            plan.live_inputs
-                .iter()
-                .for_each(|(input, texture)| live_input::fill(&self.gpu, input, texture, &self.input));
         }
+        let moment = Moment { time: self.clock.time, is_new_step: !is_same_step, input: &self.input };
+        self.live_inputs.fill(&self.gpu, encoder, &moment);
         let values = Values::new(plan, &self.clock, &self.camera.eye, &self.input, &self.knobs);
         let is_due = |pass| self.steps.is_due(plan, pass, &values);
         let runs = compose(&self.gpu, plan, (&values, &self.hidden), is_due, &mut self.uniform_bytes);

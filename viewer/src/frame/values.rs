@@ -2,9 +2,13 @@
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::{DVec4, Mat4, Vec4};
-use reglow_protocol::{Builtin, ClipDepth, Conventions, EffectId, Eye, Knob, Numbers, Part, Scene, Source, Work};
+use reglow_protocol::{
+    Builtin, CHANNEL_TEXTURES, Clip, ClipDepth, ClipFact, Conventions, Effect, EffectId, Eye, Image, ImageId, Knob,
+    Numbers, Part, Scene, Source, TextureSource, Work,
+};
 
 use super::camera;
 use super::clock::Clock;
@@ -27,6 +31,7 @@ pub struct PassView {
 
 pub struct Values<'a> {
     pub scene: &'a Scene,
+    images: &'a BTreeMap<ImageId, Arc<Image>>,
     pub pose: Pose<'a>,
     /// One for each of the scene's passes.
     pub views: Vec<PassView>,
@@ -53,7 +58,8 @@ impl<'a> Values<'a> {
     ) -> Self {
         let scene = &*plan.snapshot.scene;
         let views = scene.passes.iter().zip(&plan.passes).map(|(pass, planned)| {
-            let size = planned.size;
+            let is_on_screen = pass.targets.is_empty() && planned.output.is_some();
+            let size = if is_on_screen { plan.resources.picture_size() } else { planned.size };
             let eye = match &pass.work {
                 Work::Nodes { camera: Some(own), .. } => camera::resolve(own, plan.bounds, size),
                 _ => *eye,
@@ -63,7 +69,16 @@ impl<'a> Values<'a> {
             PassView { view: camera::view(&eye), eye, size, projections }
         });
         let pose = Pose::new(&plan.snapshot, clock.time);
-        Self { scene, pose, views: views.collect(), clock, input, knobs, date: LazyCell::new(date) }
+        Self {
+            scene,
+            images: &plan.snapshot.images,
+            pose,
+            views: views.collect(),
+            clock,
+            input,
+            knobs,
+            date: LazyCell::new(date),
+        }
     }
 
     /// A parameter's live value, or else the one in the project.
@@ -112,6 +127,14 @@ impl<'a> Values<'a> {
                     let Some(value) = value else { continue };
                     value
                 }
+                Feed::Clip(texture, fact) => {
+                    let Some(clip) = self.clip(effect(*stage), texture) else { continue };
+                    Value::Vector(DVec4::splat(clip.fact(*fact, self.clock.time)))
+                }
+                Feed::Builtin(Builtin::ChannelTime, _) => {
+                    let (now, clips) = (self.clock.time, CHANNEL_TEXTURES.map(|name| self.clip(effect(*stage), name)));
+                    Value::Vector(clips.map(|clip| clip.map_or(now, |clip| clip.fact(ClipFact::Time, now))).into())
+                }
                 Feed::Builtin(builtin, other) => {
                     let position = |id| self.scene.passes.iter().position(|pass| pass.id == id);
                     let Some(pass) = other.map_or(Some(run.pass), position) else { continue };
@@ -129,6 +152,16 @@ impl<'a> Values<'a> {
                 }
             }
         }
+    }
+
+    /// What the effect's texture of this name plays.
+    fn clip(&self, effect: Option<&Effect>, texture: &str) -> Option<&'a Clip> {
+        let file = match &effect?.bindings.textures.get(texture)?.source {
+            TextureSource::Image(file) => file,
+            TextureSource::Live(input) => self.scene.file_of(input)?,
+            _ => return None,
+        };
+        self.images.get(file)?.clip.as_ref()
     }
 
     fn builtin(
@@ -171,7 +204,7 @@ impl<'a> Values<'a> {
             Delta => return number(clock.delta),
             Frame => return number(clock.frame as f64),
             FrameRate => return number(1.0 / clock.delta.abs().max(1e-4)),
-            ChannelTime => return Value::Vector(DVec4::splat(clock.time)),
+            ChannelTime => unreachable!("the times of channels depend on the effect"),
             Mouse => return Value::Vector(self.input.mouse(seen.size, conventions.origin).extend(0.0).extend(0.0)),
             MouseDrag => return Value::Vector(self.input.mouse_drag(seen.size, conventions.origin)),
             CubeFace => return number(run.layer as f64),

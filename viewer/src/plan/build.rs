@@ -65,9 +65,9 @@ pub fn build(store: &mut Store, cache: &mut Cache, request: &Request) -> Result<
         settings: request.settings,
         images: BTreeMap::new(),
         bounds: listing.bounds,
-        motion: Motion { time: listing.is_animated, ..Motion::default() },
+        motion: Motion { time: listing.is_animated || snapshot.has_sound(), ..Motion::default() },
         passes: Vec::new(),
-        live_inputs: BTreeMap::new(),
+        live_inputs: Vec::new(),
         loop_report: variants
             .values()
             .any(|variant| variant.reports_loops())
@@ -131,6 +131,10 @@ impl Built {
         let (pass, listed) = (&snapshot.scene.passes[index], &request.listing.passes[index]);
         let (label, size) = (pass.label.clone(), self.plan.resources.screen.size());
         let mut planned = PassPlan { label, size, repeat: pass.repeat, ..PassPlan::default() };
+        if snapshot.scene.makes_sound(pass) {
+            self.plan.passes.push(planned);
+            return BTreeMap::new();
+        }
         let mut draws_over_last_frame = false;
         if !matches!(pass.work, Work::Compute { .. }) {
             let Some(output) = self.output(pass, history) else {
@@ -232,7 +236,7 @@ impl Built {
         add_new(&mut plan.light_buffers, &needs.lights);
         add_new(&mut plan.state_buffers, &needs.written_buffers);
         plan.images.extend(needs.pictures.iter().cloned());
-        plan.live_inputs.extend(needs.live_inputs.iter().cloned());
+        add_new(&mut plan.live_inputs, &needs.live_inputs);
         let item = || Some(Item::Effect(effect.clone()));
         self.warnings.extend(needs.warnings.iter().map(|it| Refusal { item: item(), diagnostic: it.clone() }));
     }

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use reglow_protocol::{Bounds, Effect, EffectId, ImageId, LiveInput, Scene, Snapshot};
+use reglow_protocol::{Bounds, Effect, EffectId, ImageId, Scene, Snapshot};
 
 use super::canvas::{Canvas, Renewal};
 use super::listing::Draw;
 use super::prepared::{Motion, PreparedDraw};
 use super::resources::{Resources, Settings};
+use crate::gpu::store::LiveTexture;
 
 pub struct Plan {
     /// What is drawn. Where the device refuses something or is still compiling it, this has the last version that
@@ -23,7 +24,7 @@ pub struct Plan {
     pub motion: Motion,
     /// The scene's passes, then one that clears the window if none of them draws to it.
     pub(crate) passes: Vec<PassPlan>,
-    pub(crate) live_inputs: BTreeMap<LiveInput, wgpu::Texture>,
+    pub(crate) live_inputs: Vec<Arc<LiveTexture>>,
     /// Where a loop that runs out of budget tells of that, if any can.
     pub(crate) loop_report: Option<wgpu::Buffer>,
     /// As in [`Listing`](super::listing::Listing).

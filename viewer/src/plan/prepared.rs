@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use reglow_protocol::{
-    Builtin, Conventions, Diagnostic, ImageId, LiveInput, Numbers, PassId, Program, ResourceKind, Source, State,
+    Builtin, ClipFact, Conventions, Diagnostic, ImageId, Numbers, PassId, Program, ResourceKind, Source, State,
     TextureClass,
 };
 
 use super::canvas::{ReadCopy, Renewal};
 use super::field::Field;
 use super::kind::DrawKind;
-use crate::gpu::store::{Pipeline, PipelineKey};
+use crate::gpu::store::{LiveTexture, Pipeline, PipelineKey};
 
 pub struct PreparedDraw {
     pub kind: Arc<DrawKind>,
@@ -157,6 +157,8 @@ pub enum Feed {
     },
     /// A part of the material with this index that an animation may move. It is written only while one does.
     Animated(usize, Source),
+    /// A number about what the texture of this name plays.
+    Clip(String, ClipFact),
     /// A built-in value, as the draw's own pass or another one sees it.
     Builtin(Builtin, Option<PassId>),
 }
@@ -194,7 +196,7 @@ pub struct Needs {
     pub images: Vec<ImageId>,
     /// Its 2D images, and whether each is stored bottom row first.
     pub pictures: Vec<(ImageId, (wgpu::TextureView, bool))>,
-    pub live_inputs: Vec<(LiveInput, wgpu::Texture)>,
+    pub live_inputs: Vec<Arc<LiveTexture>>,
     /// The buffers that each frame must fill with the scene's lights.
     pub lights: Vec<wgpu::Buffer>,
     /// What the device does less well than it was asked to. These have no place yet.

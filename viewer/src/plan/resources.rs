@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use reglow_ir::Tile;
 use reglow_protocol::{Blob, Item, Knob, Output, Pass, Refusal, Scene, Snapshot, Target, TargetSize, Work};
 use wgpu::{TextureFormat, TextureFormatFeatureFlags};
 
@@ -18,11 +19,22 @@ pub struct Settings {
     pub size: [u32; 2],
     /// Draws the picture in floats, as the shaders wrote it and without sRGB encoding.
     pub precise: bool,
+    /// The part of the picture that is drawn, if not all of it. Shaders and targets still see the whole size.
+    pub tile: Option<Tile>,
+}
+
+impl Settings {
+    /// The whole picture, as a window shows it.
+    pub fn new(size: [u32; 2]) -> Self {
+        Self { size, precise: false, tile: None }
+    }
 }
 
 #[derive(Clone, PartialEq)]
 pub struct Resources {
     pub screen: Canvas,
+    /// If the screen holds only a tile: that, and the size of the whole picture.
+    pub tile: Option<(Tile, [u32; 2])>,
     /// The targets and buffers that the device can make.
     pub targets: BTreeMap<String, Canvas>,
     pub buffers: BTreeMap<String, wgpu::Buffer>,
@@ -33,6 +45,11 @@ pub struct Resources {
 }
 
 impl Resources {
+    /// The size of the picture, of which the screen may hold only a tile.
+    pub fn picture_size(&self) -> [u32; 2] {
+        self.tile.map_or(self.screen.size(), |(_, whole)| whole)
+    }
+
     /// Adds to `refusals` for each target or buffer that it leaves out. Fails only if there can be no picture at all.
     pub fn open(
         store: &mut Store,
@@ -45,6 +62,7 @@ impl Resources {
         let depth = |name: Option<&String>| depth_needs(scene, listing, name).map(|stencil| gpu.depth_format(stencil));
         let mut resources = Self {
             screen: open_screen(store, scene, settings, depth(None))?,
+            tile: settings.tile.map(|tile| (tile, settings.size)),
             targets: BTreeMap::new(),
             buffers: BTreeMap::new(),
             contents: BTreeMap::new(),
@@ -96,7 +114,8 @@ fn open_screen(
         (false, Output::Raw) => SCREEN_FORMAT,
         (false, Output::Srgb) => SCREEN_FORMAT.add_srgb_suffix(),
     };
-    let size = settings.size.map(|side| side.min(gpu.limits.max_texture_dimension_2d));
+    let size =
+        settings.tile.map_or(settings.size, |tile| tile.size).map(|side| side.min(gpu.limits.max_texture_dimension_2d));
     Canvas::open(
         store,
         SurfaceSpec::new(None, Role::Color, size, format),

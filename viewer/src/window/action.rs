@@ -36,6 +36,17 @@ pub enum SceneAction {
     /// Multiplies the render scale by this factor.
     Rescale(f32),
     SaveValues,
+    Media(MediaAction),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum MediaAction {
+    Mute,
+    /// Marks the start of a loop, then its end, and then ends the loop.
+    MarkLoop,
+    /// Starts or stops recording the loop.
+    Record,
+    SaveCamera,
 }
 
 #[derive(Clone, Copy, PartialEq)]

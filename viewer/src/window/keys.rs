@@ -5,6 +5,7 @@ use winit::keyboard::{Key, KeyCode, ModifiersState, PhysicalKey};
 use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
 use super::action::Action::{self, Overlay, Scene, Window};
+use super::action::MediaAction::*;
 use super::action::OverlayAction::*;
 use super::action::SceneAction::*;
 use super::action::WindowAction::*;
@@ -32,6 +33,9 @@ pub const HELP: [(&str, &[(&str, &str)]); 4] = [
             ("← →", "A second back, on"),
             ("↓ ↑", "Slower, faster"),
             ("R", "Restart"),
+            ("A", "Loop: its start, end, off"),
+            ("W", "Record the loop"),
+            ("M", "Mute"),
         ],
     ),
     (
@@ -43,6 +47,7 @@ pub const HELP: [(&str, &[(&str, &str)]); 4] = [
             ("F", "Frame all"),
             ("H", "The project's camera"),
             ("C", "The models' cameras"),
+            ("K", "Keep it in the project"),
         ],
     ),
     (
@@ -92,6 +97,10 @@ fn plain(code: u8) -> Option<Action> {
         39 => Scene(Skip(1.0)),
         40 => Scene(Hasten(0.5)),
         b'R' => Scene(Restart),
+        b'A' => Scene(Media(MarkLoop)),
+        b'W' => Scene(Media(Record)),
+        b'M' => Scene(Media(Mute)),
+        b'K' => Scene(Media(SaveCamera)),
         b'F' => Scene(FrameAll),
         b'H' => Scene(ProjectCamera),
         b'C' => Scene(NextCamera),

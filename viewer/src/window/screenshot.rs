@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 
 use anyhow::Context;
 
+use super::file_name::fresh_names;
 use super::inspect::compositor::{Compositor, canvas};
 use super::session::Session;
 use crate::gpu::picture::Picture;
@@ -23,13 +24,11 @@ pub fn save(session: &Session, compositor: &mut Compositor) -> anyhow::Result<St
 
 /// Makes a file under a name that no other has, and returns that.
 fn create(png: &[u8]) -> std::io::Result<String> {
-    let stem = jiff::Zoned::now().strftime("reglow-%Y%m%d-%H%M%S").to_string();
-    let (mut name, mut count) = (format!("{stem}.png"), 1);
-    loop {
+    for name in fresh_names("png") {
         match reglow_output::create(name.as_ref(), png) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => count += 1,
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             result => return result.map(|()| name),
         }
-        name = format!("{stem}-{count}.png");
     }
+    Err(ErrorKind::AlreadyExists.into())
 }

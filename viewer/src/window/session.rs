@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use glam::{UVec2, Vec2};
 use reglow_debug::{Paint, Trace};
-use reglow_protocol::{Camera, Eye, Knob, LiveInput, Numbers, PassId, Request};
+use reglow_protocol::{Camera, Eye, Knob, LiveInput, Numbers, PassId};
 
 use super::action::SceneAction;
 use super::inspect::buffer_table::BufferTable;
@@ -14,9 +14,11 @@ use super::inspect::look::{Look, Placement, Subject, Zoom};
 use super::inspect::pin::{PinnedPixel, Spot, writer_of};
 use super::inspect::relay::Relay;
 use super::inspect::timer::Timer;
+use super::media::Media;
 use super::options::Options;
 use super::orbit;
 use super::waker::Waker;
+use crate::frame::live_input::Purpose;
 use crate::frame::pose::Pose;
 use crate::gpu::device::Gpu;
 use crate::live::{Live, News};
@@ -42,6 +44,7 @@ pub struct Session {
     pub has_new_answers: bool,
     /// The buffer that the panel shows.
     pub table: Option<BufferTable>,
+    pub media: Media,
     /// Whether the scene has to be drawn again, even if it is still.
     pub is_dirty: bool,
     /// The model's camera that the window rides on, by its index, with where it last put the eye.
@@ -66,12 +69,14 @@ fn scaled(window: [u32; 2], scale: f32) -> [u32; 2] {
 
 impl Session {
     pub fn start(gpu: &Gpu, options: &Options, window: [u32; 2], waker: Waker) -> std::io::Result<Self> {
-        let settings = Settings { size: scaled(window, options.scale), precise: false };
-        let earlier = Earlier::new(waker.clone());
+        let settings = Settings::new(scaled(window, options.scale));
+        let (earlier, media) = (Earlier::new(waker.clone()), Media::new(waker.clone()));
         let mut live = Live::start(gpu, options.address.clone(), settings, move || waker.wake())?;
+        live.player.live_inputs.purpose = Purpose::Window;
         live.resume = options.resume;
         Ok(Self {
             earlier,
+            media,
             live,
             look: Look::default(),
             timer: Timer::default(),
@@ -106,7 +111,7 @@ impl Session {
     }
 
     pub fn reads_keys(&self) -> bool {
-        self.plan().is_some_and(|plan| plan.live_inputs.contains_key(&LiveInput::Keyboard))
+        self.plan().is_some_and(|plan| plan.live_inputs.iter().any(|it| it.key.input == LiveInput::Keyboard))
     }
 
     pub fn reads_pointer(&self) -> bool {
@@ -306,7 +311,11 @@ impl Session {
             SceneAction::Pin | SceneAction::Unpin => self.pin = None,
             SceneAction::PaintTurns => self.toggle_paint(Paint::LoopTurns),
             SceneAction::PaintFaults => self.toggle_paint(Paint::FirstFault),
-            SceneAction::SaveValues => self.live.send(&Request::SaveKnobs),
+            SceneAction::SaveValues => self.media.save(&self.live),
+            SceneAction::Media(action) => {
+                let remark = self.media.act(action, &mut self.live);
+                self.say(remark);
+            }
         }
     }
 

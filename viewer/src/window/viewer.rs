@@ -16,7 +16,7 @@ use super::inspect::compositor::Compositor;
 use super::options::{Options, title};
 use super::screenshot;
 use super::session::Session;
-use super::ui::Overlay;
+use super::ui::{self, Overlay};
 use super::waker::Waker;
 
 /// How many of the values that are dropped are named on the terminal.
@@ -50,6 +50,10 @@ pub struct Viewer {
     is_behind: bool,
     /// Until when the scene gives way to the overlay.
     held_until: Option<Instant>,
+    /// The title without the open devices, those devices, and the status lines about media, as they were last shown.
+    title: String,
+    devices: Vec<&'static str>,
+    media_status: Vec<(egui::Color32, String)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,6 +81,9 @@ impl Viewer {
             dropped: Vec::new(),
             is_behind: true,
             held_until: None,
+            title: options.title.clone(),
+            devices: Vec::new(),
+            media_status: Vec::new(),
         })
     }
 
@@ -91,6 +98,7 @@ impl Viewer {
         }
         self.progress.extend(news.presented.into_iter().map(Progress::Presented));
         self.progress.extend(news.bookmark.map(Progress::Bookmark));
+        self.follow_media();
         match news.is_picture_new && !self.session.is_in_bands() {
             true => self.frame(Occasion::NewPicture),
             false => Ok(()),
@@ -213,10 +221,35 @@ impl Viewer {
         self.is_closed = true;
     }
 
+    fn follow_media(&mut self) {
+        let session = &mut self.session;
+        if let Some(remark) = session.media.follow(&session.live) {
+            session.say(remark);
+        }
+        let (status, devices) = (ui::media::status(session, false), session.live.player.live_inputs.open_devices());
+        let devices = Vec::from_iter(devices);
+        if status != self.media_status {
+            self.media_status = status;
+            self.overlay.iter_mut().for_each(Overlay::repaint);
+        }
+        if devices != self.devices {
+            devices.iter().filter(|it| !self.devices.contains(it)).for_each(|it| eprintln!("reglow: using {it}"));
+            self.devices = devices;
+            self.show_title();
+        }
+    }
+
+    /// The title names the open devices too, because there may be no overlay to do so.
+    fn show_title(&self) {
+        let devices = String::from_iter(self.devices.iter().map(|device| format!(" - using {device}")));
+        self.display.window.set_title(&format!("{}{devices}", self.title));
+    }
+
     /// Does what is due, and returns when something next will be, if ever.
     pub fn schedule(&mut self) -> Option<Instant> {
         if let Some(name) = self.dropped.first().and_then(|path| path.file_name()) {
-            self.display.window.set_title(&title(name));
+            self.title = title(name);
+            self.show_title();
             self.session.live.send(&Request::Open(std::mem::take(&mut self.dropped)));
         }
         self.session.relay().into_iter().chain(self.schedule_frame()).chain(self.held_until).min()
@@ -263,6 +296,7 @@ impl Viewer {
             self.display.present(frame);
         }
         self.session.frame_done()?;
+        self.follow_media();
         if let Some(overlay) = &mut self.overlay {
             overlay.frame_done(&mut self.session, &mut self.compositor)?;
         }

@@ -11,7 +11,7 @@ use reglow_syntax::Outline;
 use super::host::{Host, Opened};
 use super::import::{HostedEffect, Import};
 use super::json;
-use super::media::{MediaSource, TEST_PICTURE, not_on_disk};
+use super::media::{TEST_PICTURE, not_on_disk};
 use super::values::{builtin, string, string_at, table};
 
 pub const HOST: Host = Host::new("bonzomatic", recognises, import);
@@ -36,11 +36,15 @@ fn import(opened: &Opened, import: &mut Import) -> Result<(), Diagnostic> {
             ("v2Resolution", _) => effect.set(name, builtin("resolution")),
             (PREVIOUS_FRAME, _) => {}
             (_, "sampler1D") => {
-                // In silence, a shader that is lit by the music would be black.
-                let message = "there is no sound, so a steady, made-up spectrum stands in for it";
-                let warning = Diagnostic::warning(Place::file(opened.file()), message);
-                let spectrum = effect.add_media("spectrum", MediaSource::Spectrum, Some(warning));
-                effect.set(name, table([("file", string(&spectrum)), ("format", string("r"))]));
+                let form = match name {
+                    "texFFTSmoothed" => "bonzomatic-smoothed",
+                    "texFFTIntegrated" => "bonzomatic-integrated",
+                    _ => "bonzomatic",
+                };
+                effect.set(
+                    name,
+                    table([("builtin", string("sound")), ("form", string(form)), ("wrap", string("repeat"))]),
+                );
             }
             (_, "sampler2D") if is_used(name) => set_texture(opened, name, &mut effect),
             // These are MIDI controls, which are zero until they are turned.

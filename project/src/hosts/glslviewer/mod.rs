@@ -68,8 +68,9 @@ fn import(opened: &Opened, import: &mut Import) -> Result<(), Diagnostic> {
     for (name, image) in uniforms::commented_images(opened, &outline) {
         flat.set(name, string(image.as_str()));
     }
-    for (index, image) in opening.images.iter().enumerate() {
-        flat.set(&format!("u_tex{index}"), string(image.as_str()));
+    flat.sound_form = reglow_protocol::SoundForm::Glslviewer;
+    for (index, texture) in opening.textures().enumerate() {
+        flat.set(&format!("u_tex{index}"), string(texture));
     }
 
     // A shader that needs normals or colours and is given no model is shown on a sphere.

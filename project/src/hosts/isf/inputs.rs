@@ -1,7 +1,6 @@
 //! The header's `INPUTS` and `IMPORTED`.
 
-use reglow_assets::{Look, StandIn};
-use reglow_config::{Fault, Spanned, Text, Value, unknown};
+use reglow_config::{Fault, Spanned, Value, unknown};
 use reglow_syntax::is_name;
 
 use crate::hosts::host::Opened;
@@ -42,8 +41,8 @@ pub fn image_declaration(name: &str, sampler: &str) -> String {
 }
 
 /// Declares the inputs and gives the effect their defaults.
-pub fn read(opened: &Opened, header: &Value, text: &Text, effect: &mut HostedEffect) -> Result<Inputs, Fault> {
-    let (mut inputs, mut given, mut names) = (Inputs::default(), opened.opening.images.iter(), Vec::new());
+pub fn read(opened: &Opened, header: &Value, effect: &mut HostedEffect) -> Result<Inputs, Fault> {
+    let (mut inputs, mut given, mut names) = (Inputs::default(), opened.opening.pictures(), Vec::new());
     for input in list_at(header, "INPUTS") {
         let name = variable_at(input, "NAME")?;
         // Hosts keep the first of two inputs of one name.
@@ -53,16 +52,19 @@ pub fn read(opened: &Opened, header: &Value, text: &Text, effect: &mut HostedEff
         names.push(name.value.clone());
         let label = string_at(input, "LABEL").map(|label| label.replace(|it: char| it.is_control() || it == '\\', " "));
         inputs.declarations.extend(label.map(|label| format!("// {label}\n")));
-        let file = match string_at(input, "TYPE").unwrap_or_default() {
-            "image" => given
-                .next()
-                .map_or_else(|| effect.add_media("test picture", TEST_PICTURE, None), |file| file.to_string()),
+        let texture = match string_at(input, "TYPE").unwrap_or_default() {
+            "image" => {
+                let source =
+                    given.next().map_or_else(|| effect.add_media("test picture", TEST_PICTURE, None), str::to_owned);
+                table([
+                    (if source == "webcam" { "builtin" } else { "file" }, string(&source)),
+                    ("wrap", string("clamp")),
+                ])
+            }
             kind @ ("audio" | "audioFFT") => {
-                let samples = json::number_at(input, "MAX").map_or(256, |max| (max as u32).clamp(1, 4096));
-                let level = if kind == "audio" { 128 } else { 0 };
-                let silence = StandIn { look: Look::Solid([level, level, level, 255]), size: [samples, 2, 1] };
-                let warning = text.warning(name.span.fault("Reglow does not play sound, so silence stands in for it"));
-                effect.add_media(&name, silence, Some(warning))
+                let columns = json::number_at(input, "MAX").map_or(512, |max| (max as i64).clamp(1, 4096));
+                let form = string(if kind == "audio" { "isf-wave" } else { "isf-spectrum" });
+                table([("builtin", string("sound")), ("form", form), ("columns", Value::Integer(columns))])
             }
             kind => {
                 let control = control(input, kind, name)?;
@@ -72,10 +74,7 @@ pub fn read(opened: &Opened, header: &Value, text: &Text, effect: &mut HostedEff
             }
         };
         inputs.declarations += &image_declaration(&name, "sampler2D");
-        effect.set(
-            &name,
-            Spanned { span: name.span, value: table([("file", string(&file)), ("wrap", string("clamp"))]) },
-        );
+        effect.set(&name, Spanned { span: name.span, value: texture });
     }
     for (name, image) in imported(header)? {
         inputs.declarations += &image_declaration(&name, import_image(opened, &name, image, effect)?);

@@ -49,7 +49,7 @@ fn import(opened: &Opened, import: &mut Import) -> Result<(), Diagnostic> {
     let mut effect = HostedEffect::of(opened.file());
     BUILTINS.into_iter().for_each(|(uniform, name)| effect.set(uniform, builtin(name)));
     effect.set("PASSINDEX", Value::Integer(0));
-    let inputs = inputs::read(opened, &header, &text, &mut effect).map_err(|fault| text.error(fault))?;
+    let inputs = inputs::read(opened, &header, &mut effect).map_err(|fault| text.error(fault))?;
     let passes = passes::read(&header, &inputs.controls).map_err(|fault| text.error(fault))?;
     let mut prelude = String::from(include_str!("prelude.glsl")) + &inputs.declarations;
     prelude.extend(passes.targets().map(|name| inputs::image_declaration(name, "sampler2D")));
@@ -89,7 +89,7 @@ fn import_vertex_shader(opened: &Opened, import: &mut Import) -> Result<(), Diag
     let opening = Opening { vertex: Some(opened.file().clone()), ..Opening::of(fragment) };
     let pair = Opened { opening: &opening, text: &text, code: &text, ..*opened };
     // Errors in the header are reported when the fragment shader is checked.
-    let pair = Import::make(HOST.name, &opening.file, |import| self::import(&pair, import)).value;
+    let pair = Import::make(HOST.name, &opening.file, opening.given(), |import| self::import(&pair, import)).value;
     let wrappers = pair.and_then(|pair| pair.effect).map(|effect| effect.wrappers.clone()).unwrap_or_default();
     import.effect = Some(Arc::new(HostedEffect { wrappers, ..HostedEffect::of(opened.file()) }));
     Ok(())

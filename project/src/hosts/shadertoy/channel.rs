@@ -1,18 +1,22 @@
 //! From a channel, as `[shadertoy]` writes it, to an ordinary texture and the type of its sampler.
 
 use reglow_config::{Shadertoy, Span, Spanned, Table, Text, Value};
+pub use reglow_media::movie::EXTENSIONS as VIDEOS;
+pub use reglow_media::sound::EXTENSIONS as SOUNDS;
 use reglow_protocol::{Diagnostic, FileName};
 
 use super::stock;
 use crate::hosts::host::Disk;
-use crate::hosts::import::HostedEffect;
+use crate::hosts::import::{Given, HostedEffect};
 use crate::hosts::media::{MediaSource, TEST_PICTURE, not_on_disk};
 use crate::hosts::values::{as_string, list_at, string, string_at};
 
 pub const MICROPHONE: &str = "microphone";
 pub const WEBCAM: &str = "webcam";
-pub const SOUNDS: [&str; 4] = [".mp3", ".ogg", ".wav", ".flac"];
-pub const VIDEOS: [&str; 4] = [".webm", ".ogv", ".mp4", ".mov"];
+/// What an export's microphone and webcam become, so that only the user opens a device: the scene's sound, and the
+/// webcam if the command line asks for it.
+pub const SOUND: &str = "sound";
+pub const OPTIONAL_WEBCAM: &str = "optional_webcam";
 
 pub fn is_tab(name: &str) -> bool {
     Shadertoy::BUFFERS.contains(&name) || name == Shadertoy::CUBE
@@ -36,6 +40,7 @@ pub struct Channels<'a> {
     pub text: &'a Text,
     /// Whether any missing file gets a stand-in, and not only one of the site's own.
     pub is_export: bool,
+    pub given: Given,
     pub effect: &'a mut HostedEffect,
 }
 
@@ -51,8 +56,10 @@ impl Channels<'_> {
         let (span, file) = (texture.span, string_at(&texture, "file").map(str::to_owned));
         let sampler = match (file, string_at(&texture, "builtin")) {
             (Some(file), _) => self.file(&mut texture.value, &file, span),
-            (_, Some(MICROPHONE)) => self.not_played(&mut texture.value, "the microphone", true, span),
-            (_, Some(WEBCAM)) => self.not_played(&mut texture.value, "the webcam", false, span),
+            (_, Some(OPTIONAL_WEBCAM)) => {
+                self.optional_webcam(&mut texture.value, span);
+                "sampler2D"
+            }
             _ if texture.get("cube").is_some() => self.cube(&mut texture.value, span),
             _ if texture.get("layers").is_some() => "sampler2DArray",
             _ if string_at(&texture, "target") == Some(Shadertoy::CUBE) => "samplerCube",
@@ -69,13 +76,21 @@ impl Channels<'_> {
     fn file(&mut self, texture: &mut Value, path: &str, span: Span) -> &'static str {
         let file = FileName::new(path);
         let is_any = |extensions: &[&str]| extensions.iter().any(|extension| file.ends_with(extension));
-        if is_any(&SOUNDS) || is_any(&VIDEOS) || path.contains("://") {
-            return self.not_played(texture, &format!("`{path}`"), !is_any(&VIDEOS), span);
+        if path.contains("://") {
+            let message = format!("Reglow downloads nothing, so a made-up beat stands in for `{path}`");
+            let warning = Diagnostic::warning(self.text.place(span), message);
+            self.absent_sound(texture, warning.with_hint("name a sound file after the export, or give --microphone"));
+            return "sampler2D";
+        }
+        if is_any(&SOUNDS) && self.needs_stand_in(path) {
+            self.absent_sound(texture, not_on_disk(self.text.place(span), "this sound", &file));
+            return "sampler2D";
         }
         let is_volume = file.ends_with(".bin");
         if self.needs_stand_in(path) {
             let (what, stand_in) = match is_volume {
                 true => ("this volume", stock::volume(path)),
+                false if is_any(&VIDEOS) => ("this video", TEST_PICTURE),
                 false => ("this texture", stock::texture(path)),
             };
             let warning = not_on_disk(self.text.place(span), what, &file);
@@ -103,23 +118,30 @@ impl Channels<'_> {
         "samplerCube"
     }
 
-    fn not_played(&mut self, texture: &mut Value, what: &str, is_sound: bool, span: Span) -> &'static str {
-        let (name, source, stand_in) = match is_sound {
-            true => ("silence", MediaSource::Silence, "silence"),
-            false => ("video", TEST_PICTURE.into(), "a still picture"),
-        };
-        let message = format!("Reglow does not play {what}, so {stand_in} stands in for it");
-        let name = self.effect.add_media(name, source, Some(Diagnostic::warning(self.text.place(span), message)));
-        if let Value::Table(table) = texture {
-            table.0.retain(|(key, _)| key.value != "builtin");
+    /// A sound that is not at hand. The scene's own takes its place, if it has one.
+    fn absent_sound(&mut self, texture: &mut Value, warning: Diagnostic) {
+        if self.given.sound {
+            return set_source(texture, "builtin", SOUND);
         }
-        set(texture, "file", string(&name));
-        if is_sound {
-            set(texture, "origin", string("top-left"));
-            set(texture, "mipmaps", Value::Bool(false));
-        }
-        "sampler2D"
+        set_source(texture, "file", &self.effect.add_media("sound", MediaSource::Sound, Some(warning)));
     }
+
+    fn optional_webcam(&mut self, texture: &mut Value, span: Span) {
+        if self.given.webcam {
+            return set_source(texture, "builtin", WEBCAM);
+        }
+        let warning = Diagnostic::warning(self.text.place(span), "a test picture stands in for the webcam");
+        let warning = warning.with_hint("give --webcam to open it");
+        set_source(texture, "file", &self.effect.add_media("test picture", TEST_PICTURE, Some(warning)));
+    }
+}
+
+/// Has a texture read the `file` or the `builtin` of this name, in place of what it did.
+fn set_source(texture: &mut Value, key: &str, name: &str) {
+    if let Value::Table(table) = texture {
+        table.0.retain(|(other, _)| other.value == key || !["file", "builtin"].contains(&other.as_str()));
+    }
+    set(texture, key, string(name));
 }
 
 /// Sets a table's key, and keeps the place of the value that it had.

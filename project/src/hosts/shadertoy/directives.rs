@@ -237,7 +237,13 @@ impl Shader {
         if let Value::Table(table) = &mut texture {
             table.0.iter_mut().for_each(|(_, value)| value.span = span);
         }
-        let mut channels = Channels { disk: opened.disk, text, is_export: false, effect: &mut self.effect };
+        let mut channels = Channels {
+            disk: opened.disk,
+            text,
+            is_export: false,
+            given: opened.opening.given(),
+            effect: &mut self.effect,
+        };
         Ok(channels.bind(index, &Spanned { span, value: texture }))
     }
 }

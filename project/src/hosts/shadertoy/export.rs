@@ -3,7 +3,7 @@
 use reglow_config::{Fault, Shadertoy, Spanned, Tab, Value};
 use reglow_protocol::Diagnostic;
 
-use super::channel::{MICROPHONE, WEBCAM};
+use super::channel::{OPTIONAL_WEBCAM, SOUND};
 use super::tabs::{self, Embedded};
 use super::wrapper::CHANNELS;
 use crate::hosts::host::Opened;
@@ -70,11 +70,7 @@ impl Export {
                 Shadertoy::BUFFERS[index]
             }
             "cubemap" => Shadertoy::CUBE,
-            "sound" => {
-                self.warnings.push(pass.span.fault("the Sound tab is not played"));
-                "sound"
-            }
-            name @ ("image" | "common") => name,
+            name @ ("image" | "common" | Shadertoy::SOUND) => name,
             other => return Err(pass.span.fault(format!("Shadertoy has no tab of the type `{other}`"))),
         };
         let code = string_at(pass, "code").ok_or_else(|| pass.span.fault(format!("the tab `{name}` has no `code`")))?;
@@ -136,8 +132,8 @@ fn channel(opened: &Opened, input: &Value) -> Result<Value, String> {
         "volume" | "music" => vec![("file", confine(path)?)],
         // This is a page's address, which is only ever shown.
         "musicstream" if path.starts_with("https://") || path.starts_with("http://") => vec![("file", string(path))],
-        "musicstream" | "mic" => vec![("builtin", string(MICROPHONE))],
-        "webcam" => vec![("builtin", string(WEBCAM)), origin],
+        "musicstream" | "mic" => vec![("builtin", string(SOUND))],
+        "webcam" => vec![("builtin", string(OPTIONAL_WEBCAM)), origin],
         "keyboard" => vec![("builtin", string("keyboard"))],
         other => return Err(format!("has the unknown type `{other}`")),
     };

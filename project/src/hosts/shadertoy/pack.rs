@@ -4,7 +4,7 @@ use reglow_config::{Document, Fault, Project, Shadertoy, Spanned, Tab, Value};
 use reglow_protocol::{Diagnostic, FileName};
 use serde_json::{Value as Json, json};
 
-use super::channel::{self, MICROPHONE, SOUNDS, VIDEOS, WEBCAM};
+use super::channel::{self, MICROPHONE, OPTIONAL_WEBCAM, SOUND, SOUNDS, VIDEOS, WEBCAM};
 use super::export::BUFFER_IDS;
 use crate::hosts::host::{Packed, WholeCode};
 use crate::hosts::values::{as_string, list_at, string, string_at};
@@ -18,7 +18,7 @@ pub fn pack(document: &Document<Project>, code_of: WholeCode) -> Result<Packed, 
     let toy = project.shadertoy.clone().unwrap_or_default();
     let mut passes = Vec::new();
     let tabs = toy.tabs().map(|(tab, target)| (tab, target.unwrap_or("image")));
-    for (tab, key) in tabs.chain(toy.sound.iter().map(|tab| (tab, "sound"))) {
+    for (tab, key) in tabs {
         let pass = pass(tab, key, code_of(&tab.shader)).map_err(|fault| text.warning(fault))?;
         passes.insert(if key == "image" { 0 } else { passes.len() }, pass);
     }
@@ -39,7 +39,7 @@ fn pass(tab: &Tab, key: &str, code: String) -> Result<Json, Fault> {
     let (name, kind, id) = match (buffer_index(key), key) {
         (Some(index), _) => (format!("Buffer {}", &"ABCD"[index..=index]), "buffer", BUFFER_IDS[index].1),
         (_, Shadertoy::CUBE) => ("Cube A".into(), "cubemap", CUBE_ID),
-        (_, "sound") => ("Sound".into(), "sound", SOUND_ID),
+        (_, Shadertoy::SOUND) => ("Sound".into(), "sound", SOUND_ID),
         _ => ("Image".into(), "image", IMAGE_ID),
     };
     let channels = tab.channels.iter().enumerate().filter(|(_, channel)| channel.value != string(""));
@@ -59,8 +59,8 @@ fn input(index: usize, texture: &Spanned<Value>) -> Result<Json, Fault> {
             ("buffer", BUFFER_IDS[buffer].1, format!("/media/previz/buffer0{buffer}.png"))
         }
         (_, Some("keyboard"), ..) => ("keyboard", "4dXGRr", "/presets/tex00.jpg".into()),
-        (_, Some(MICROPHONE), ..) => ("mic", "XdfGRr", "/presets/mic.png".into()),
-        (_, Some(WEBCAM), ..) => ("webcam", "4sf3zn", "/presets/webcam.png".into()),
+        (_, Some(MICROPHONE | SOUND), ..) => ("mic", "XdfGRr", "/presets/mic.png".into()),
+        (_, Some(WEBCAM | OPTIONAL_WEBCAM), ..) => ("webcam", "4sf3zn", "/presets/webcam.png".into()),
         (_, _, Some(page), _) if page.contains("://") => ("musicstream", page, page.into()),
         (_, _, Some(path), _) if is_any(path, &SOUNDS) => ("music", path, format!("/{path}")),
         (_, _, Some(path), _) if is_any(path, &VIDEOS) => ("video", path, format!("/{path}")),

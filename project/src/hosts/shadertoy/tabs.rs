@@ -12,7 +12,7 @@ use super::channel::{self, Channels};
 use super::wrapper::{self, CHANNELS, Entry};
 use crate::hosts::host::Disk;
 use crate::hosts::import::Import;
-use crate::hosts::values::string_at;
+use crate::hosts::values::{builtin, string_at};
 
 const CUBE_SIDE: u32 = 1024;
 
@@ -53,10 +53,11 @@ fn spell_out_tabs(uniforms: &mut Uniforms, read: &mut Vec<String>) {
 
 /// Adds a pass for each tab that holds code.
 pub fn add_tabs(disk: Disk, toy: &Shadertoy, embedded: Option<&Embedded>, import: &mut Import) {
+    import.given.sound |= import.project.as_ref().is_some_and(|project| project.sound.is_some());
     for (tab, target) in toy.tabs() {
         let file = disk.files.resolve(&import.text.folder, &tab.shader);
         let code = embedded.map_or_else(|| disk.text(&file), |tabs| tabs.get(&file).map(|code| code.to_string()));
-        if code.is_some_and(|code| Lexer::new(&code, Language::Glsl).next().is_none()) {
+        if code.as_ref().is_some_and(|code| Lexer::new(code, Language::Glsl).next().is_none()) {
             continue;
         }
         if let Some(extra) = tab.channels.get(CHANNELS) {
@@ -71,10 +72,24 @@ pub fn add_tabs(disk: Disk, toy: &Shadertoy, embedded: Option<&Embedded>, import
             effect.is_self_contained = true;
             effect.optional.extend((0..CHANNELS).map(|index| format!("iChannel{index}")));
         }
-        let mut channels = Channels { disk, text: &import.text, is_export: embedded.is_some(), effect: &mut effect };
+        let mut channels = Channels {
+            disk,
+            text: &import.text,
+            is_export: embedded.is_some(),
+            given: import.given,
+            effect: &mut effect,
+        };
         let bound = tab.channels.iter().take(CHANNELS).enumerate();
         let samplers = Vec::from_iter(bound.map(|(index, channel)| channels.bind(index, channel)));
-        let entry = if target == Some(Shadertoy::CUBE) { Entry::Cubemap } else { Entry::Image };
+        let entry = match target {
+            Some(Shadertoy::CUBE) => Entry::Cubemap,
+            Some(Shadertoy::SOUND) => {
+                effect.set(wrapper::SOUND_BLOCK, builtin("frame"));
+                import.add_target(Shadertoy::SOUND, Target { sound: Some(true), ..Target::default() });
+                Entry::sound(&code.unwrap_or_default())
+            }
+            _ => Entry::Image,
+        };
         if FileType::of(&file).is_none_or(|file_type| file_type.language == Language::Glsl) {
             effect.wrappers.insert(file, wrapper::wrapper(entry, &samplers));
         }

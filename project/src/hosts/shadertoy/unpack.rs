@@ -18,11 +18,11 @@ pub fn unpack(opened: &Opened) -> Result<Unpacked, Diagnostic> {
         Vec::from_iter(export.code.iter().map(|(file, code)| (short_name(file.as_str()), code.as_bytes().to_vec())));
     files.sort_by_key(|(name, _)| name != "image.glsl");
 
-    let Shadertoy { common, sound, info, .. } = &export.tabs;
+    let Shadertoy { common, info, .. } = &export.tabs;
     let mut toml = String::from("[shadertoy]\n");
     common.iter().for_each(|file| _ = writeln!(toml, "common = \"{}\"", short_name(file)));
     let tabs = export.tabs.tabs().map(|(tab, target)| (tab, target.unwrap_or("image")));
-    for (tab, key) in tabs.chain(sound.iter().map(|tab| (tab, "sound"))) {
+    for (tab, key) in tabs {
         _ = writeln!(toml, "\n[shadertoy.{key}]\nshader = \"{}\"", short_name(&tab.shader));
         let used = tab.channels.iter().rposition(|channel| matches!(channel.value, Value::Table(_)));
         let Some(channels) = used.map(|last| &tab.channels[..=last]) else { continue };

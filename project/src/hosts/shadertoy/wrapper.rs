@@ -1,7 +1,8 @@
 //! What Shadertoy puts around a tab's code.
 
-use reglow_protocol::{FileName, Resize, TargetFormat};
+use reglow_protocol::{FileName, Language, Resize, TargetFormat};
 use reglow_shaders::{INFERRED_SAMPLER, Version, Wrapper};
+use reglow_syntax::Lexer;
 
 use crate::hosts::import::HostedEffect;
 
@@ -11,6 +12,21 @@ pub const CHANNELS: usize = 4;
 pub enum Entry {
     Image,
     Cubemap,
+    Sound,
+    /// Older shaders take the time alone.
+    SoundOfTime,
+}
+
+/// The uniform that counts the blocks of samples. The Sound tab has no `iFrame`, so its code may use that name.
+pub const SOUND_BLOCK: &str = "reglow_block";
+
+impl Entry {
+    /// The kind of `mainSound` that this code has.
+    pub fn sound(code: &str) -> Self {
+        let words = Lexer::new(code, Language::Glsl).map(|token| token.text).skip_while(|word| *word != "mainSound");
+        let head = Vec::from_iter(words.take_while(|word| *word != ")"));
+        if head.is_empty() || head.contains(&",") { Self::Sound } else { Self::SoundOfTime }
+    }
 }
 
 /// `samplers` are the GLSL types of the channels. The code decides the type of one that is `None`.
@@ -30,6 +46,14 @@ pub fn wrapper(entry: Entry, samplers: &[Option<&str>]) -> Wrapper {
                 "mainCubemap(reglow_color, reglow_at, vec3(0), reglow_direction())",
                 "`mainCubemap` must take `(out vec4 color, in vec2 position, in vec3 origin, in vec3 direction)`",
             )
+        }
+        Entry::Sound | Entry::SoundOfTime => {
+            prelude += include_str!("sound.glsl");
+            let call = match entry {
+                Entry::Sound => "reglow_color = mainSound(reglow_sample(), reglow_seconds()).xyxy",
+                _ => "reglow_color = mainSound(reglow_seconds()).xyxy",
+            };
+            (call, "`mainSound` must take `(int sample, float time)` and return a `vec2`")
         }
     };
     Wrapper {

@@ -4,6 +4,7 @@
 mod adapt;
 mod blit;
 mod groups;
+mod live;
 mod meshes;
 mod patches;
 pub mod pipeline;
@@ -17,6 +18,7 @@ mod uploads;
 
 pub use blit::{Blit, BlitFilter, Blitter, CopyShader};
 pub use groups::{Bound, Groups};
+pub use live::{LiveKey, LiveTexture, LiveTextures};
 pub use meshes::Meshes;
 pub use pipeline::{Attachments, Pipeline, PipelineKey, Raster, VertexFeed};
 pub use pipelines::{Pipelines, STACK_BYTES};
@@ -38,6 +40,7 @@ pub struct Store {
     pub blitter: Blitter,
     pub pipelines: Pipelines,
     pub textures: Textures,
+    pub live_textures: LiveTextures,
     pub meshes: Meshes,
     pub surfaces: Surfaces,
     pub groups: Groups,
@@ -56,6 +59,7 @@ impl Store {
             blitter: Blitter::new(gpu),
             pipelines: Pipelines::new(gpu, &leases, compiled),
             textures: Textures::new(&leases),
+            live_textures: LiveTextures::new(&leases),
             meshes: Meshes::new(&leases),
             surfaces: Surfaces::new(&leases),
             groups: Groups::new(&leases),
@@ -101,6 +105,7 @@ impl Store {
         self.leases.take();
         self.pipelines.sweep();
         self.textures.sweep();
+        self.live_textures.sweep();
         self.meshes.sweep();
         self.surfaces.sweep();
         self.groups.sweep();

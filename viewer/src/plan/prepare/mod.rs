@@ -9,7 +9,7 @@ mod uniforms;
 
 use std::sync::Arc;
 
-use reglow_protocol::{Builtin, FrontFace, PipelineState, Program, State};
+use reglow_protocol::{Blob, Builtin, FrontFace, PipelineState, Program, Stage, State};
 use subject::Subject;
 pub use textures::written_targets;
 use wgpu::ShaderStages;
@@ -30,7 +30,7 @@ pub fn prepare(store: &mut Store, subject: &Subject, is_visible: bool) -> Result
         let binder = bindings::Binder { store, subject, stage, index, needs: &mut needs, uniforms: &mut uniforms };
         let (group, layout) = binder.bind(visibility)?;
         groups.push(group);
-        stages.push((stage.module.clone(), layout));
+        stages.push((module(subject, stage)?, layout));
     }
     let (call, raster) = match &**program {
         Program::Render { inputs, outputs, .. } => {
@@ -58,6 +58,20 @@ pub fn prepare(store: &mut Store, subject: &Subject, is_visible: bool) -> Result
         center: subject.primitive.map(|primitive| primitive.bounds.center()).unwrap_or_default(),
         needs,
     })
+}
+
+/// A stage's module, made to draw the tile if the pass draws to a picture that is cut into tiles.
+fn module(subject: &Subject, stage: &Stage) -> Result<Blob, String> {
+    let is_on_screen = |_: &_| {
+        let mut passes = subject.snapshot.scene.passes.iter();
+        subject.pass.attachments.is_some() && passes.any(|pass| pass.id == subject.pass.id && pass.targets.is_empty())
+    };
+    let Some((tile, whole)) = subject.scene.resources.tile.filter(is_on_screen) else {
+        return Ok(stage.module.clone());
+    };
+    let mut module = stage.decode_module().map_err(|error| error.to_string())?;
+    reglow_ir::draw_tile(&mut module, tile, whole);
+    Ok(Stage::encode_module(&module))
 }
 
 fn pipeline(

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use reglow_protocol::{
-    Blob, Channels, Dimension, Effect, Filter, Image, ImageId, Origin, Program, Resource, ResourceKind, Sample,
-    Sampling, Scalar, Texture, TextureClass, TextureSource, Wrap,
+    Blob, Channels, Clip, Dimension, Effect, Filter, Image, ImageId, LiveInput, Origin, Program, Resource,
+    ResourceKind, Sample, Sampling, Scalar, Texture, TextureClass, TextureSource, WEBCAM_SIZE, Wrap,
 };
 use wgpu::{TextureFormat, TextureView};
 
 use super::subject::Subject;
-use crate::frame::live_input;
 use crate::gpu::device::whole_view;
-use crate::gpu::store::{Content, Layers, Reading, Role, Store, SurfaceSpec, TextureKey};
+use crate::gpu::store::{Content, Layers, LiveKey, Reading, Role, Store, SurfaceSpec, TextureKey};
 use crate::plan::canvas::{self, Canvas, ReadCopy, Renewal};
 use crate::plan::kind::DrawKind;
 use crate::plan::prepared::{Culprit, Needs, Obstacle};
@@ -73,9 +72,47 @@ pub fn find(subject: &Subject, stage: usize, name: &str, needs: &mut Needs) -> O
 
 fn image_ids(source: &TextureSource) -> &[ImageId] {
     match source {
-        TextureSource::Image(id) => std::slice::from_ref(id),
+        TextureSource::Image(id) | TextureSource::Live(LiveInput::Movie(id, _)) => std::slice::from_ref(id),
         TextureSource::Layers(ids) => ids,
         _ => &[],
+    }
+}
+
+/// `None` for a movie, whose size is its file's.
+fn fixed_size(input: &LiveInput) -> Option<[u32; 2]> {
+    match input {
+        LiveInput::Keyboard => Some([256, 3]),
+        LiveInput::Sound(_, texture) => Some(texture.size()),
+        LiveInput::Webcam => Some(WEBCAM_SIZE),
+        LiveInput::Movie(..) => None,
+    }
+}
+
+/// The input that a source is, and its size. A movie that is not read as a flat texture of floats stays a still.
+fn live_input(
+    subject: &Subject,
+    source: &TextureSource,
+    dimension: Dimension,
+    scalar: Option<Scalar>,
+) -> Option<(LiveInput, [u32; 2])> {
+    let (id, rate) = match source {
+        TextureSource::Image(id) => (id, None),
+        TextureSource::Live(LiveInput::Movie(id, rate)) => (id, *rate),
+        TextureSource::Live(input) => return Some((input.clone(), fixed_size(input)?)),
+        _ => return None,
+    };
+    let Some(Clip::Movie(movie)) = &subject.snapshot.images.get(id)?.clip else { return None };
+    (dimension == Dimension::D2 && scalar == Some(Scalar::Float))
+        .then(|| (LiveInput::Movie(id.clone(), rate), movie.size))
+}
+
+fn reading(texture: &Texture, scalar: Scalar) -> Reading {
+    Reading {
+        format: texture.format,
+        scalar,
+        srgb: texture.srgb,
+        flipped: texture.origin == Origin::BottomLeft,
+        mipmaps: texture.sampling.mipmaps.is_some() && scalar == Scalar::Float,
     }
 }
 
@@ -87,7 +124,7 @@ pub fn texture_size(subject: &Subject, stage: usize, name: &str, needs: &mut Nee
             let size = subject.scene.resources.targets.get(name)?.color.texture().size();
             Some([size.width, size.height, size.depth_or_array_layers])
         }
-        TextureSource::Live(input) => Some(flat(live_input::layout(input).0)),
+        TextureSource::Live(input) if let Some(size) = fixed_size(input) => Some(flat(size)),
         source => Some(subject.snapshot.images.get(image_ids(source).first()?)?.size),
     });
     size.unwrap_or_default()
@@ -116,13 +153,10 @@ impl<'a> Views<'a> {
                 let format = if scalar.is_some() { TextureFormat::R32Float } else { TextureFormat::Depth32Float };
                 return self.target(name, texture, Some(format), multisampled);
             }
-            Some((_, TextureSource::Live(input))) => {
-                let (size, format) = live_input::layout(input);
-                let spec = SurfaceSpec::new(Some(format!("{input:?}")), Role::Standalone, size, format);
-                let surface = self.store.surfaces.get(&self.store.gpu, spec)?;
-                self.needs.live_inputs.push((input.clone(), surface.texture().clone()));
-                self.needs.motion.time = true;
-                return Ok(surface.sampled);
+            Some((texture, source))
+                if let Some((input, size)) = live_input(self.subject, source, dimension, scalar) =>
+            {
+                return self.live(LiveKey { input, size, dimension, reading: reading(texture, Scalar::Float) });
             }
             Some((_, source)) => image_ids(source),
             None => &[],
@@ -144,6 +178,18 @@ impl<'a> Views<'a> {
         }
     }
 
+    fn live(&mut self, key: LiveKey) -> Result<TextureView, Obstacle> {
+        let file = if let LiveInput::Movie(id, _) = &key.input { Some(id.clone()) } else { None };
+        let texture = self.store.live_textures.get(&self.store.gpu, &mut self.store.blitter, key);
+        let texture = texture.map_err(|reason| match &file {
+            Some(id) => Obstacle::Refused(Culprit::Images(vec![id.clone()]), format!("`{id}`: {reason}")),
+            None => reason.into(),
+        })?;
+        self.needs.pictures.extend(file.map(|id| (id, (texture.view.clone(), texture.key.reading.flipped))));
+        self.needs.motion.time = true;
+        Ok(self.needs.live_inputs.push_mut(texture).view.clone())
+    }
+
     fn images(
         &mut self,
         texture: &Texture,
@@ -159,10 +205,7 @@ impl<'a> Views<'a> {
             } else {
                 texture.format
             },
-            scalar,
-            srgb: texture.srgb,
-            flipped: texture.origin == Origin::BottomLeft,
-            mipmaps: texture.sampling.mipmaps.is_some() && scalar == Scalar::Float,
+            ..reading(texture, scalar)
         };
         let view = self.upload(TextureKey { content: Content::Images(ids.to_vec()), dimension, reading }, images);
         let view =

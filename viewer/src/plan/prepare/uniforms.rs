@@ -67,6 +67,10 @@ fn feed(subject: &Subject, stage: usize, uniform: &Uniform, source: &Source, nee
         Source::Builtin(value) => return builtin(subject, stage, *value, None, needs),
         Source::OfPass(value, pass) => return builtin(subject, stage, *value, Some(*pass), needs),
         Source::Param { name, skip } => return Feed::Param { name: name.clone(), skip: *skip as usize },
+        Source::Clip(texture, fact) => {
+            needs.motion.time = true;
+            return Feed::Clip(texture.clone(), *fact);
+        }
         Source::Value(numbers) => numbers.clone(),
         Source::TextureSize(name) => texture_size(subject, stage, name, needs).map(f64::from).to_vec(),
         Source::Factor(factor) => {

@@ -5,6 +5,7 @@ use std::sync::{Arc, mpsc};
 
 use reglow_protocol::{Program, ProgramId};
 
+use crate::frame::live_input::Purpose;
 use crate::frame::player::Player;
 use crate::live::Live;
 use crate::plan::loader::{Loader, Progress};
@@ -103,6 +104,8 @@ impl Twin {
     fn start(live: &Live, settings: Settings, waker: Waker) -> std::io::Result<Self> {
         let (gpu, (sender, progress)) = (&live.player.gpu, mpsc::channel());
         let loader = Loader::start(gpu, settings, move |progress| _ = sender.send(progress).map(|()| waker.wake()))?;
-        Ok(Self { loader, progress, player: Player::new(gpu), given: None })
+        let mut player = Player::new(gpu);
+        player.live_inputs.purpose = Purpose::Comparison;
+        Ok(Self { loader, progress, player, given: None })
     }
 }

@@ -4,15 +4,16 @@ use egui::{Button, ComboBox, Ui};
 
 use super::style::ROW;
 use super::widgets::{self, row};
-use crate::window::action::{Action, SceneAction};
+use crate::window::action::{Action, MediaAction, SceneAction};
 use crate::window::session::Session;
 
 pub fn show(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
     row(ui, |ui| {
-        let size = [widgets::share(ui, 2), ROW];
+        let size = [widgets::share(ui, 3), ROW];
         for (text, tip, action) in [
             ("Frame all", "Fit the whole scene (F)", SceneAction::FrameAll),
-            ("Reset camera", "Return to the project's camera (H)", SceneAction::ProjectCamera),
+            ("Reset view", "Return to the project's camera (H)", SceneAction::ProjectCamera),
+            ("Save view", "Make this the project's camera (K)", SceneAction::Media(MediaAction::SaveCamera)),
         ] {
             if ui.add_sized(size, Button::new(text)).on_hover_text(tip).clicked() {
                 actions.push(Action::Scene(action));

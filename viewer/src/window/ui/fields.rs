@@ -80,7 +80,7 @@ fn brief(number: f64, digits: usize) -> String {
 }
 
 /// Where the files give no end, one that leaves room around their value. It never moves during a drag.
-fn slider_range(scalar: Scalar, [low, high]: [Option<f64>; 2], written: &[f64]) -> RangeInclusive<f64> {
+pub fn slider_range(scalar: Scalar, [low, high]: [Option<f64>; 2], written: &[f64]) -> RangeInclusive<f64> {
     let known = || written.iter().copied().chain(low).chain(high);
     let size = known().map(f64::abs).fold(0.0, f64::max);
     let reach = match size {

@@ -47,7 +47,7 @@ impl Panel {
                 });
                 ui.separator();
                 match self.tab {
-                    Tab::Values => self.values.show(ui, &session.live, actions),
+                    Tab::Values => self.values.show(ui, &session.live, &mut session.media.midi, actions),
                     Tab::Scene => {
                         cameras::show(ui, session, actions);
                         ui.separator();

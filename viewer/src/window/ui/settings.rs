@@ -73,6 +73,14 @@ impl<'a> Setting<'a> {
         }
     }
 
+    /// Its name for `reglow set`, which no other setting has.
+    pub fn full_name(&self) -> String {
+        match self.origin {
+            Origin::Param(_) => self.name.into(),
+            Origin::Uniform(effect, _) => format!("{}:{}", effect.label, self.name),
+        }
+    }
+
     pub fn scalar(&self) -> Scalar {
         match self.origin {
             Origin::Param(param) => param.scalar,

@@ -5,6 +5,7 @@ use std::time::Duration;
 use egui::{Align2, Color32, Label, Margin, Rect, Response, Sense, Ui, vec2};
 use reglow_protocol::{FileName, Presented};
 
+use super::media;
 use super::style::{self, ACCENT, ERROR, FAINT, GOOD, NOTE, WARNING};
 use super::widgets::{counted, float, is_recent};
 use crate::live::Connection;
@@ -69,6 +70,9 @@ impl Status {
             if session.live.player.clock.paused && !in_full {
                 pill(ui, FAINT, &format!("Paused · {:.2} s", session.live.player.clock.time));
             }
+            for (colour, text) in media::status(session, in_full) {
+                pill(ui, colour, &text);
+            }
             if let Some(text) = slowness(session) {
                 pill(ui, FAINT, &text);
             }
@@ -98,6 +102,7 @@ pub fn are_lasting(session: &Session) -> bool {
         || !session.look.is_plain()
         || slowness(session).is_some()
         || session.live.player.debugger.paint.is_some()
+        || !media::status(session, false).is_empty()
 }
 
 /// The frame time and the render scale, if frames are slow or the scale is lowered.

@@ -2,6 +2,7 @@
 
 use egui::{Align2, DragValue, Rect, Slider, SliderClamping, Ui};
 
+use super::media;
 use super::style::{self, CARD_EDGES, ROW};
 use super::widgets::{Icon, float, icon, row};
 use crate::window::action::{Action, SceneAction};
@@ -29,6 +30,9 @@ impl Transport {
         float(ui, "time", room, Align2::CENTER_BOTTOM, |ui| {
             style::card().inner_margin(egui::Margin::symmetric(8, 4)).show(ui, |ui| {
                 ui.set_width((room.width().min(WIDEST) - CARD_EDGES).max(ROW));
+                if media::has_transport(session) {
+                    row(ui, |ui| media::transport(ui, session, actions));
+                }
                 row(ui, |ui| self.controls(ui, session, actions));
             });
         })

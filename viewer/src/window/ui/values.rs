@@ -5,12 +5,13 @@ use std::collections::HashSet;
 use egui::{Button, RichText, Ui};
 use reglow_protocol::{Knob, Numbers, Output, Request, Snapshot};
 
-use super::fields;
 use super::settings::{Group, Setting};
 use super::style::{ACCENT, INDENT, ROW, TEXT};
 use super::widgets::{self, cell, counted, fold, row, rows, share};
+use super::{fields, media};
 use crate::live::{Connection, Live};
 use crate::window::action::{Action, SceneAction};
+use crate::window::midi::Controls;
 
 /// With more groups than this, all but the first start folded, and there is a filter.
 const FEW: usize = 10;
@@ -31,7 +32,7 @@ enum Row<'a> {
 }
 
 impl Values {
-    pub fn show(&mut self, ui: &mut Ui, live: &Live, actions: &mut Vec<Action>) {
+    pub fn show(&mut self, ui: &mut Ui, live: &Live, midi: &mut Controls, actions: &mut Vec<Action>) {
         let groups: Vec<_> = live.latest.iter().flat_map(Group::all).collect();
         let Some(snapshot) = live.latest.as_ref().filter(|_| !groups.is_empty()) else {
             ui.weak("Nothing to set. Uniforms of your own and [params] appear here.");
@@ -45,26 +46,28 @@ impl Values {
         if live.connection != Connection::Connected {
             ui.disable();
         }
-        let footer = if snapshot.knobs.is_empty() { 0.0 } else { ROW + ui.spacing().item_spacing.y };
+        let unsaved = snapshot.knobs.len() + midi.unsaved.len();
+        let footer = if unsaved == 0 { 0.0 } else { ROW + ui.spacing().item_spacing.y };
         rows(ui, "values", list.len(), ui.available_height() - footer, |ui, range| {
             for entry in &list[range] {
                 row(ui, |ui| match *entry {
                     Row::Heading(label, is_open) => self.heading(ui, label, is_open),
                     Row::Struct(name) => drop(cell(ui, ui.available_width(), name)),
-                    Row::Line(setting, line) => self.line(ui, live, snapshot, setting, line),
+                    Row::Line(setting, line) => self.line(ui, (live, midi), snapshot, setting, line),
                 });
             }
         });
-        if !snapshot.knobs.is_empty() {
+        if unsaved > 0 {
             row(ui, |ui| {
                 let size = [share(ui, 2), ROW];
-                let save = Button::selectable(true, format!("Save {}", counted(snapshot.knobs.len(), "value")));
+                let save = Button::selectable(true, format!("Save {}", counted(unsaved, "value")));
                 if ui.add_sized(size, save).on_hover_text("Write each where its old value is written").clicked() {
                     actions.push(Action::Scene(SceneAction::SaveValues));
                 }
                 if ui.add_sized(size, Button::new("Reset")).on_hover_text("Return to the files' values").clicked() {
                     live.send(&Request::SetAll(snapshot.knobs.keys().cloned().collect(), None));
                     self.sent = None;
+                    midi.unsaved.clear();
                 }
             });
         }
@@ -101,7 +104,14 @@ impl Values {
         }
     }
 
-    fn line(&mut self, ui: &mut Ui, live: &Live, snapshot: &Snapshot, setting: Setting, line: usize) {
+    fn line(
+        &mut self,
+        ui: &mut Ui,
+        (live, midi): (&Live, &mut Controls),
+        snapshot: &Snapshot,
+        setting: Setting,
+        line: usize,
+    ) {
         let (knob, written, width) = (setting.knob(), setting.written(), setting.shape().1);
         let sent = self.sent.as_ref().filter(|(other, ..)| *other == knob).map(|(_, numbers, _)| numbers.as_ref());
         let set = sent.unwrap_or(snapshot.knobs.get(&knob)).filter(|set| set.len() == written.len());
@@ -111,6 +121,7 @@ impl Values {
         let (column, indent) = ((ui.available_width() * 0.35).round(), setting.path().0.map_or(0.0, |_| INDENT));
         ui.add_space(indent);
         let name = cell(ui, column - indent, name);
+        media::midi_menu(&name, midi, snapshot, &setting, line);
         let is_reset = own != written_own && name.on_hover_text("Click for the file's value").clicked();
         let is_linear = snapshot.scene.output == Output::Srgb;
         let is_edited = ui.push_id((&knob, line), |ui| fields::edit(ui, &setting, own, written_own, is_linear)).inner;
