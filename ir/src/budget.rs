@@ -11,14 +11,17 @@ use naga::{
     UnaryOperator,
 };
 
-use crate::Id;
 use crate::analysis::{LOOP_COST, expression_costs, loops};
 use crate::edit::{add_global, edit_function, scalar_type, type_handle};
 use crate::flow::{Sketch, emit, repair, when};
 use crate::visit::{all_functions, blocks, blocks_mut};
+use crate::{Id, functions};
 
 /// What an invocation starts with. Costs are scaled to it.
 const ALLOWANCE: i32 = 1 << 30;
+
+/// The name of the variable that holds what is left of it, in a module that counts its turns.
+const TURNS_LEFT: &str = "turns_left";
 
 /// A counted loop that takes less than this share of the budget is charged all at once, so that it can be unrolled.
 const SMALL_SHARE: f64 = 1e-3;
@@ -81,6 +84,7 @@ pub fn limit_loops(module: &mut Module, budget: Budget) -> bool {
         add_global(module, AddressSpace::Private, None, ty)
     };
     let [left, blame, is_settled] = [Scalar::I32, Scalar::U32, Scalar::BOOL].map(&mut private);
+    module.global_variables[left].name = (least > 0.0).then(|| TURNS_LEFT.into());
     let report = budget.report.map(|binding| {
         let ty = type_handle(module, TypeResolution::Value(TypeInner::Atomic(Scalar::U32)));
         add_global(
@@ -109,6 +113,37 @@ pub fn limit_loops(module: &mut Module, budget: Budget) -> bool {
         });
     }
     true
+}
+
+/// Has the loops that a later rewrite added count their turns too, if the module's own do. Their functions then need
+/// [`repair`]. `turns` is as in [`Budget`].
+pub(crate) fn charge_turns(module: &mut Module, turns: f64, is_added: impl Fn(&Statement, Span) -> bool) {
+    fn charge(block: &mut Block, spend: &Statement, is_added: &impl Fn(&Statement, Span) -> bool) {
+        for (statement, span) in block.span_iter_mut() {
+            let is_charged = span.is_some_and(|span| is_added(statement, *span));
+            blocks_mut(statement).for_each(|inner| charge(inner, spend, is_added));
+            if let (Statement::Loop { body, .. }, true) = (statement, is_charged) {
+                body.splice(..0, Block::from_vec(vec![spend.clone()]));
+            }
+        }
+    }
+    let Some(left) = module.global_variables.fetch_if(|global| global.name.as_deref() == Some(TURNS_LEFT)) else {
+        return;
+    };
+    for function in functions(module) {
+        let left = function.add(Expression::GlobalVariable(left));
+        let spend = spend(function, left, turns.recip());
+        charge(&mut function.body, &spend, &is_added);
+    }
+}
+
+/// The statement that takes a share of the whole allowance from the variable at `left`.
+fn spend(function: &mut Function, left: Id, share: f64) -> Statement {
+    let scaled = (share * f64::from(ALLOWANCE)).ceil().clamp(1.0, ALLOWANCE.into());
+    let arg = function.test(left, Subtract, Literal::I32(scaled as i32));
+    let arg1 = Some(function.literal(Literal::I32(-1)));
+    let value = function.add(Expression::Math { fun: MathFunction::Max, arg, arg1, arg2: None, arg3: None });
+    Statement::Store { pointer: left, value }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -215,10 +250,7 @@ impl Guard<'_> {
     }
 
     fn spend(&mut self, cost: f64) -> Statement {
-        let scaled = (cost / self.budget.operations * f64::from(ALLOWANCE)).ceil().clamp(1.0, ALLOWANCE.into());
-        let arg = self.function.test(self.left, Subtract, Literal::I32(scaled as i32));
-        let floor = self.function.literal(Literal::I32(-1));
-        Statement::Store { pointer: self.left, value: self.math(MathFunction::Max, arg, Some(floor)) }
+        spend(self.function, self.left, cost / self.budget.operations)
     }
 
     /// An endless loop mostly runs out inside some innocent inner one. So the blame passes outwards, until it gets to a loop
@@ -247,7 +279,7 @@ impl Guard<'_> {
             for axis in [DerivativeAxis::X, DerivativeAxis::Y] {
                 let slope =
                     self.function.add(Expression::Derivative { axis, ctrl: DerivativeControl::Fine, expr: votes });
-                let slope = self.math(MathFunction::Abs, slope, None);
+                let slope = self.abs(slope);
                 votes = self.function.binary(votes, Add, slope);
                 block.push(emit(votes));
             }
@@ -282,7 +314,7 @@ impl Guard<'_> {
         self.function.add(Expression::Unary { op: UnaryOperator::LogicalNot, expr })
     }
 
-    fn math(&mut self, fun: MathFunction, arg: Id, arg1: Option<Id>) -> Id {
-        self.function.add(Expression::Math { fun, arg, arg1, arg2: None, arg3: None })
+    fn abs(&mut self, arg: Id) -> Id {
+        self.function.add(Expression::Math { fun: MathFunction::Abs, arg, arg1: None, arg2: None, arg3: None })
     }
 }

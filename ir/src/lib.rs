@@ -7,6 +7,7 @@
 //! |---|---|
 //! | [`canonical`] | Gives an entry point the one form whose digest names its pipeline. The others expect that form. |
 //! | [`flatten`] | Keeps nesting within what drivers handle. |
+//! | [`inline_many_calls`] | Spares a driver thousands of calls in one function. |
 //! | [`move_tables`] | Puts large constant arrays in a buffer. |
 //! | [`limit_loops`] | Ends, and reports, a loop that would hang the device. |
 //! | [`Tunable`] | Puts literals in a buffer, so that an edit of one needs no compile. |
@@ -38,8 +39,8 @@ mod visit;
 pub use budget::{Budget, Overrun, limit_loops};
 pub use builder::Builder;
 pub use canonical::{Form, canonical, canonical_as};
-pub use draft::draft;
-pub use flow::flatten;
+pub use draft::{Device, draft};
+pub use flow::{flatten, inline_many_calls};
 pub use live::{ASSERTION, Keep, live_expressions};
 pub use maths::guard_maths;
 pub use rewrite::{rewrite, rewrite_keeping};

@@ -7,7 +7,7 @@ use reglow_protocol::Digest;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{MAX_UNROLLED, Pinned, loops};
-use crate::draft::draft_of;
+use crate::draft::{Device, draft_of};
 use crate::edit::{add_words, pad_words};
 use crate::visit::contains;
 use crate::{Id, MAX_BLOCK_BYTES, functions, rewrite, statement_operands, statements};
@@ -141,9 +141,9 @@ impl Tunable {
     }
 
     /// The [`draft`](crate::draft) of what [`Self::promote`] gives.
-    pub fn promote_draft(&self, selection: &Selection, binding: ResourceBinding, runs_per_compile: f64) -> Module {
+    pub fn promote_draft(&self, selection: &Selection, binding: ResourceBinding, device: Device) -> Module {
         let (promoted, original) = (self.promote(selection, binding), self.promote(&Selection::default(), binding));
-        draft_of(promoted.clone(), &original, runs_per_compile).unwrap_or(promoted)
+        draft_of(promoted.clone(), Some(original), device).unwrap_or(promoted)
     }
 
     /// The module, reading the selected numbers from a uniform `array<vec4u, N>`.

@@ -25,7 +25,7 @@ struct Part {
 /// Has the entry point read at its start each uniform that the code would read many times. A driver then has one load to
 /// compile, in place of one in each inlined copy of a function, and no loop repeats it.
 pub fn hoist_uniforms(module: &mut Module) {
-    let (mut copies, mut in_order, repeated) = (FxHashMap::default(), Vec::new(), repeated_expressions(module));
+    let (mut copies, mut in_order, repeated) = (FxHashMap::default(), Vec::new(), repeats(module).expressions);
     replace_loads(module, |module, builder, (function, id), part, load| {
         let key = part.path.clone().filter(|_| repeated[function][id.index()]).map(|path| (part.global, path));
         let Some(key) = key.filter(|key| copies.len() < MAX_HOISTED || copies.contains_key(key)) else {
@@ -52,8 +52,13 @@ pub fn hoist_uniforms(module: &mut Module) {
     });
 }
 
-/// For each function, whether one invocation may evaluate each of its expressions more than once.
-fn repeated_expressions(module: &Module) -> Vec<Vec<bool>> {
+/// Whether one invocation may run each function more than once, and the same for each function's expressions.
+pub(crate) struct Repeated {
+    pub functions: Vec<bool>,
+    expressions: Vec<Vec<bool>>,
+}
+
+pub(crate) fn repeats(module: &Module) -> Repeated {
     let functions: Vec<_> = all_functions(module).collect();
     let (mut calls, mut repeated) = (vec![0; functions.len()], vec![Vec::new(); functions.len()]);
     for (index, function) in functions.into_iter().enumerate().rev() {
@@ -70,7 +75,7 @@ fn repeated_expressions(module: &Module) -> Vec<Vec<bool>> {
             }
         }
     }
-    repeated
+    Repeated { functions: calls.into_iter().map(|count| count > 1).collect(), expressions: repeated }
 }
 
 /// Has each uniform that a vertex or fragment stage reads seem to depend on an input.

@@ -39,6 +39,20 @@ fn render_ends_with_an_error_and_writes_nothing() {
 }
 
 #[test]
+fn the_debugger_is_on_the_budget_too() {
+    let asserting = shader("0.0", "vec3(1)").replace("gl_FragColor", "// @assert x < 1e30\ngl_FragColor");
+    let project = Project::new(&[("a.frag", &shader("0.0", "vec3(1)")), ("b.frag", &asserting)]);
+    for (arguments, blamed) in [
+        (&["render", "a.frag", "-o", "o.png", "--show", "a.frag:5:x"][..], "a.frag:4:"),
+        (&["render", "b.frag", "-o", "o.png"], "b.frag:4:"),
+        (&["debug", "a.frag", "--pixel", "1,1"], "a.frag:4:"),
+    ] {
+        let output = project.run(&[arguments, &["--size", "1024x1024", "--message-format", "short"]].concat());
+        assert!(output.code == 1 && output.stderr.contains(blamed), "{}", output.stderr);
+    }
+}
+
+#[test]
 fn a_project_can_change_the_budget() {
     let long = "void main() { float x = 0.0;\n\n\nfor (int i = 0; i < 30000; i++) x = sin(x + gl_FragCoord.x);
         gl_FragColor = vec4(1, 1e-30 * x, 0, 1); }";

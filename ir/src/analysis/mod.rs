@@ -8,5 +8,5 @@ mod types;
 
 pub(crate) use constants::Pinned;
 pub(crate) use cost::{BRANCH_COST, LOOP_COST, expression_costs, scalars};
-pub(crate) use loops::{MAX_UNROLLED, loops};
+pub(crate) use loops::{LoopFacts, MAX_UNROLLED, exit_test, loops};
 pub(crate) use types::expression_types;

@@ -4,14 +4,17 @@ use std::collections::BTreeSet;
 
 use naga::{BinaryOperator, Block, Expression, Function, GlobalVariable, Handle, Module, Statement};
 
-use super::survey::{Profile, Repeats, Scope, Survey};
-use crate::edit::{add_opaque_false, edit_function};
+use super::survey::{LoopNotes, Profile, Repeats, Scope, Survey};
+use crate::edit::edit_function;
 use crate::flow::Sketch;
 use crate::visit::{blocks, blocks_mut};
 
-/// Gives the indices of the functions that it changes.
-pub(super) fn keep_loops_rolled(module: &mut Module, survey: &mut Survey) -> BTreeSet<usize> {
-    let never = add_opaque_false(module);
+/// `never` is always false, though no driver can tell. Gives the indices of the functions that it changes.
+pub(super) fn keep_loops_rolled(
+    module: &mut Module,
+    survey: &mut Survey,
+    never: Handle<GlobalVariable>,
+) -> BTreeSet<usize> {
     let (mut changed, mut profiles) = (BTreeSet::new(), Vec::new());
     for (index, repeats) in survey.function_repeats(module).into_iter().enumerate() {
         edit_function(module, index, |_, function| {
@@ -50,7 +53,8 @@ impl Roller<'_> {
             if turns.copies <= 1.0 || self.survey.pinned.is_unrolled[self.index] {
                 continue;
             }
-            let rolled = self.survey.add_loop(rolled);
+            let notes = self.survey.notes(statement, *span).unwrap_or_default();
+            let rolled = self.survey.add_loop(LoopNotes { repeats: rolled, ..notes });
             let inner: Vec<_> = blocks(statement).map(|inner| self.survey.block(self.scope(), inner)).collect();
             let [before, after] =
                 [*span, rolled].map(|span| self.survey.statement(self.scope(), statement, span, inner.iter().cloned()));

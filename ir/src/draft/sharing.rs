@@ -2,13 +2,16 @@
 //!
 //! The statements from the first call to the last become a loop with one call in it, and a state variable picks the code
 //! that runs between one turn's call and the next. Functions that lie between the statements and the callee are inlined.
+//!
+//! Where the calls come in phases, such as a march, a normal and a shadow, there are two loops. The inner one has only the
+//! code of the phases' own loops, so the code between the phases does not weigh on each step.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use naga::{AddressSpace, Block, Expression, Function, Handle, Module, Statement, TypeInner};
 
-use super::survey::{Profile, Repeats, Scope, Survey};
+use super::survey::{LoopNotes, Profile, Repeats, Scope, Survey};
 use crate::analysis::{BRANCH_COST, LOOP_COST, scalars};
 use crate::edit::edit_function;
 use crate::flow::{Graph, Policy, SharedCall};
@@ -23,6 +26,11 @@ const MAX_CALLS: usize = 32;
 /// The deepest that the code between two calls nests.
 const MAX_DEPTH: usize = 12;
 
+/// What it costs to pass one number to or from a shared call, and by how much the code between the calls grows because its
+/// values must last from turn to turn.
+const PASSING_COST: f64 = 4.0;
+const STATE_SHARE: f64 = 0.25;
+
 /// The best way to share one callee within one block.
 #[derive(Default)]
 struct Choice {
@@ -32,8 +40,15 @@ struct Choice {
     block: usize,
     /// An index among the tracked functions.
     callee: usize,
-    /// Runs of statements that each get one call, with how often that call is made.
-    ranges: Vec<(Range<usize>, f64)>,
+    /// Runs of statements that each get one call.
+    ranges: Vec<(Range<usize>, Turns)>,
+}
+
+/// How often a shared call is made, and how many turns the outer loop takes if there are two.
+#[derive(Clone, Copy)]
+struct Turns {
+    calls: f64,
+    phases: Option<f64>,
 }
 
 /// Gives the indices of the functions that it changes.
@@ -152,7 +167,7 @@ impl Search<'_> {
         parts: &[Profile],
         callee: usize,
         repeats: Repeats,
-    ) -> (f64, Vec<(Range<usize>, f64)>) {
+    ) -> (f64, Vec<(Range<usize>, Turns)>) {
         let calls = |&at: &usize| parts[at].calls.get(callee).is_some_and(|calls| calls.repeats.copies > 0.0);
         let sites: Vec<_> = (0..parts.len()).filter(calls).collect();
         // For each count of leading sites: the best gain, and the site and turns of a run that ends with the last.
@@ -162,9 +177,9 @@ impl Search<'_> {
             for first in (last.saturating_sub(MAX_CALLS)..=last).rev() {
                 parts[sites[first]..start].iter().for_each(|part| run.add(part, Repeats::ONCE));
                 start = sites[first];
-                let Some(gain) = self.gain(scope, &run, callee, repeats) else { break };
+                let Some((gain, turns)) = self.gain(scope, &run, callee, repeats) else { break };
                 if best[first].0 + gain > choice.0 {
-                    choice = (best[first].0 + gain, Some((first, run.calls[callee].repeats.runs)));
+                    choice = (best[first].0 + gain, Some((first, turns)));
                 }
             }
             best.push(choice);
@@ -178,23 +193,28 @@ impl Search<'_> {
     }
 
     /// `None` if these statements may not share their calls.
-    fn gain(&self, scope: Scope, run: &Profile, callee: usize, repeats: Repeats) -> Option<f64> {
+    fn gain(&self, scope: Scope, run: &Profile, callee: usize, repeats: Repeats) -> Option<(f64, Turns)> {
         let (calls, shared) = (run.calls[callee], &scope.callees[scope.tracked[callee]]);
         let Repeats { copies, runs } = calls.repeats;
         if run.is_pinned || calls.are_pinned || run.needs_group || run.needs_quad && calls.diverge {
             return None;
         }
         let between = (run.size - copies * shared.size).max(0.0);
+        let (inside, outside) = (calls.in_loops.rolled_size, (between - calls.in_loops.size).max(0.0));
         let branches = if calls.diverge { 3.0 } else { 1.0 } * BRANCH_COST;
-        let overhead = LOOP_COST + copies * (branches + 2.0 * self.traffic[callee]) + 0.1 * between;
+        let overhead = LOOP_COST + copies * (branches + PASSING_COST * self.traffic[callee]) + STATE_SHARE * between;
+        let (saved, own_work) = ((copies - 1.0) * shared.size - overhead, outside + calls.in_loops.work);
         // Some devices run both sides of each branch, and so all the code between the calls in each turn. On any device,
         // invocations that get to a loop between the calls in different turns run it one after the other.
-        let mut work = (runs - 1.0) * between + runs * overhead;
+        let mut work = runs * (inside + overhead) - own_work;
         if calls.diverge {
-            work += shared.size + 2.0 * (run.work - runs * shared.work - between).max(0.0);
+            work += shared.size + 2.0 * (run.work - runs * shared.work - own_work).max(0.0);
         }
-        (copies <= 4.0 * MAX_CALLS as f64)
-            .then(|| self.survey.gain(repeats, (copies - 1.0) * shared.size - overhead, work))
+        let in_one = self.survey.gain(repeats, saved, work + runs * outside);
+        let phases = calls.phases + 1.0;
+        let in_two = self.survey.gain(repeats, saved - 3.0 * LOOP_COST, work + phases * (outside + shared.size));
+        let phases = (calls.in_loops.exists && in_two > in_one).then_some(phases);
+        (copies <= 4.0 * MAX_CALLS as f64).then_some((phases.map_or(in_one, |_| in_two), Turns { calls: runs, phases }))
     }
 }
 
@@ -215,10 +235,13 @@ fn apply(module: &mut Module, survey: &mut Survey, choice: &Choice, callee: Hand
             let (policy, shared) =
                 (Policy { opens: &opens, inlines: &inlines }, SharedCall::new(module, function, callee));
             let mut graph = Graph::new(module, function, run, policy, Some(shared));
-            block.splice(
-                range.clone(),
-                graph.lay_out(MAX_DEPTH, survey.add_loop(Repeats { copies: 1.0, runs: *turns })),
-            );
+            let mut add_loop = |runs| {
+                let repeats = Repeats { copies: 1.0, runs };
+                survey.add_loop(LoopNotes { repeats, is_added: true, ..LoopNotes::default() })
+            };
+            let outer = add_loop(turns.phases.unwrap_or(turns.calls));
+            let inner = turns.phases.map(|phases| add_loop(turns.calls / phases + 1.0));
+            block.splice(range.clone(), graph.lay_out(MAX_DEPTH, outer, inner));
             for (inlined, first) in graph.inlined {
                 let costs = survey.costs[inlined.index()].clone();
                 survey.costs[choice.function].resize(first, 0.0);

@@ -2,7 +2,7 @@
 
 use naga::{Block, Expression, Function, Module, SampleLevel, Span, Statement};
 
-use crate::analysis::{BRANCH_COST, LOOP_COST, MAX_UNROLLED, Pinned, expression_costs, loops};
+use crate::analysis::{BRANCH_COST, LOOP_COST, LoopFacts, MAX_UNROLLED, Pinned, expression_costs, loops};
 use crate::visit::{all_functions, blocks, blocks_mut, contains};
 use crate::{functions, position, span_at, statements};
 
@@ -36,6 +36,19 @@ pub(super) struct Calls {
     pub diverge: bool,
     /// Whether some are made by a function that must stay as it is.
     pub are_pinned: bool,
+    /// How often one pass makes a call outside any loop, or enters an innermost loop that makes them.
+    pub phases: f64,
+    pub in_loops: LoopCode,
+}
+
+/// The code beside some calls in the innermost loops that make them.
+#[derive(Clone, Copy, Default)]
+pub(super) struct LoopCode {
+    pub exists: bool,
+    /// As it is compiled, as it would be if no loop were unrolled, and as one pass runs it.
+    pub size: f64,
+    pub rolled_size: f64,
+    pub work: f64,
 }
 
 #[derive(Clone, Default)]
@@ -63,6 +76,11 @@ impl Profile {
         self.calls.resize(self.calls.len().max(other.calls.len()), Calls::default());
         for (calls, more) in self.calls.iter_mut().zip(&other.calls) {
             calls.repeats.add(more.repeats.times(times));
+            calls.phases += more.phases * times.runs;
+            calls.in_loops.exists |= more.in_loops.exists;
+            calls.in_loops.size += more.in_loops.size * times.copies;
+            calls.in_loops.rolled_size += more.in_loops.rolled_size;
+            calls.in_loops.work += more.in_loops.work * times.runs;
             calls.diverge |= more.diverge;
             calls.are_pinned |= more.are_pinned;
         }
@@ -81,8 +99,20 @@ pub(super) struct Survey {
     pub pinned: Pinned,
     /// For each function, the cost of each expression.
     pub costs: Vec<Vec<f64>>,
-    /// The repeats of each loop's body. A loop's span holds its index here, and so follows it when it is moved or copied.
-    loops: Vec<Repeats>,
+    /// A loop's span holds its index here, and so follows it when it is moved or copied.
+    loops: Vec<LoopNotes>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct LoopNotes {
+    /// Those of its body.
+    pub repeats: Repeats,
+    /// Whether its own code tells how many turns it takes. If not, `repeats` is a guess.
+    pub is_counted: bool,
+    /// Whether it is sure to get past its first test.
+    pub is_entered: bool,
+    /// Whether the original lacks it.
+    pub is_added: bool,
 }
 
 /// The function that is being measured, with what is known of the others.
@@ -96,47 +126,55 @@ pub(super) struct Scope<'a> {
 }
 
 impl Survey {
-    pub fn of(module: &mut Module, original: &Module, runs_per_compile: f64) -> Self {
+    pub fn of(module: &mut Module, original: Option<&Module>, runs_per_compile: f64) -> Self {
         let costs = all_functions(module).map(|function| expression_costs(module, function)).collect();
         let mut survey = Self { runs_per_compile, pinned: Pinned::of(module), costs, loops: Vec::new() };
-        for (function, original) in functions(module).zip(all_functions(original)) {
-            let mut bounds = loops(original).into_iter().zip(loops(function)).map(|(written, seen)| {
-                let turns = written.turns.or(written.bound.map(|(_, end)| end.abs()));
-                (turns.unwrap_or(USUAL_TURNS).max(1.0), written.bound.is_some() == seen.bound.is_some())
-            });
-            survey.number_loops(&mut function.body, &mut bounds);
+        let mut written = original.into_iter().flat_map(all_functions).flat_map(loops);
+        for function in functions(module) {
+            let mut facts = loops(function).into_iter().map(|seen| (written.next().unwrap_or(seen.clone()), seen));
+            survey.number_loops(&mut function.body, &mut facts);
         }
         survey
     }
 
-    /// `bounds` has the most turns of each loop, and whether a driver may see that number.
-    fn number_loops(&mut self, block: &mut Block, bounds: &mut impl Iterator<Item = (f64, bool)>) {
+    /// `facts` has each loop as it was written, and as a driver sees it.
+    fn number_loops(&mut self, block: &mut Block, facts: &mut impl Iterator<Item = (LoopFacts, LoopFacts)>) {
         for (statement, span) in block.span_iter_mut() {
             if let (Statement::Loop { body, .. }, Some(span)) = (&*statement, span) {
-                let (turns, is_visible) = bounds.next().expect("each loop has a bound");
+                let (written, seen) = facts.next().expect("each loop has its facts");
+                let turns = written.turns.or(written.hint).unwrap_or(USUAL_TURNS).max(1.0);
+                let turns = if written.is_capped { turns.min(USUAL_TURNS) } else { turns };
                 let is_exit =
                     |(inner, _): &(&Statement, _)| matches!(inner, Statement::Break | Statement::Return { .. });
                 // A march that can end early mostly does.
                 let ends_early = statements(body).filter(is_exit).count() > 1;
                 let runs = if ends_early { turns.min((USUAL_TURNS * 2.0 * turns).sqrt()) } else { turns };
-                *span = self
-                    .add_loop(Repeats { copies: if is_visible && turns <= MAX_UNROLLED { turns } else { 1.0 }, runs });
+                let is_unrolled = written.bound.is_some() == seen.bound.is_some() && turns <= MAX_UNROLLED;
+                *span = self.add_loop(LoopNotes {
+                    repeats: Repeats { copies: if is_unrolled { turns } else { 1.0 }, runs },
+                    is_counted: seen.turns.is_some() && !seen.is_capped,
+                    is_entered: seen.is_entered,
+                    is_added: false,
+                });
             }
-            blocks_mut(statement).for_each(|inner| self.number_loops(inner, bounds));
+            blocks_mut(statement).for_each(|inner| self.number_loops(inner, facts));
         }
     }
 
-    pub fn add_loop(&mut self, repeats: Repeats) -> Span {
-        self.loops.push(repeats);
+    pub fn add_loop(&mut self, notes: LoopNotes) -> Span {
+        self.loops.push(notes);
         span_at(self.loops.len() as u32 - 1)
+    }
+
+    /// `None` unless the statement is a loop.
+    pub fn notes(&self, statement: &Statement, span: Span) -> Option<LoopNotes> {
+        let index = position(span).filter(|_| matches!(statement, Statement::Loop { .. }))?;
+        Some(self.loops[index as usize])
     }
 
     /// How the blocks of a statement repeat each time that it does.
     pub fn repeats_inside(&self, statement: &Statement, span: Span) -> Repeats {
-        match (statement, position(span)) {
-            (Statement::Loop { .. }, Some(index)) => self.loops[index as usize],
-            _ => Repeats::ONCE,
-        }
+        self.notes(statement, span).map_or(Repeats::ONCE, |notes| notes.repeats)
     }
 
     /// The repeats of each function in the whole module.
@@ -222,7 +260,7 @@ impl Survey {
                 profile = scope.callees[function.index()].clone();
                 if let Some(at) = scope.tracked.iter().position(|&tracked| tracked == function.index()) {
                     profile.calls.resize(scope.tracked.len(), Calls::default());
-                    profile.calls[at].repeats = Repeats::ONCE;
+                    (profile.calls[at].repeats, profile.calls[at].phases) = (Repeats::ONCE, 1.0);
                 }
                 profile.is_pinned = arguments.iter().any(is_pinned);
                 0.0
@@ -237,6 +275,13 @@ impl Survey {
             }
             Statement::Loop { .. } => {
                 profile.made_calls().for_each(|calls| calls.diverge = true);
+                let made = profile.calls.iter_mut().zip(scope.tracked);
+                for (calls, &callee) in made.filter(|(calls, _)| calls.repeats.copies > 0.0 && !calls.in_loops.exists) {
+                    let size = (profile.size - calls.repeats.copies * scope.callees[callee].size).max(0.0);
+                    let rolled_size = size / repeats.copies;
+                    calls.in_loops = LoopCode { exists: true, size, rolled_size, work: rolled_size * repeats.runs };
+                    calls.phases = 1.0;
+                }
                 if repeats.copies > 1.0 {
                     // The counter and its test are gone, and so is any index that it gave.
                     let gone = (std::mem::take(&mut profile.indexing) + repeats.copies * BRANCH_COST).min(profile.size);

@@ -55,7 +55,7 @@ fn flatten_body(module: &mut Module, function: &mut Function, body: &mut Block, 
         !matches!(statement, Statement::Loop { .. }) && blocks(statement).flatten().any(|inner| contains(inner, &nests))
     };
     let policy = Policy { opens: &opens, inlines: &inlines };
-    *body = Graph::new(module, function, std::mem::take(body), policy, None).lay_out(1, Span::UNDEFINED);
+    *body = Graph::new(module, function, std::mem::take(body), policy, None).lay_out(1, Span::UNDEFINED, None);
 }
 
 fn flatten_loops(module: &mut Module, function: &mut Function, block: &mut Block, depths: &[usize]) {

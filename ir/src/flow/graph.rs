@@ -19,6 +19,8 @@ pub(super) const START: usize = 4;
 pub(super) struct Piece {
     pub body: Block,
     pub exit: Exit,
+    /// Whether it was part of a loop that had no other opened loop inside it.
+    pub is_innermost: bool,
 }
 
 #[derive(Default)]
@@ -91,7 +93,7 @@ impl<'a> Graph<'a> {
         let result = function.result.as_ref().map(|result| result.ty).map(|ty| function.local(ty));
         let leave = Statement::Return { value: result.map(|pointer| function.load(pointer)) };
         let bodies = [vec![], vec![Statement::Break], vec![Statement::Continue], vec![leave], vec![]];
-        let pieces = bodies.map(|body| Piece { body: Block::from_vec(body), exit: Exit::None }).into();
+        let pieces = bodies.map(|body| Piece { body: Block::from_vec(body), ..Piece::default() }).into();
         let mut graph = Self { module, function, shared, pieces, inlined: Vec::new(), policy, current: START };
         graph.read(block, Targets { on_break: BREAK, on_continue: CONTINUE, on_return: RETURN, result });
         graph.pieces[graph.current].exit = Exit::Jump(END);
@@ -159,6 +161,10 @@ impl<'a> Graph<'a> {
                     self.read(continuing, targets);
                     let exit = break_if.map(|condition| Exit::Branch(condition, [on_break, head], Span::UNDEFINED));
                     self.close(exit.unwrap_or(Exit::Jump(head)), on_break);
+                    if self.pieces[head..].iter().all(|piece| !piece.is_innermost) {
+                        self.pieces[head..].iter_mut().for_each(|piece| piece.is_innermost = true);
+                        self.pieces[on_break].is_innermost = false;
+                    }
                 }
                 other => self.push(other, span),
             }

@@ -11,14 +11,16 @@ use super::{Sketch, when};
 use crate::Id;
 use crate::edit::scalar_type;
 
-/// What is added to the state for each kind of piece. One comparison then tells whether the loop is over, and another
+/// What is added to the state for each kind of piece. One comparison then tells whether a loop is over, and another
 /// whether the call is due.
 const IN_LOOP: u32 = 1 << 24;
-const CALLING: u32 = 1 << 25;
+const IN_INNER_LOOP: u32 = 1 << 25;
+const CALLING: u32 = 1 << 26;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Zone {
     Before,
+    InnerLoop,
     Loop,
     After,
 }
@@ -44,8 +46,9 @@ struct Layout<'a, 'b> {
 }
 
 impl Graph<'_> {
-    /// Pieces nest no deeper than `max_depth`. The loop around a shared call gets `span`.
-    pub fn lay_out(&mut self, max_depth: usize, span: Span) -> Block {
+    /// Pieces nest no deeper than `max_depth`. The loop around a shared call gets `span`. With an `inner` span, the call
+    /// and the pieces of the innermost loops get a loop of their own within that one.
+    pub fn lay_out(&mut self, max_depth: usize, span: Span, inner: Option<Span>) -> Block {
         let targets: Vec<_> = self.pieces.iter().map(|piece| piece.exit.targets()).collect();
         let is_call: Vec<_> = self.pieces.iter().map(|piece| matches!(piece.exit, Exit::Call(_))).collect();
         let order = forward_order(&targets, &is_call);
@@ -62,6 +65,7 @@ impl Graph<'_> {
         let leads_to_late = reachable(&sources, late.iter().map(|&(from, _)| from));
         let zone = |piece: usize| match (follows_late[piece] || piece < START, leads_to_late[piece]) {
             (false, _) => Zone::Before,
+            (true, true) if inner.is_some() && self.pieces[piece].is_innermost => Zone::InnerLoop,
             (true, true) => Zone::Loop,
             (true, false) => Zone::After,
         };
@@ -71,7 +75,8 @@ impl Graph<'_> {
             _ => true,
         });
         let enters_without_call = |(from, to): (usize, usize)| zones[from] == Zone::Before && zones[to] != Zone::Before;
-        let calls_each_turn = late.iter().all(|&(from, _)| is_call[from])
+        let calls_each_turn = inner.is_none()
+            && late.iter().all(|&(from, _)| is_call[from])
             && !jumps.filter(|&(from, _)| !is_call[from]).any(enters_without_call);
 
         let state = self.function.local(scalar_type(self.module, Scalar::U32));
@@ -80,10 +85,12 @@ impl Graph<'_> {
         layout.zone(Zone::Before, &order, &mut block);
         if !late.is_empty() {
             let mut body = layout.call(calls_each_turn);
+            if let Some(span) = inner {
+                layout.zone(Zone::InnerLoop, &order, &mut body);
+                body = layout.repeat(body, IN_INNER_LOOP, span);
+            }
             layout.zone(Zone::Loop, &order, &mut body);
-            let is_over = layout.graph.function.test(state, Less, Literal::U32(IN_LOOP));
-            body.push(when(is_over, Block::from_vec(vec![Statement::Break])), Span::UNDEFINED);
-            block.push(Statement::Loop { body, continuing: Block::new(), break_if: None }, span);
+            block.append(&mut layout.repeat(body, IN_LOOP, span));
         }
         layout.zone(Zone::After, &order, &mut block);
         block
@@ -109,7 +116,20 @@ impl Layout<'_, '_> {
     }
 
     fn number(&self, piece: usize) -> u32 {
-        piece as u32 + if self.zones[piece] == Zone::Loop { IN_LOOP } else { 0 }
+        match self.zones[piece] {
+            Zone::InnerLoop => piece as u32 + IN_INNER_LOOP,
+            Zone::Loop => piece as u32 + IN_LOOP,
+            Zone::Before | Zone::After => piece as u32,
+        }
+    }
+
+    /// A loop that runs `body` until the state is below `least`.
+    fn repeat(&mut self, mut body: Block, least: u32, span: Span) -> Block {
+        let is_over = self.graph.function.test(self.state, Less, Literal::U32(least));
+        body.push(when(is_over, Block::from_vec(vec![Statement::Break])), Span::UNDEFINED);
+        let mut block = Block::new();
+        block.push(Statement::Loop { body, continuing: Block::new(), break_if: None }, span);
+        block
     }
 
     fn set_state(&mut self, number: u32) -> Block {

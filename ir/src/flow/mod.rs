@@ -14,6 +14,8 @@ use naga::{BinaryOperator, Expression, Function, Handle, Literal, LocalVariable,
 
 pub use flatten::flatten;
 pub(crate) use graph::{Graph, Policy, SharedCall};
+pub use inline::inline_many_calls;
+pub(crate) use inline::{inline_short, is_short};
 pub(crate) use repair::repair;
 
 use crate::Id;

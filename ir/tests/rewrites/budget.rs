@@ -1,6 +1,6 @@
 //! A loop that does not end is reported, and one that does is left to.
 
-use reglow_ir::{Budget, Overrun, draft, limit_loops};
+use reglow_ir::{Budget, Device, Overrun, draft, limit_loops};
 
 use crate::device::{draw, draw_with};
 use crate::programs::program;
@@ -56,9 +56,36 @@ fn programs_within_the_budget_draw_the_same() {
         let mut module = exact.clone();
         if limit_loops(&mut module, BUDGET) {
             limited += 1;
-            draft(&mut module, 20.0);
+            draft(&mut module, Device { runs_per_compile: 20.0, turns: BUDGET.turns });
             assert!(draw_with(&module, &[Overrun::NONE]) == (draw(&exact), Overrun::NONE));
         }
     }
     assert!(limited > 2);
+}
+
+#[test]
+fn the_turns_that_a_draft_adds_count_too() {
+    let heavy = "fn heavy(x: f32) -> f32 { return sin(x) + cos(x) * tan(x) + exp(sin(x)); }";
+    let calls = "x = heavy(heavy(heavy(heavy(heavy(heavy(x))))));";
+    let mut module = compile(&stage(heavy, &format!("var x = f32(n); while n < 999u {{ {calls} }} out = u32(x);")));
+    let budget = Budget { operations: 1e8, turns: Some(60_000.0), ..BUDGET };
+    limit_loops(&mut module, budget);
+    assert!(draft(&mut module, Device { runs_per_compile: 1e9, turns: budget.turns }));
+    assert_eq!(Overrun::from_word(draw_with(&module, &[Overrun::NONE]).1), Some(Overrun { tag: 7, loop_index: 0 }));
+}
+
+#[test]
+fn a_cap_or_a_growing_counter_proves_that_a_loop_ends() {
+    for (head, ends) in [
+        ("var i = 0u; i < min(n, 40u); i++", true),
+        ("var i = 0u; i < max(n, 40u); i++", false),
+        ("var i = 50u; i > min(n, 40u); i--", false),
+        ("var x = 1.0; x < 7.0; x *= 1.55", true),
+        ("var x = 0.0; x < 7.0; x *= 1.55", false),
+        ("var x = 1.0; x < 7.0; x *= 0.5", false),
+        ("var x = 1.0; x > -7.0; x *= 0.5", false),
+    ] {
+        let mut module = compile(&stage("", &format!("for ({head}) {{ out += n; }}")));
+        assert_eq!(limit_loops(&mut module, BUDGET), !ends, "{head}");
+    }
 }

@@ -1,9 +1,9 @@
 //! A draft draws what its module draws.
 
 use naga::{Module, Statement};
-use reglow_ir::{draft, inlined_size, statements};
+use reglow_ir::{Device, draft, inlined_size, statements};
 
-use crate::device::draw;
+use crate::device::{draw, draw_with};
 use crate::programs::program;
 use crate::{assert_valid, compile, stage};
 
@@ -15,7 +15,7 @@ const HEAVY: &str =
 
 fn drafted(module: &Module, runs_per_compile: f64) -> Module {
     let mut module = module.clone();
-    draft(&mut module, runs_per_compile);
+    draft(&mut module, Device { runs_per_compile, turns: None });
     assert_valid(&module);
     module
 }
@@ -72,4 +72,58 @@ fn exponents_stay_constants() {
         let exact = compile(&stage(&power, body));
         assert!(draw(&drafted(&exact, FAST)) == draw(&exact), "{body}");
     }
+}
+
+#[test]
+fn loops_that_take_no_turn_and_long_rows_of_loops_draw_the_same() {
+    let step = "out = out * 3u + out % 1013u + out / 7u + out % 517u + i;";
+    let short = format!("for (var i = 0u; i < n % 3u; i++) {{ if i == 1u {{ continue; }} {step} }}");
+    let counted = format!("for (var i = 0u; i < 5u; i++) {{ {step} }} for (var i = 5u; i < 5u; i++) {{ {step} }}");
+    // A driver would take minutes over the row's draft, if that had its loops one after the other.
+    for body in [format!("out = n; {short} {counted}"), format!("out = n; {}", counted.repeat(20))] {
+        let exact = compile(&stage("", &body));
+        assert!(draw(&drafted(&exact, FAST)) == draw(&exact), "{body}");
+    }
+}
+
+#[test]
+fn arguments_that_are_copied_and_those_that_come_back_draw_the_same() {
+    let functions = format!(
+        "{HEAVY} fn bump(p: ptr<function, vec2u>) -> u32 {{ (*p).x += 3u; return (*p).x + (*p).y; }}
+        fn other(p: ptr<function, vec2u>) -> u32 {{ (*p).y *= 5u; return (*p).y; }}
+        fn kept(p: ptr<function, u32>) -> u32 {{ *p += 1u; return *p; }}"
+    );
+    let body =
+        "var a: vec2u; var b = vec2u(n, 2u); var c = n; a = vec2u(n, 1u); out = bump(&a) + other(&b); out += b.y;
+        for (var i = 0; i < 9; i++) { out += kept(&c) + u32(heavy(f32(i)) > 99.0); }";
+    let exact = compile(&stage(&functions, body));
+    assert!(draw(&drafted(&exact, FAST)) == draw(&exact));
+}
+
+#[test]
+fn a_march_and_its_shading_share_one_copy_without_shading_at_each_step() {
+    let terms: String = (3..50).map(|by| format!(" + x % {by}u")).collect();
+    let distance = format!("fn far(x: u32) -> u32 {{ return x{terms}; }}");
+    let shade: String = (3..30).map(|by| format!("out = out * 7u + out % {by}u;")).collect();
+    let march = "for (var i = 0; i < 90; i++) { out += far(out + n); if out % 23u == 0u { break; } }";
+    let body = format!("{march} if n % 5u > 0u {{ {shade} out ^= far(out); {march} }} {shade} {march}");
+    let exact = compile(&stage(&distance, &body));
+    let draft = drafted(&exact, 200.0);
+    let is_loop = |(statement, _): &(&Statement, _)| matches!(statement, Statement::Loop { .. });
+    assert_eq!((calls(&draft), statements(&draft.entry_points[0].function.body).filter(is_loop).count()), (1, 2));
+    assert!(draw(&draft) == draw(&exact));
+}
+
+#[test]
+fn what_depends_only_on_uniforms_is_computed_before_the_loops() {
+    let functions = "@group(0) @binding(0) var<uniform> u: vec4u;
+        fn mixed(x: u32) -> u32 { return x % 1013u + x / 7u + x % 517u + u.y / 3u; }
+        fn turn(p: ptr<function, u32>, by: u32) { *p = *p * (by % 77u + by / 5u) + 1u; }
+        fn turned(p: u32, by: u32) -> u32 { return p * (by % 79u + by / 9u) + 1u; }";
+    let body = "var x = n; for (var i = 0; i < 50; i++) {
+        x += mixed(u.x) * mixed(9u) + u.z / 11u; turn(&x, u.w); x ^= turned(x, u.x + 1u); } out = x;";
+    let exact = compile(&stage(functions, body));
+    let draft = drafted(&exact, 0.001);
+    assert_eq!(calls(&draft), 1, "only the call of the prologue is left");
+    assert!(draw_with(&draft, &[5000, 6000, 7000, 8000]) == draw_with(&exact, &[5000, 6000, 7000, 8000]));
 }

@@ -1,6 +1,6 @@
 //! Deep nesting gives the right picture once it is flattened.
 
-use reglow_ir::{flatten, functions, statements};
+use reglow_ir::{flatten, functions, inline_many_calls, statements};
 use reglow_protocol::Digest;
 
 use crate::device::draw;
@@ -45,4 +45,15 @@ fn ordinary_code_stays_as_written() {
     let before = Digest::of(&module);
     flatten(&mut module);
     assert_eq!(Digest::of(&module), before);
+}
+
+#[test]
+fn hundreds_of_calls_in_one_function_are_inlined() {
+    let steps: String = (0..600).map(|i| format!("fn step{i}(x: u32) -> u32 {{ return x * 3u + {i}u; }}")).collect();
+    let calls: String = (0..600).map(|i| format!("out = step{i}(out);")).collect();
+    let mut module = compile(&stage(&steps, &format!("out = n; {calls}")));
+    inline_many_calls(&mut module);
+    assert!(module.functions.is_empty());
+    let expected = |n| (0..600).fold(n, |x: u32, i| x.wrapping_mul(3).wrapping_add(i));
+    assert!((0..).zip(draw(&module)).all(|(n, pixel)| pixel == expected(n)));
 }

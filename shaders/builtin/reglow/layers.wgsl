@@ -123,7 +123,7 @@ fn shade_layers(surface: Surface, layers: Layers) -> LayeredLight {
     var cloth = vec3f(0.0);
     var coat = vec3f(0.0);
     let fuzz = max(layers.sheen_roughness, 0.07);
-    for (var index = 0u; index < reglow_lighting.u_LightCount; index++) {
+    for (var index = 0u; index < min(reglow_lighting.u_LightCount, REGLOW_MAX_LIGHTS); index++) {
         let beam = reglow_beam(index, surface.position);
         let half_way = normalize(to_eye + beam.to_light + 1e-6);
         let n_dot_l = saturate(dot(surface.normal, beam.to_light));

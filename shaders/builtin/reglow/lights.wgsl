@@ -2,6 +2,9 @@
 
 #include <reglow/brdf.wgsl>
 
+// It shows that a loop over the lights ends, which spares that loop the budget.
+const REGLOW_MAX_LIGHTS = 4096u;
+
 struct PunctualLight {
     position: vec3f,
     // 0 for none.
@@ -41,7 +44,7 @@ fn reglow_beam(index: u32, position: vec3f) -> ReglowBeam {
 
 fn punctual_light(surface: Surface, to_eye: vec3f) -> vec3f {
     var sum = vec3f(0.0);
-    for (var index = 0u; index < reglow_lighting.u_LightCount; index++) {
+    for (var index = 0u; index < min(reglow_lighting.u_LightCount, REGLOW_MAX_LIGHTS); index++) {
         let beam = reglow_beam(index, surface.position);
         sum += beam.light * reflected_light(surface, to_eye, beam.to_light);
     }

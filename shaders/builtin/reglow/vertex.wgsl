@@ -17,7 +17,8 @@ struct ReglowVertex {
 // What the morph targets add to a vertex. `part` is 0 for its position, 1 for its normal and 2 for its tangent.
 fn vertex_morph(vertex: u32, part: u32) -> vec3f {
     var sum = vec3f(0.0);
-    for (var i = 0u; i < u32(reglow_vertex.u_MorphCount); i++) {
+    // The cap shows that the loop ends, which spares it the budget.
+    for (var i = 0u; i < min(u32(reglow_vertex.u_MorphCount), 4096u); i++) {
         let at = (i * u32(reglow_vertex.u_VertexCount) + vertex) * 9u + part * 3u;
         let delta = vec3f(reglow_morph_deltas[at], reglow_morph_deltas[at + 1u], reglow_morph_deltas[at + 2u]);
         sum += reglow_morph_weights[i] * delta;

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock, Weak, mpsc};
 
+use naga::ResourceBinding;
 use reglow_ir::trace::{self, Brush, Layout, PICTURE_BINDING, PIN_BINDING, REPORT_BINDING};
 use reglow_protocol::{Blob, FrontFace, SourceMap, Stage, panic_text};
 use rustc_hash::FxHashMap;
@@ -13,6 +14,7 @@ use super::visit::Drawn;
 use crate::gpu::device::Gpu;
 use crate::gpu::store::pipeline::{create_module, create_pipeline};
 use crate::gpu::store::{Pipeline, PipelineKey, STACK_BYTES};
+use crate::plan::tuning::{loop_tag, stage_budget};
 
 /// What every probe draws in.
 pub(super) const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
@@ -62,6 +64,8 @@ struct Key {
     stage: usize,
     /// The draw's own, but with the annotated module of each stage that is rewritten, and the state of a probe.
     pipeline: PipelineKey,
+    loop_budget: u32,
+    loop_tags: [u16; 2],
 }
 
 type Promise = OnceLock<Result<Arc<Probe>, String>>;
@@ -70,6 +74,7 @@ struct Job {
     gpu: Gpu,
     key: Key,
     sources: Vec<Arc<SourceMap>>,
+    loop_reports: Vec<Option<ResourceBinding>>,
     /// It is dead once no frame asks for the probe any more.
     result: Weak<Promise>,
 }
@@ -149,11 +154,14 @@ impl Probes {
             (raster.attachments.colors, raster.attachments.samples) = (vec![FORMAT], 1);
         }
 
-        let entry = self.known.entry(Key { task, stage, pipeline });
+        let loop_tags = [0, 1].map(|index| loop_tag(&drawn.prepared.kind.program, index));
+        let entry = self.known.entry(Key { task, stage, pipeline, loop_budget: drawn.loop_budget, loop_tags });
         let (promise, used) = entry.or_insert_with_key(|key| {
             let promise = Arc::default();
             let sources = drawn.program.stages().map(|stage| Arc::clone(&stage.source)).collect();
-            let job = Job { gpu: self.gpu.clone(), key: key.clone(), sources, result: Arc::downgrade(&promise) };
+            let loop_reports = (0..=drawn.last_stage()).map(|index| loop_report(drawn, index)).collect();
+            let (gpu, result) = (self.gpu.clone(), Arc::downgrade(&promise));
+            let job = Job { gpu, key: key.clone(), sources, loop_reports, result };
             _ = self.messages.send(Message::Compile(Box::new(job)));
             self.started += 1;
             (promise, 0)
@@ -175,6 +183,15 @@ fn rewritten(stage: usize, task: &Task) -> std::ops::RangeInclusive<usize> {
         Task::Paint(Brush::Variable { .. }) if stage == 0 => 0..=1,
         _ => stage..=stage,
     }
+}
+
+/// Where a stage of a draw reports a loop that runs out of budget. Its probes use the same buffer, so the frame gives the error.
+fn loop_report(drawn: Drawn, stage: usize) -> Option<ResourceBinding> {
+    let is_added = |entry: &&BindGroupLayoutEntry| entry.binding as usize >= drawn.stage(stage).resources.len();
+    let mut added = drawn.prepared.key.stages[stage].1.iter().filter(is_added);
+    let written = BufferBindingType::Storage { read_only: false };
+    let report = added.find(|entry| matches!(entry.ty, BindingType::Buffer { ty, .. } if ty == written))?;
+    Some(ResourceBinding { group: stage as u32, binding: report.binding })
 }
 
 fn serve(messages: mpsc::Receiver<Message>) {
@@ -203,7 +220,7 @@ fn serve(messages: mpsc::Receiver<Message>) {
 impl Job {
     fn compile(&self) -> Result<Probe, Failure> {
         let _span = tracing::info_span!("compile probe").entered();
-        let (gpu, Key { task, stage, pipeline }) = (&self.gpu, &self.key);
+        let (gpu, Key { task, stage, pipeline, loop_budget, loop_tags }) = (&self.gpu, &self.key);
         let (mut key, mut layout, mut counted_lines) = (pipeline.clone(), Layout::default(), Vec::new());
         let is_compute = key.raster.is_none();
         for index in rewritten(*stage, task).filter(|&index| index < self.sources.len()) {
@@ -211,6 +228,9 @@ impl Job {
             if let (Task::Paint(Brush::Variable { code_lines, name }), true) = (task, index == *stage) {
                 check_name(module.clone(), &self.sources[index], code_lines, name).map_err(Failure::Question)?;
             }
+            let budget =
+                stage_budget(gpu.quirks.ends_loops_early, *loop_budget, loop_tags[index], self.loop_reports[index]);
+            reglow_ir::limit_loops(&mut module, budget);
             match task {
                 _ if index != *stage => (module, _) = trace::paint(module, &Brush::FromVertexStage),
                 Task::Record => (module, layout) = trace::record(module),

@@ -5,6 +5,7 @@ use reglow_protocol::{Program, Stage, Work};
 use crate::frame::record::{PlacedDraw, Recorder, Run};
 use crate::plan::planned::{PassPlan, Plan, effect_of};
 use crate::plan::prepared::PreparedDraw;
+use crate::plan::tuning::loop_budget;
 
 #[derive(Clone, Copy)]
 pub(super) struct Visit<'a> {
@@ -20,6 +21,8 @@ pub(super) struct Drawn<'a> {
     pub prepared: &'a PreparedDraw,
     /// As it was written, where `prepared` may have a draft or a tuned form.
     pub program: &'a Program,
+    /// The scene's, in millions of operations.
+    pub loop_budget: u32,
 }
 
 impl<'a> Drawn<'a> {
@@ -48,7 +51,8 @@ impl<'a> Visit<'a> {
     pub fn draws(self) -> impl DoubleEndedIterator<Item = Drawn<'a>> {
         self.run.draws.iter().filter_map(move |placed| {
             let prepared = self.pass.prepared[placed.draw.kind].as_deref()?;
-            Some(Drawn { placed, prepared, program: self.plan.snapshot.programs.get(&prepared.kind.program)? })
+            let program = self.plan.snapshot.programs.get(&prepared.kind.program)?;
+            Some(Drawn { placed, prepared, program, loop_budget: loop_budget(&self.plan.snapshot.scene) })
         })
     }
 

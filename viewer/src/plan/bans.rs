@@ -38,7 +38,8 @@ impl Runaway {
 pub struct Bans {
     /// The programs as of the last frame that was drawn to its end, with the variants that ran.
     good: BTreeMap<ProgramId, (Arc<Program>, Arc<Variant>)>,
-    banned: Vec<Runaway>,
+    /// Each with the variant that ran out, from the first plan on that does without it.
+    banned: Vec<(Runaway, Option<Arc<Variant>>)>,
 }
 
 impl Bans {
@@ -53,21 +54,24 @@ impl Bans {
     pub fn set(&mut self, runaway: Option<Runaway>) -> bool {
         let Some(runaway) = runaway else { return !std::mem::take(&mut self.banned).is_empty() };
         let is_new = self.good.get(&runaway.id).is_some_and(|(good, _)| !good.has_same_code(&runaway.program))
-            && !self.banned.iter().any(|banned| Arc::ptr_eq(&banned.program, &runaway.program));
-        self.banned.extend(is_new.then_some(runaway));
+            && !self.banned.iter().any(|(banned, _)| Arc::ptr_eq(&banned.program, &runaway.program));
+        self.banned.extend(is_new.then_some((runaway, None)));
         is_new
     }
 
     /// Puts the good programs in place of the banned ones, and gives the errors. An edit of either a program or the scene
-    /// lifts a ban.
+    /// lifts a ban. So does the arrival of the exact variant, since a draft takes more turns than that.
     pub fn apply(&mut self, Version { snapshot, variants }: &mut Version) -> Vec<Refusal> {
-        self.banned.retain(|Runaway { id, program, scene, .. }| {
-            Arc::ptr_eq(scene, &snapshot.scene) && snapshot.programs.get(id).is_some_and(|it| Arc::ptr_eq(it, program))
+        self.banned.retain_mut(|(Runaway { id, program, scene, .. }, ran)| {
+            Arc::ptr_eq(scene, &snapshot.scene)
+                && snapshot.programs.get(id).is_some_and(|it| Arc::ptr_eq(it, program))
+                && variants.get(id).is_some_and(|now| ran.get_or_insert_with(|| Arc::clone(now)).runs_like(now))
         });
-        for (id, (program, variant)) in self.banned.iter().filter_map(|banned| self.good.get_key_value(&banned.id)) {
+        for (id, (program, variant)) in self.banned.iter().filter_map(|(banned, _)| self.good.get_key_value(&banned.id))
+        {
             snapshot.programs.insert(id.clone(), Arc::clone(program));
             variants.insert(id.clone(), Arc::clone(variant));
         }
-        self.banned.iter().map(|banned| banned.error.clone().into()).collect()
+        self.banned.iter().map(|(banned, _)| banned.error.clone().into()).collect()
     }
 }

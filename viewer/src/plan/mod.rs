@@ -33,5 +33,5 @@ pub(crate) mod prepared;
 mod priming;
 mod rehearsal;
 pub(crate) mod resources;
-mod tuning;
+pub(crate) mod tuning;
 pub(crate) mod variant;

@@ -9,6 +9,7 @@
 //! All of them have their tables in a buffer and their loops on a budget. `stage` makes the modules, `program` chooses
 //! among them, and [`background`](super::background) decides when the work that can wait is done.
 
+mod budget;
 mod program;
 mod stage;
 
@@ -18,10 +19,10 @@ use std::sync::{Arc, LazyLock};
 
 use reglow_protocol::{ProgramId, Snapshot};
 
+pub use self::budget::{loop_budget, loop_tag, stage_budget};
 pub use self::program::Goal;
 use self::program::Tuner;
 use self::stage::Conditions;
-pub use self::stage::{loop_budget, loop_tag};
 use super::resources::Settings;
 use super::variant::Variants;
 use crate::gpu::device::Gpu;

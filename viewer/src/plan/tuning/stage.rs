@@ -3,28 +3,23 @@
 use std::cell::OnceCell;
 
 use naga::{Module, ResourceBinding};
-use reglow_ir::{Budget, Selection, Tunable};
+use reglow_ir::{Device, Selection, Tunable};
 use reglow_protocol::{Blob, Digest, ProgramId, Scene, Stage};
 
+use super::budget::{loop_budget, loop_tag, stage_budget};
 use crate::gpu::device::Gpu;
 use crate::gpu::store::pipeline::BOUNDED_ENTRY_POINT;
 use crate::gpu::threads::CORES;
 use crate::plan::variant::Extra;
 
-/// In millions of operations. A GPU takes a few tenths of a second over that many in one invocation.
-const DEFAULT_LOOP_BUDGET: u32 = 100;
-
-/// Lavapipe silently ends an invocation's loops after 65,535 turns, of which it counts some that the invocation skips.
-const LAVAPIPE_TURNS: f64 = 60_000.0;
-
 /// How often one core of a software device runs an operation for a pixel, in the time that it takes to compile one.
-const CORE_RUNS_PER_COMPILE: f64 = 1.5e6;
+const CORE_RUNS_PER_COMPILE: f64 = 2.2e6;
 
 /// The same for a whole frame on a GPU. It is far below what a GPU can do, so that a draft is never much slower to draw.
 const GPU_RUNS_PER_COMPILE: f64 = 200.0;
 
 /// A tuned variant draws many frames for its one compile, so their time weighs this much more.
-const TUNED_FRAMES: f64 = 6.0;
+const TUNED_FRAMES: f64 = 10.0;
 
 /// How many numbers a tuned variant reads if it is prepared ahead. A software driver takes a millisecond to compile each.
 const SOFTWARE_NUMBERS: usize = 384;
@@ -59,16 +54,6 @@ impl Conditions {
     }
 }
 
-pub fn loop_budget(scene: &Scene) -> u32 {
-    scene.loop_budget.unwrap_or(DEFAULT_LOOP_BUDGET)
-}
-
-/// What names a stage of a program in a report of a loop that ran out of budget.
-pub fn loop_tag(program: &ProgramId, stage: usize) -> u16 {
-    use std::hash::BuildHasher;
-    rustc_hash::FxBuildHasher.hash_one((program, stage)) as u16
-}
-
 /// A stage with its tables in a buffer and its loops on a budget.
 pub struct ExactStage {
     /// That of the module as it was written.
@@ -77,6 +62,8 @@ pub struct ExactStage {
     pub extras: Vec<Extra>,
     /// Where a tuned variant binds its numbers.
     numbers: ResourceBinding,
+    /// As in its budget.
+    turns: Option<f64>,
     tunable: OnceCell<Tunable>,
 }
 
@@ -88,33 +75,40 @@ impl ExactStage {
             group: index as u32,
             binding: (stage.resources.len() + extras.len()) as u32,
         };
+        reglow_ir::inline_many_calls(&mut module);
         extras.extend(reglow_ir::move_tables(&mut module, next(&extras)).map(|words| data(&words)));
 
         let can_report = conditions.can_vertices_report || module.entry_points[0].stage != naga::ShaderStage::Vertex;
-        let raised = f64::from(conditions.budget) / f64::from(DEFAULT_LOOP_BUDGET);
-        let budget = Budget {
-            operations: f64::from(conditions.budget) * 1e6,
-            turns: conditions.ends_loops_early.then_some(LAVAPIPE_TURNS * raised.max(1.0)),
-            report: can_report.then(|| next(&extras)),
-            tag: loop_tag(program, index),
-        };
+        let report = can_report.then(|| next(&extras));
+        let budget = stage_budget(conditions.ends_loops_early, conditions.budget, loop_tag(program, index), report);
         if reglow_ir::limit_loops(&mut module, budget) && can_report {
             extras.push(Extra::LoopReport);
         }
         module.entry_points[0].name = BOUNDED_ENTRY_POINT.into();
         let (written, numbers) = (stage.module.digest(), next(&extras));
-        Self { written, module: Stage::encode_module(&module), extras, numbers, tunable: OnceCell::new() }
+        Self {
+            written,
+            module: Stage::encode_module(&module),
+            extras,
+            numbers,
+            turns: budget.turns,
+            tunable: OnceCell::new(),
+        }
     }
 
     pub fn tunable(&self) -> &Tunable {
         self.tunable.get_or_init(|| Tunable::of(decode(&self.module)))
     }
 
+    fn device(&self, runs_per_compile: f64) -> Device {
+        Device { runs_per_compile, turns: self.turns }
+    }
+
     /// `None` if there is nothing to gain.
     pub fn draft(&self, conditions: &Conditions) -> Option<Blob> {
         let _span = tracing::info_span!("make draft").entered();
         let mut module = decode(&self.module);
-        reglow_ir::draft(&mut module, conditions.runs_per_compile).then(|| {
+        reglow_ir::draft(&mut module, self.device(conditions.runs_per_compile)).then(|| {
             reglow_ir::hoist_uniforms(&mut module);
             Stage::encode_module(&module)
         })
@@ -123,7 +117,7 @@ impl ExactStage {
     /// The module that reads the selected numbers from a buffer. An edit that `is_waiting` gets a quicker compile.
     pub fn tuned(&self, selection: &Selection, conditions: &Conditions, is_waiting: bool) -> Blob {
         let runs_per_compile = conditions.runs_per_compile / if is_waiting { 2.0 } else { TUNED_FRAMES };
-        let mut module = self.tunable().promote_draft(selection, self.numbers, runs_per_compile);
+        let mut module = self.tunable().promote_draft(selection, self.numbers, self.device(runs_per_compile));
         reglow_ir::hoist_uniforms(&mut module);
         Stage::encode_module(&module)
     }
