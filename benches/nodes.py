@@ -10,7 +10,7 @@ from inputs import grid
 from screen import Rgb, running, screen
 
 COUNT = 10_000
-SIZE = 500
+SIZE = 512
 REPEATS = 9
 SHADER = "var<uniform> green: f32;\n@fragment fn fs() -> @location(0) vec4f {{ return vec4f({red}, green, 1, 1); }}"
 # The first node is the one in the bottom left corner.

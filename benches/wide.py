@@ -9,6 +9,7 @@
   watch, view     from closing it to the `presented` event of `watch`, and of `view` beside a daemon
 
 With `nodes-10000` come rows for edits in that scene, each timed to the pixel. Those of `set` include its own process.
+Each node has a uniform there, which makes a frame dearer, so that is measured anew.
 """
 
 import json
@@ -85,11 +86,15 @@ def main() -> None:
     print(" " * 14 + "".join(f"{title:>9}" for title in ["check", "render", "frame", "built", "watch", "view"]))
     for name in names or PROJECTS:
         with tempfile.TemporaryDirectory() as folder:
-            row = Bench(os.path.abspath(program), PROJECTS[name](), Path(folder)).row()
+            bench = Bench(os.path.abspath(program), PROJECTS[name](), Path(folder))
+            row = bench.row()
             print(f"{name:14}" + "".join(f"{ms:9.1f}" for ms in row), flush=True)
             if name == "nodes-10000":
-                for edit, ms in edits(os.path.abspath(program), Path(folder)).items():
-                    print(f"  {edit:48}{ms:9.1f}   {ms / row[2]:.1f} frames", flush=True)
+                times = edits(bench.program, bench.folder)
+                frame = (bench.render(1 + FRAMES) - bench.render(1)) / FRAMES
+                print(f"  {'with a uniform in each node':30}{frame:9.1f}")
+                for edit, ms in times.items():
+                    print(f"  {edit:48}{ms:9.1f}   {ms / frame:.1f} frames", flush=True)
 
 
 if __name__ == "__main__":
