@@ -26,6 +26,9 @@ const WIDTH_WITH_CODE: f32 = 400.0;
 /// The code gives up its half of a row as far as a value needs, which is about this much for a named vector.
 const VALUE_WIDTH: f32 = 270.0;
 
+/// Up to so many lines between two with values are shown too. They hold the conditions that explain those values.
+const LONGEST_GAP: u32 = 4;
+
 /// The most lines that the selected value is given.
 const DETAIL_LINES: usize = 3;
 
@@ -33,8 +36,8 @@ enum Entry<'a> {
     File(&'a str),
     Loop(LoopTurns),
     Value(&'a Annotation),
-    /// The line of the first fault, where it wrote nothing.
-    Fault(SourceLine),
+    /// A line that wrote nothing, but has the first fault or stands among lines that did.
+    Code(SourceLine),
 }
 
 /// The left and right of the card, if there is a pin. It keeps out of the pin's way.
@@ -148,8 +151,11 @@ fn entries(reading: &Reading) -> Vec<Entry<'_>> {
     let (loops, values) =
         (reading.loops.iter().copied().map(Entry::Loop), reading.annotations.iter().map(Entry::Value));
     let fault = reading.trace.first_fault().map(|fault| fault.line);
-    let fault = fault.filter(|&line| reading.annotations.iter().all(|it| it.line != line)).map(Entry::Fault);
+    let fault = fault.filter(|&line| reading.annotations.iter().all(|it| it.line != line)).map(Entry::Code);
     let mut lines: Vec<_> = loops.chain(values).chain(fault).collect();
+    lines.sort_by_key(line_of);
+    let code = code_between(reading, &lines);
+    lines.extend(code);
     lines.sort_by_key(line_of);
     let file = |entry: Option<&Entry>| entry.and_then(line_of).map(|line| line.file);
     let (has_several, mut entries) = (file(lines.first()) != file(lines.last()), Vec::new());
@@ -162,10 +168,25 @@ fn entries(reading: &Reading) -> Vec<Entry<'_>> {
     entries
 }
 
+/// The lines of code in the short gaps between these entries, which are in order.
+fn code_between<'a>(reading: &'a Reading, entries: &[Entry]) -> Vec<Entry<'a>> {
+    let texts = Vec::from_iter(reading.trace.files().iter().map(|file| Vec::from_iter(file.text().lines())));
+    let is_code = |line: &SourceLine| {
+        let text = texts[line.file as usize].get(line.number as usize - 1);
+        text.is_some_and(|text| text.contains(char::is_alphabetic) && !text.trim_start().starts_with("//"))
+    };
+    let gaps = entries.windows(2).filter_map(|pair| line_of(&pair[0]).zip(line_of(&pair[1])));
+    gaps.filter(|(above, below)| above.file == below.file && below.number - above.number <= LONGEST_GAP + 1)
+        .flat_map(|(above, below)| (above.number + 1..below.number).map(move |number| SourceLine { number, ..above }))
+        .filter(is_code)
+        .map(Entry::Code)
+        .collect()
+}
+
 fn line_of(entry: &Entry) -> Option<SourceLine> {
     match *entry {
         Entry::File(_) => None,
-        Entry::Loop(LoopTurns { line, .. }) | Entry::Value(&Annotation { line, .. }) | Entry::Fault(line) => Some(line),
+        Entry::Loop(LoopTurns { line, .. }) | Entry::Value(&Annotation { line, .. }) | Entry::Code(line) => Some(line),
     }
 }
 
@@ -198,7 +219,9 @@ fn entry(ui: &mut Ui, pin: &mut PinnedPixel, reading: &Reading, entry: &Entry, i
         let text = |text: &str| RichText::new(if is_first { text } else { "" }).monospace().color(color);
         let number = cell(ui, NUMBER_WIDTH, text(&line.number.to_string()));
         link::to(&place, live, number.on_hover_text(place.text.trim()));
-        if whole.width() >= WIDTH_WITH_CODE {
+        if matches!(entry, Entry::Code(_)) {
+            cell(ui, ui.available_width(), text(place.text.trim()));
+        } else if whole.width() >= WIDTH_WITH_CODE {
             cell(
                 ui,
                 (ui.available_width() * 0.5).min(ui.available_width() - VALUE_WIDTH).round(),
@@ -221,7 +244,7 @@ fn entry(ui: &mut Ui, pin: &mut PinnedPixel, reading: &Reading, entry: &Entry, i
             cell(ui, ui.available_width(), RichText::new(format!("{turn} of {turns}")).color(ACCENT));
         }
         Entry::Value(annotation) => value(ui, &annotation.name, &annotation.value, Color32::WHITE),
-        Entry::Fault(_) => {}
+        Entry::Code(_) => {}
     }
 }
 
@@ -240,7 +263,8 @@ fn value(ui: &mut Ui, name: &str, value: &Value, color: Color32) {
 /// The selected value with all its digits, a button that paints it, and its course over the loop around it.
 fn details(ui: &mut Ui, session: &mut Session, reading: &Reading, annotation: &Annotation) {
     let (file, line, name) = key(reading, annotation);
-    let paint = Paint::Variable { file, line, name };
+    // Other invocations write other parts of a buffer, so it is painted by its own name.
+    let paint = Paint::Variable { file, line, name: name.split('[').next().unwrap_or_default().into() };
     ui.horizontal(|ui| {
         let is_painted = session.live.player.debugger.paint.as_ref() == Some(&paint);
         if ui
