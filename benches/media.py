@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints what video in, video out and OSC cost, each beside its floor. Linux only.
 
-    media.py target/release/reglow [video] [export] [osc]
+    [ROUNDS=3] media.py target/release/reglow [video] [export] [osc]
 """
 
 import bisect
@@ -20,7 +20,7 @@ from pathlib import Path
 
 from screen import running, screen
 
-ROUNDS = 3
+ROUNDS = int(os.environ.get("ROUNDS", 3))
 FFMPEG = ["ffmpeg", "-v", "error", "-y"]
 SHOW = "void mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, p / iResolution.xy); }"
 WAVES = """void mainImage(out vec4 o, vec2 p) {
@@ -60,7 +60,7 @@ def video(reglow: str) -> None:
     source = "testsrc2=s=1920x1080:r=30:d=2,noise=alls=12:allf=t"
     encode = ["-preset", "veryfast", "-b:v", "8M", "-pix_fmt", "yuv420p"]
     subprocess.run([*FFMPEG, "-f", "lavfi", "-i", source, *encode, "2.mp4"], check=True)
-    for length in 10, 30:
+    for length in 10, 20:
         subprocess.run([*FFMPEG, "-stream_loop", str(length // 2 - 1), "-i", "2.mp4", "-c", "copy", f"{length}.mp4"], check=True)
 
     def play(length: int) -> list[object]:
@@ -70,7 +70,7 @@ def video(reglow: str) -> None:
     ours, rgba, bare = seconds(play(10), [*decode, "-pix_fmt", "rgba", "-f", "null", "-"], [*decode, "-f", "null", "-"])
     print(f"300 frames of 1080p as a texture: {ours:.2f} s")
     print(f"  {ours / rgba:.2f}× ffmpeg decoding them to RGBA ({rgba:.2f} s), {ours / bare:.2f}× to YUV ({bare:.2f} s)")
-    print("  peak memory:", ", ".join(f"{peak_mebibytes(play(length))} MiB for {length} s" for length in (2, 30)), flush=True)
+    print("  peak memory:", ", ".join(f"{peak_mebibytes(play(length))} MiB for {length} s" for length in (2, 20)), flush=True)
 
 
 def export(reglow: str) -> None:

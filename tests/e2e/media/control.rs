@@ -4,6 +4,9 @@ use std::io::Write;
 use std::net::UdpSocket;
 use std::process::Stdio;
 
+use reglow_protocol::net::{Address, Interest, connect};
+use reglow_protocol::{MidiControl, MidiLink, Request};
+
 use super::*;
 
 fn project() -> Project {
@@ -53,4 +56,20 @@ fn set_takes_each_line_as_it_comes_and_goes_on_after_a_bad_one() {
     }
     let output = set.wait_with_output().unwrap();
     assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("line 4"));
+}
+
+#[test]
+fn a_learnt_midi_control_is_saved_into_the_project_and_comes_back() {
+    let project = project();
+    let _daemon = project.daemon(&["--socket", "../own.sock"]);
+    let (requests, mut snapshots) = connect(&Address::at(&project.path("../own.sock")), Interest::Shaders).unwrap();
+    let link = MidiLink { control: MidiControl::Controller(21), channel: Some(2), ends: [None, Some(4.0)] };
+    for saved in [Some(link), None] {
+        requests.send(&Request::SaveMidi([("my pass:rb[1]".to_owned(), saved)].into()));
+        eventually(|| {
+            let text = project.read("reglow.toml");
+            if text.contains("{ control = 21, channel = 2, max = 4.0 }") == saved.is_some() { Ok(()) } else { Err(text) }
+        });
+        while snapshots.next_snapshot().unwrap().scene.midi.get("my pass:rb[1]") != saved.as_ref() {}
+    }
 }

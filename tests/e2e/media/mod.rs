@@ -2,6 +2,8 @@
 
 #[cfg(target_os = "linux")]
 mod control;
+#[cfg(target_os = "linux")]
+mod devices;
 mod inputs;
 mod outputs;
 
@@ -32,11 +34,10 @@ fn tones(bins: &[u32]) -> Vec<u8> {
     [b"RIFF", &whole[..], b"WAVEfmt ", format.as_flattened(), b"data", &length, &data].concat()
 }
 
-/// How strong a bin's tone is in mono samples at 44,100 Hz, as its amplitude.
-fn amplitude(samples: &[f32], bin: u32) -> f64 {
+/// How strong a bin's tone is in mono samples, as its amplitude.
+fn amplitude(samples: &[f32], rate: f64, bin: u32) -> f64 {
     let part = |wave: fn(f64) -> f64| {
-        let products =
-            samples.iter().zip(0..).map(|(&it, at)| f64::from(it) * wave(TAU * f64::from(at * bin) / 2048.0));
+        let products = samples.iter().zip(0..).map(|(&it, at)| f64::from(it) * wave(TAU * hertz(bin) * f64::from(at) / rate));
         products.sum::<f64>()
     };
     2.0 * part(f64::sin).hypot(part(f64::cos)) / samples.len() as f64
@@ -70,9 +71,7 @@ fn export(tabs: &[(&str, &str, Option<(&str, &str)>)]) -> String {
 
 /// A Sound tab that plays one bin's tone at half of full scale.
 fn sound_tab(bin: u32) -> String {
-    format!(
-        "vec2 mainSound(int at, float time) {{ return vec2(0.5 * sin(6.2831853 * float(at % 2048 * {bin} % 2048) / 2048.0)); }}"
-    )
+    format!("vec2 mainSound(int at, float time) {{ return vec2(0.5 * sin(6.2831853 * float(at % 2048 * {bin} % 2048) / 2048.0)); }}")
 }
 
 #[test]
@@ -80,9 +79,7 @@ fn the_example_pulses_with_its_tune() {
     let folder = format!("{}/examples/music", env!("CARGO_MANIFEST_DIR"));
     let project = Project::empty();
     assert!(project.check(&[&folder]).diagnostics.is_empty());
-    let light = |time| {
-        project.render(&[&folder, "--time", time]).pixels.as_flattened().iter().map(|&it| u32::from(it)).sum::<u32>()
-    };
+    let light = |time| project.render(&[&folder, "--time", time]).pixels.as_flattened().iter().map(|&it| u32::from(it)).sum::<u32>();
     let [silence, beat] = ["0", "1.1"].map(light);
     assert!(beat > silence * 5 / 4, "{silence} {beat}");
 }

@@ -108,9 +108,11 @@ fn a_video_has_its_frames_and_the_sound_of_its_time() {
             "{arguments}"
         );
         let sound = floats(&ffmpeg(&project, &format!("-i {name} -af pan=mono|c0=c0 -ar 44100 -f f32le -")));
-        let [wanted, other] = [bin, 400 - bin].map(|bin| amplitude(&sound[..frames * 4400], bin));
+        let [wanted, other] = [bin, 400 - bin].map(|bin| amplitude(&sound[..frames * 4400], 44_100.0, bin));
         assert!((wanted - 0.49).abs() < 0.05 && other < 0.02, "{arguments}: {wanted} {other}");
     }
+    // The Sound tab is the last pass, but no part of a frame.
+    project.succeed(&words("debug a.json --pixel 1,1 --size 8x8"));
 }
 
 #[test]

@@ -76,10 +76,12 @@ impl<'a> Visit<'a> {
     }
 }
 
-/// The passes that go by a name, which is a label, a target or an effect's file. Without a name they are all passes.
+/// The passes that go by a name, which is a label, a target or an effect's file. Without a name they are all those
+/// of a frame.
 pub(super) fn passes_named(plan: &Plan, name: Option<&str>) -> Result<Vec<usize>, String> {
     let passes = &plan.snapshot.scene.passes;
-    let Some(name) = name else { return Ok((0..passes.len()).collect()) };
+    let is_in_frame = |index: &usize| !plan.snapshot.scene.makes_sound(&passes[*index]);
+    let Some(name) = name else { return Ok((0..passes.len()).filter(is_in_frame).collect()) };
     let matching = |fits: &dyn Fn(&reglow_protocol::Pass) -> bool| {
         let found = Vec::from_iter((0..passes.len()).filter(|&index| fits(&passes[index])));
         (!found.is_empty()).then_some(found)
