@@ -62,8 +62,10 @@ impl Sound {
         self.output.is_some()
     }
 
+    /// Muting dismisses it.
     pub fn problem(&self) -> Option<&str> {
-        self.output.as_ref().and_then(|it| it.failure.get().map(String::as_str).or(it.speaker.problem()))
+        let output = self.output.as_ref().filter(|_| !self.is_muted);
+        output.and_then(|it| it.failure.get().map(String::as_str).or(it.speaker.problem()))
     }
 }
 
