@@ -29,6 +29,8 @@ pub fn reads_image(texture: &Texture, file: &FileName) -> bool {
         | TextureSource::Live(LiveInput::Movie(id, _) | LiveInput::Sound(Some(SoundSource::File(id)), _)) => {
             *id.0 == *file.as_str()
         }
+        // A host's stand-in, which carries the warning about the missing sound.
+        TextureSource::Live(LiveInput::Sound(Some(SoundSource::MadeUp), _)) => file.is_builtin(),
         TextureSource::Layers(ids) => ids.iter().any(|id| *id.0 == *file.as_str()),
         _ => false,
     }

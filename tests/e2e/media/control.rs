@@ -68,7 +68,11 @@ fn a_learnt_midi_control_is_saved_into_the_project_and_comes_back() {
         requests.send(&Request::SaveMidi([("my pass:rb[1]".to_owned(), saved)].into()));
         eventually(|| {
             let text = project.read("reglow.toml");
-            if text.contains("{ control = 21, channel = 2, max = 4.0 }") == saved.is_some() { Ok(()) } else { Err(text) }
+            if text.contains("{ control = 21, channel = 2, max = 4.0 }") == saved.is_some() {
+                Ok(())
+            } else {
+                Err(text)
+            }
         });
         while snapshots.next_snapshot().unwrap().scene.midi.get("my pass:rb[1]") != saved.as_ref() {}
     }

@@ -52,7 +52,9 @@ fn pipe(project: &Project, name: &str) -> File {
 fn speaker(project: &Project) -> Receiver<Vec<f32>> {
     let (mut pipe, (sender, heard), mut bytes) = (pipe(project, "heard"), mpsc::sync_channel(0), [0; 8 * 480]);
     std::thread::spawn(move || {
-        while pipe.read_exact(&mut bytes).is_ok() && sender.send(floats(&bytes).into_iter().step_by(2).collect()).is_ok() {}
+        while pipe.read_exact(&mut bytes).is_ok()
+            && sender.send(floats(&bytes).into_iter().step_by(2).collect()).is_ok()
+        {}
     });
     heard
 }
@@ -91,7 +93,10 @@ fn the_sound_tab_reloads_as_it_plays() {
     project.write("sound.glsl", "vec2 mainSound(");
     window.process.next("built", |event| !event.errors().is_empty());
     hear(&speaker, 100, 0.5);
-    project.write("sound.glsl", "vec2 mainSound(float time) { return vec2(0.25 * sin(6.2831853 * fract(time * 6459.9609))); }");
+    project.write(
+        "sound.glsl",
+        "vec2 mainSound(float time) { return vec2(0.25 * sin(6.2831853 * fract(time * 6459.9609))); }",
+    );
     hear(&speaker, 300, 0.25);
 }
 
@@ -109,7 +114,9 @@ fn an_export_opens_no_device_unless_the_command_line_asks() {
             std::thread::sleep(Duration::from_millis(20));
         }
     });
-    for (file, option, device, colour) in [("mic.json", "--microphone", "microphone", GREEN), ("cam.json", "--webcam", "webcam", BLUE)] {
+    for (file, option, device, colour) in
+        [("mic.json", "--microphone", "microphone", GREEN), ("cam.json", "--webcam", "webcam", BLUE)]
+    {
         project.succeed(&["init", "--from", file, &format!("../{device}")]);
         for path in [file, &format!("../{device}")] {
             let mut window = open(&project, &format!("watch {path}"), [SIZE; 2]);
@@ -125,7 +132,8 @@ fn an_export_opens_no_device_unless_the_command_line_asks() {
 
 #[test]
 fn a_missing_device_is_named_and_the_picture_goes_on() {
-    let scene = "sound = 'song.wav'\n[[pass]]\neffect = 'a.glsl'\nuniforms = { iChannel0 = 'sound', iChannel1 = 'microphone' }";
+    let scene =
+        "sound = 'song.wav'\n[[pass]]\neffect = 'a.glsl'\nuniforms = { iChannel0 = 'sound', iChannel1 = 'microphone' }";
     let shader = BANDS.replace(", 0, 1)", ", texture(iChannel1, vec2(0)).r, 1)");
     let project = Project::new(&[("reglow.toml", scene), ("a.glsl", &shader), ("../empty.conf", "")]);
     project.write("song.wav", tones(&[100]));
@@ -140,7 +148,8 @@ fn a_missing_device_is_named_and_the_picture_goes_on() {
 
 #[test]
 fn a_marked_loop_repeats_and_is_recorded() {
-    let shader = "uniform float u_time; void main() { gl_FragColor = vec4(u_time < 1.0, u_time >= 1.0, u_time >= 2.1, 1.0); }";
+    let shader =
+        "uniform float u_time; void main() { gl_FragColor = vec4(u_time < 1.0, u_time >= 1.0, u_time >= 2.1, 1.0); }";
     let project = Project::new(&[("a.frag", shader)]);
     let mut window = open(&project, "watch a.frag --no-ui", [SIZE; 2]);
     window.process.presented();
@@ -151,7 +160,10 @@ fn a_marked_loop_repeats_and_is_recorded() {
     [RED, GREEN, RED].into_iter().for_each(|colour| window.shows(colour));
     window.process.says("Saved reglow-");
     let stderr = window.process.stderr();
-    let frames = ffmpeg(&project, &format!("-i {} -s 1x1 -f rawvideo -pix_fmt rgb24 -", stderr.split("Saved ").last().unwrap().trim()));
+    let frames = ffmpeg(
+        &project,
+        &format!("-i {} -s 1x1 -f rawvideo -pix_fmt rgb24 -", stderr.split("Saved ").last().unwrap().trim()),
+    );
     assert_eq!(frames.len(), 3 * 120);
     assert!(frames[3 * 59] > 240 && frames[3 * 60 + 1] > 240);
 }
@@ -167,7 +179,12 @@ fn render_draws_the_view_that_the_window_saved() {
     hands.press(&['k']);
     window.process.presented();
     let (saved, after) = (project.read("reglow.toml"), project.render(&[]));
-    assert!(saved.starts_with("# Mine.\r\n[camera]\r\nposition = [") && saved.contains("]  # here\r\ntarget"), "{saved}");
+    assert!(
+        saved.starts_with("# Mine.\r\n[camera]\r\nposition = [") && saved.contains("]  # here\r\ntarget"),
+        "{saved}"
+    );
     assert!(after.difference(&before, 8) > 0.05);
-    eventually(|| Some(window.screen.picture().difference(&after, 3)).filter(|share| *share < 0.01).ok_or(saved.clone()));
+    eventually(|| {
+        Some(window.screen.picture().difference(&after, 3)).filter(|share| *share < 0.01).ok_or(saved.clone())
+    });
 }

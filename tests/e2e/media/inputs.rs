@@ -34,7 +34,7 @@ fn every_kind_of_movie_follows_the_time_upright_and_loops() {
     project.render(&["--time", "4.5"]).assert_at(0.5, 0.2, RED);
     project.render(&["--time", "5.5"]).assert_at(0.5, 0.2, BLACK);
     project.write("a.glsl", SHOW.replace("o = ", "o = vec4(iChannelTime[0], 0, 0, 0) + "));
-    project.render(&["a.glsl", "m.gif", "--time", "3.2"]).assert_at(0.5, 0.8, [51, 255, 0]);
+    project.render(&["a.glsl", "m.png", "--time", "3.2"]).assert_at(0.5, 0.8, [51, 255, 0]);
     let facts = "uniform sampler2D u_tex0; uniform float u_tex0Time, u_tex0TotalFrames, u_tex0Duration;
         void main() { gl_FragColor = vec4(u_tex0Time, u_tex0TotalFrames / 255.0, u_tex0Duration, texture2D(u_tex0, vec2(0)).a); }";
     project.write("a.frag", facts).render(&["a.frag", "m.mp4", "--time", "3.2"]).assert_at(0.5, 0.5, [51, 10, 255]);
@@ -127,7 +127,7 @@ fn a_half_written_file_keeps_the_last_good_one_and_a_new_one_plans_no_pipeline()
         project.write(name, &first);
         let mut window = project.window(&["watch", "--no-ui", shader, name], [SIZE; 2]);
         window.shows(RED);
-        project.write(name, &second[..second.len() - second.len().min(9000) / 40 - second.len() / 30]);
+        project.write(name, &second[..second.len() * 9 / 10]);
         window.process.next("built", |event| event.errors().iter().any(|error| error.file == name));
         project.write(shader, project.read(shader).replace("; }", "; } ").replace("o = ", "o = vec4(0, 0, 1, 0) + "));
         window.shows([255, 0, 255]);

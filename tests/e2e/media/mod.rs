@@ -37,7 +37,8 @@ fn tones(bins: &[u32]) -> Vec<u8> {
 /// How strong a bin's tone is in mono samples, as its amplitude.
 fn amplitude(samples: &[f32], rate: f64, bin: u32) -> f64 {
     let part = |wave: fn(f64) -> f64| {
-        let products = samples.iter().zip(0..).map(|(&it, at)| f64::from(it) * wave(TAU * hertz(bin) * f64::from(at) / rate));
+        let products =
+            samples.iter().zip(0..).map(|(&it, at)| f64::from(it) * wave(TAU * hertz(bin) * f64::from(at) / rate));
         products.sum::<f64>()
     };
     2.0 * part(f64::sin).hypot(part(f64::cos)) / samples.len() as f64
@@ -71,7 +72,9 @@ fn export(tabs: &[(&str, &str, Option<(&str, &str)>)]) -> String {
 
 /// A Sound tab that plays one bin's tone at half of full scale.
 fn sound_tab(bin: u32) -> String {
-    format!("vec2 mainSound(int at, float time) {{ return vec2(0.5 * sin(6.2831853 * float(at % 2048 * {bin} % 2048) / 2048.0)); }}")
+    format!(
+        "vec2 mainSound(int at, float time) {{ return vec2(0.5 * sin(6.2831853 * float(at % 2048 * {bin} % 2048) / 2048.0)); }}"
+    )
 }
 
 #[test]
@@ -79,7 +82,9 @@ fn the_example_pulses_with_its_tune() {
     let folder = format!("{}/examples/music", env!("CARGO_MANIFEST_DIR"));
     let project = Project::empty();
     assert!(project.check(&[&folder]).diagnostics.is_empty());
-    let light = |time| project.render(&[&folder, "--time", time]).pixels.as_flattened().iter().map(|&it| u32::from(it)).sum::<u32>();
+    let light = |time| {
+        project.render(&[&folder, "--time", time]).pixels.as_flattened().iter().map(|&it| u32::from(it)).sum::<u32>()
+    };
     let [silence, beat] = ["0", "1.1"].map(light);
     assert!(beat > silence * 5 / 4, "{silence} {beat}");
 }
