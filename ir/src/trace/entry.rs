@@ -107,13 +107,13 @@ impl Wrapper {
         }
     }
 
-    /// The fragment stage's colour with the lowest location. Linking has made it four floats.
+    /// The fragment stage's colour with the lowest location. Linking has made it four numbers, and this makes floats of them.
     pub fn first_colour(&self) -> Option<Id> {
         let colours = self.outputs.iter().filter_map(|port| match port.binding {
             Binding::Location { location, .. } if self.stage == ShaderStage::Fragment => Some((location, port.value)),
             _ => None,
         });
-        colours.min_by_key(|&(location, _)| location).map(|(_, value)| value)
+        colours.min_by_key(|&(location, _)| location).map(|(_, value)| self.code.convert(value, ScalarKind::Float))
     }
 
     /// The depth that the fragment is tested with.

@@ -76,6 +76,14 @@ fn a_pass_with_feedback_sees_the_frame_before() {
     assert_eq!(Traced::of(&project, &[&at[..], &["--pass", "sum"]].concat()).values("old"), json!([3.0]));
 }
 
+#[test]
+fn an_integer_output_is_shown_as_its_numbers() {
+    let shader = "@fragment fn main() -> @location(0) vec4u { return vec4u(3, 70000, 0, 1); }";
+    let scene = "[[pass]]\neffect = 'a.wgsl'\ntarget = 'ids'\n[target.ids]\nformat = 'rgba32ui'";
+    let traced = Traced::of(&Project::new(&[("a.wgsl", shader), ("reglow.toml", scene)]), &["--pixel", "3,3"]);
+    assert_eq!(traced.0["output"], json!([3.0, 70000.0, 0.0, 1.0]));
+}
+
 const SCAN: &str = "struct Cell { sum: u32, place: vec2f }
     var<storage, read_write> cells: array<Cell>;
     var<workgroup> tile: array<u32, 4>;
