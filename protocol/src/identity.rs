@@ -79,9 +79,10 @@ impl From<Diagnostic> for Refusal {
 
 /// Where the project asks for each item of a scene.
 #[derive(Clone, Default)]
-pub struct Places(Option<Arc<LazyLock<PlaceTable, Box<dyn FnOnce() -> PlaceTable + Send>>>>);
+pub struct Places(Option<Arc<LazyLock<PlaceTable, FindPlaces>>>);
 
 type PlaceTable = FxHashMap<Item, Place>;
+type FindPlaces = Box<dyn FnOnce() -> PlaceTable + Send>;
 
 /// Where things are written is no part of what a scene means.
 impl PartialEq for Places {
