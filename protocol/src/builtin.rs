@@ -85,6 +85,8 @@ pub enum Builtin {
     VertexCount,
     /// int: the matrices in `reglow_instances`, or 0 if the model matrix already places this draw's instance.
     InstanceMatrixCount,
+    /// int: how many times each vertex runs, which is 4 where `gl_PointSize` makes squares of points, and else 1.
+    PointCorners,
     /// float: the project's `exposure`.
     Exposure,
     /// bool: the project's `tone_map`.
@@ -135,6 +137,7 @@ impl Builtin {
             Self::MorphCount => &["u_MorphCount"],
             Self::VertexCount => &["u_VertexCount"],
             Self::InstanceMatrixCount => &["u_InstanceMatrixCount"],
+            Self::PointCorners => &[POINT_CORNERS],
             Self::Exposure => &["u_SceneExposure"],
             Self::ToneMap => &["u_SceneToneMap"],
             Self::LightCount => &["u_LightCount"],
@@ -169,6 +172,9 @@ pub const CHANNEL_TEXTURES: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", 
 
 /// The `vec2` uniform that a GLSL stage is given in order to count `gl_FragCoord` from the bottom.
 pub const TARGET_SIZE: &str = "reglow_target_size";
+
+/// The uniform that a vertex stage gains by setting a point's size.
+pub const POINT_CORNERS: &str = "reglow_point_corners";
 
 fn slot(name: &str, suffix: &str) -> Option<Slot> {
     name.strip_prefix("u_")?.strip_suffix(suffix)?.parse().ok()

@@ -1,7 +1,7 @@
 //! An effect's uniforms, attributes and state.
 
 use reglow_project::BuiltEffect;
-use reglow_protocol::{ResourceKind, Stage, TARGET_SIZE};
+use reglow_protocol::{POINT_CORNERS, ResourceKind, Stage, TARGET_SIZE};
 use serde_json::{Value, json};
 
 use super::Sheet;
@@ -21,7 +21,10 @@ pub fn sheet(effect: &BuiltEffect) -> Sheet {
             with(row, more)
         }))
     };
-    let uniforms = own().flat_map(Stage::uniforms).filter(|it| it.name != TARGET_SIZE).map(describe::uniform);
+    let uniforms = own()
+        .flat_map(Stage::uniforms)
+        .filter(|it| ![TARGET_SIZE, POINT_CORNERS].contains(&it.name.as_str()))
+        .map(describe::uniform);
     let resources = own().flat_map(|stage| &stage.resources);
     let resources =
         resources.filter(|it| !matches!(it.kind, ResourceKind::Block { .. } | ResourceKind::Sampler { .. }));

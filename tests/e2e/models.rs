@@ -87,3 +87,29 @@ fn a_pass_without_a_vertex_stage_keeps_that_of_each_node() {
     let picture = project.render(&[]);
     [(0.25, RED), (0.5, BLACK), (0.75, RED)].into_iter().for_each(|(x, colour)| picture.assert_at(x, 0.5, colour));
 }
+
+#[test]
+fn a_point_is_a_square_of_its_size_and_other_primitives_have_none() {
+    let vertex = "#version 330\nin vec3 a_Position; out float second;
+        void main() { second = float(gl_VertexID == 1); gl_PointSize = 32.; gl_Position = vec4(a_Position, 1) * 2.; }";
+    let fragment = "#version 330\nin float second; out vec4 o;
+        void main() { o = vec4(greaterThan(gl_PointCoord, vec2(.5)), second, 1); }";
+    let effect = |topology| format!("vertex = 'a.vert'\nfragment = 'a.frag'\nstate.topology = '{topology}'");
+    let project = Project::new(&[
+        ("reglow.toml", "background = [1, 1, 1]\n[[node]]\nmesh = 'a.mesh.toml'\neffect = 'a.effect.toml'"),
+        ("a.mesh.toml", "positions = [[-0.5, -0.5, 0], [0.5, -0.5, 0], [0, 0.5, 0]]"),
+        ("a.effect.toml", &effect("point-list")),
+        ("a.vert", vertex),
+        ("a.frag", fragment),
+    ]);
+    let picture = project.render(&[]);
+    for (x, y, colour) in [(0.14, 0.64, BLACK), (0.36, 0.64, RED), (0.14, 0.86, GREEN), (0.64, 0.64, BLUE)] {
+        picture.assert_at(x, y, colour);
+    }
+    assert_eq!(picture.pixels.iter().filter(|&&pixel| pixel == YELLOW).count(), 2 * 16 * 16);
+    assert!(project.succeed(&["debug", "--vertex", "1"]).contains("second = 1.0"));
+
+    let picture = project.write("a.effect.toml", effect("triangle-list")).render(&[]);
+    assert_ne!(picture.pixels[(SIZE * 35 + SIZE / 2) as usize], WHITE);
+    picture.assert_at(0.5, 0.23, WHITE);
+}

@@ -6,4 +6,6 @@ mod wiring;
 
 pub(crate) use interface::{Interface, Wire};
 pub(crate) use ports::{Port, Ports};
-pub(crate) use wiring::{VertexSource, Wiring, located, semantic, supplied_name, writer, written_location};
+pub(crate) use wiring::{
+    POINT_OFFSET, VertexSource, Wiring, located, semantic, supplied_name, writer, written_location,
+};

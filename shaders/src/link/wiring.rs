@@ -10,6 +10,9 @@ use super::ports::{Port, Shape};
 use crate::entry::{Fault, Prepared};
 use crate::front_end::{FrontEnd, Varyings};
 
+/// The varying that gives a fragment's place in a large point. It is zero under a vertex stage that draws none.
+pub(crate) const POINT_OFFSET: &str = "reglow_point_offset";
+
 /// Whether the vertex stage is the user's own, or which built-in one it is.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum VertexSource {
@@ -58,6 +61,7 @@ impl Wiring {
                     wiring.vertex.outputs.push(Wire { port: output, binding: binding.clone(), shape: Some(shape) });
                     wiring.fragment.inputs.push(Wire { port: index, binding, shape: None });
                 }
+                Err(_) if port.name == POINT_OFFSET => {}
                 Err(message) => faults.push(Fault::at(&port.name, message)),
             }
         }

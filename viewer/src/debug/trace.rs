@@ -11,7 +11,7 @@ use super::occlusion;
 use super::probes::{Task, Unanswered};
 use super::visit::{Drawn, Visit, quoted};
 use super::workbench::{Sheet, Workbench};
-use crate::plan::prepared::Call;
+use crate::plan::prepared::{Call, SQUARE};
 
 /// This many rows are read back at first, which is all that most traces have.
 const FIRST_READ_ROWS: u32 = 8192;
@@ -68,7 +68,10 @@ fn record(workbench: &mut Workbench, visit: Visit, drawn: Drawn, pin: Pin) -> Re
     let (stage, position, area) = match pin {
         // The whole quad runs, so that its derivatives are those of the picture.
         Pin::Pixel([x, y]) => (1, [x, y, 0], [x & !1, y & !1, width.min((x | 1) + 1), height.min((y | 1) + 1)]),
-        Pin::Vertex(index) => (0, [index, 0, 0], [0, 0, 1, 1]),
+        Pin::Vertex(index) => {
+            let corners = if let Call::Draw { corners, .. } = drawn.prepared.call { corners } else { 1 };
+            (0, [index.saturating_mul(corners), 0, 0], [0, 0, 1, 1])
+        }
         Pin::Invocation(id) => (0, id, [0; 4]),
     };
     let probe = workbench.probes.get(drawn, stage, Task::Record)?;
@@ -126,7 +129,8 @@ fn nothing_there(visit: Visit, Query { pin, node, .. }: &Query, tried: &[Drawn])
         (Call::Dispatch { workgroups, .. }, Program::Compute { workgroup, .. }) => {
             [0, 1, 2].map(|axis| workgroups[axis].saturating_mul(workgroup[axis]))
         }
-        (Call::Draw { count, .. }, _) => [*count, 1, 1],
+        (Call::Draw { count, corners: 1, .. }, _) => [*count, 1, 1],
+        (Call::Draw { count, .. }, _) => [count / SQUARE.len() as u32, 1, 1],
         _ => [0; 3],
     });
     let [x, y, z] = sizes.max().unwrap_or_default();

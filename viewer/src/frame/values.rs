@@ -213,7 +213,7 @@ impl<'a> Values<'a> {
             ToneMap => return number(f64::from(!self.scene.keeps_hdr)),
             Date => return Value::Vector(*self.date),
             ChannelResolution | SampleRate | JointCount | MorphCount | VertexCount | InstanceMatrixCount
-            | LightCount | LinearOutput => {
+            | PointCorners | LightCount | LinearOutput => {
                 unreachable!("{builtin:?} is known when the plan is made")
             }
         })

@@ -64,6 +64,8 @@ pub enum Call {
         buffers: Vec<VertexBuffer>,
         indices: Option<(wgpu::Buffer, wgpu::IndexFormat)>,
         count: u32,
+        /// How many vertices stand for each of the user's, as in [`Builtin::PointCorners`].
+        corners: u32,
         instances: Range<u32>,
         /// The most instances in one render pass.
         batch: u32,
@@ -225,3 +227,6 @@ impl From<String> for Obstacle {
         Self::Refused(Culprit::Program, reason)
     }
 }
+
+/// The corners of a large point that make its two triangles.
+pub const SQUARE: [u32; 6] = [0, 1, 2, 2, 1, 3];

@@ -11,12 +11,15 @@ use rspirv::spirv::{Decoration, ExecutionMode};
 
 use super::memory::{Reference, Step};
 use super::module::{Lowering, member};
+use super::points::Corner;
 use super::spirv::{Class, Id};
 use super::ty::{Leaf, Ty};
 use super::writer::{Expr, Writer};
 use super::{Result, Unsupported};
+use crate::link::POINT_OFFSET;
 use reglow_syntax::{Language, Lexer, mentions};
 
+const VEC2: Ty = Ty::Vector(Float, 2);
 const VEC4: Ty = Ty::Vector(Float, 4);
 
 /// One scalar or vector of an input or an output.
@@ -32,9 +35,10 @@ impl<'a> Lowering<'a> {
     pub fn add_entry_point(&'a self, main: Handle<naga::Function>, source: &str) -> Result<()> {
         let writer = Writer::new(self);
         let outputs = self.ports(Class::Output, source);
+        let corner = self.point_size(&outputs).map(|_| Corner::new(&writer));
         let is_kept = |port: &&Port| port.used || self.blocks.borrow().is_some() && !port.leaf.name.starts_with("gl_");
         for (port, location) in self.ports(Class::Input, source).iter().filter(is_kept).zip(0..) {
-            let value = writer.input(port, location, source)?;
+            let value = writer.input(port, location, source, corner)?;
             // To a debugger, the user's own inputs are parameters of `main`.
             let is_own = !port.leaf.name.starts_with("gl_");
             writer.set_span(self.span(if is_own { self.spirv.functions[&self.spirv.entry].line } else { 0 }));
@@ -43,7 +47,7 @@ impl<'a> Lowering<'a> {
         }
         writer.push(Statement::Call { function: main, arguments: Vec::new(), result: None });
         let (members, values): (Vec<_>, Vec<_>) = match self.stage {
-            ShaderStage::Vertex => writer.vertex_outputs(&outputs).into_iter().unzip(),
+            ShaderStage::Vertex => writer.vertex_outputs(&outputs, corner).into_iter().unzip(),
             _ => writer.fragment_outputs(&outputs).into_iter().unzip(),
         };
         let result = (!members.is_empty()).then(|| self.structure("Output", members));
@@ -96,6 +100,11 @@ impl<'a> Lowering<'a> {
         ports
     }
 
+    /// Another engine's points are that engine's business, so a stage with the declared layout has no size.
+    fn point_size<'p>(&self, outputs: &'p [Port]) -> Option<&'p Port> {
+        outputs.iter().find(|port| port.used && port.leaf.name == "gl_PointSize" && self.blocks.borrow().is_none())
+    }
+
     fn has(&self, port: &Port, decoration: Decoration) -> bool {
         let in_block = match &self.spirv.variables[&port.variable].ty {
             Ty::Struct(of) => self.spirv.decoration(of.id, port.leaf.path.first().copied(), decoration),
@@ -131,6 +140,11 @@ impl<'a> Lowering<'a> {
     }
 }
 
+fn smooth(location: u32) -> Binding {
+    let (interpolation, sampling) = (Some(Interpolation::Perspective), Some(Sampling::Center));
+    Binding::Location { location, interpolation, sampling, blend_src: None, per_primitive: false }
+}
+
 impl Writer<'_> {
     fn port(&self, port: &Port) -> Reference {
         port.leaf
@@ -139,7 +153,7 @@ impl Writer<'_> {
             .fold(self.reference(port.variable), |reference, &index| reference.part(Step::Fixed(index)))
     }
 
-    fn input(&self, port: &Port, location: u32, source: &str) -> Result<Expr> {
+    fn input(&self, port: &Port, location: u32, source: &str, corner: Option<Corner>) -> Result<Expr> {
         let (name, ty) = (port.leaf.name.as_str(), &port.leaf.ty);
         let argument =
             |builtin, ty: &Ty| self.argument(name, self.lowering.naga_type(ty), Some(Binding::BuiltIn(builtin)));
@@ -147,6 +161,7 @@ impl Writer<'_> {
         Ok(match name.trim_end_matches("ARB") {
             "gl_FragCoord" => self.fragment_coordinate(argument(BuiltIn::Position { invariant: false }, ty), source),
             "gl_FrontFacing" => argument(BuiltIn::FrontFacing, ty),
+            "gl_VertexID" | "gl_VertexIndex" if let Some(corner) = corner => self.convert(corner.vertex, Sint),
             "gl_VertexID" | "gl_VertexIndex" => count(BuiltIn::VertexIndex),
             "gl_InstanceID" | "gl_InstanceIndex" => count(BuiltIn::InstanceIndex),
             "gl_PrimitiveID" => count(BuiltIn::PrimitiveIndex),
@@ -157,7 +172,10 @@ impl Writer<'_> {
             "gl_LocalInvocationIndex" => argument(BuiltIn::LocalInvocationIndex, ty),
             "gl_WorkGroupID" => argument(BuiltIn::WorkGroupId, ty),
             "gl_NumWorkGroups" => argument(BuiltIn::NumWorkGroups, ty),
-            // A point is one pixel.
+            "gl_PointCoord" if self.lowering.blocks.borrow().is_none() => {
+                let offset = self.argument(POINT_OFFSET, self.lowering.naga_type(ty), Some(smooth(location)));
+                self.binary(offset, Add, self.splat(self.float(0.5), 2))
+            }
             "gl_PointCoord" | "gl_SamplePosition" => self.splat(self.float(0.5), 2),
             "gl_BaseVertex" | "gl_BaseInstance" | "gl_DrawID" | "gl_Layer" | "gl_ViewportIndex" | "gl_ViewID_OVR" => {
                 self.zero(ty)
@@ -191,21 +209,26 @@ impl Writer<'_> {
         (StructMember { binding: Some(binding), ..member(name, self.lowering.naga_type(ty)) }, value)
     }
 
-    fn vertex_outputs(&self, ports: &[Port]) -> Vec<(StructMember, Expr)> {
+    fn vertex_outputs(&self, ports: &[Port], corner: Option<Corner>) -> Vec<(StructMember, Expr)> {
         let port = ports.iter().find(|port| port.leaf.name == "gl_Position");
         let mut position =
             self.components(port.map_or_else(|| self.zero(&VEC4), |port| self.load(&self.port(port))), 4);
         position[2] = self.binary(self.binary(position[2], Add, position[3]), Multiply, self.float(0.5));
+        if let Some((corner, size)) = corner.zip(self.lowering.point_size(ports)) {
+            corner.place(self, &mut position, self.load(&self.port(size)));
+        }
         let invariant = port.is_some_and(|port| self.lowering.has(port, Decoration::Invariant));
         let binding = Binding::BuiltIn(BuiltIn::Position { invariant });
         let mut outputs = vec![self.output("gl_Position", &VEC4, binding, self.compose(&VEC4, position))];
 
-        // WebGPU has no point size, and OpenGL ignores clip distances until a program turns them on.
+        // OpenGL ignores clip distances until a program turns them on.
         let varyings = ports.iter().filter(|port| !self.lowering.has(port, Decoration::BuiltIn));
         for (port, location) in varyings.filter(|port| port.used || !port.leaf.name.starts_with("gl_")).zip(0..) {
             let (name, binding) = self.lowering.varying(port, location);
             outputs.push(self.output(&name, &port.leaf.ty, binding, self.load(&self.port(port))));
         }
+        let next = smooth(outputs.len() as u32);
+        outputs.extend(corner.map(|corner| self.output(POINT_OFFSET, &VEC2, next, corner.point_offset(self))));
         outputs
     }
 

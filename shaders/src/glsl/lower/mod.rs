@@ -18,45 +18,22 @@ mod math;
 mod memory;
 mod module;
 mod packing;
+mod points;
 mod sampling;
 mod spirv;
 mod sums;
 mod ty;
 mod uniforms;
+mod unsupported;
 mod writer;
 
 use naga::ShaderStage;
 
 use self::module::Lowering;
 use self::spirv::Spirv;
+use self::unsupported::Result;
+pub use self::unsupported::Unsupported;
 use crate::Unit;
-
-/// Valid GLSL that WebGPU has no way to run.
-#[derive(Debug, Default)]
-pub struct Unsupported {
-    /// Such as "an atomic counter".
-    pub what: String,
-    pub hint: Option<&'static str>,
-    pub line: Option<u32>,
-    /// A word of the source to point at.
-    pub word: Option<String>,
-}
-
-impl Unsupported {
-    fn new(what: impl Into<String>) -> Self {
-        Self { what: what.into(), ..Self::default() }
-    }
-
-    fn at(self, word: impl Into<String>) -> Self {
-        Self { word: Some(word.into()), ..self }
-    }
-
-    fn hint(self, hint: &'static str) -> Self {
-        Self { hint: Some(hint), ..self }
-    }
-}
-
-type Result<T> = std::result::Result<T, Unsupported>;
 
 /// How uniforms and inputs are laid out.
 #[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]

@@ -100,7 +100,11 @@ impl Writer<'_> {
 
     /// A `vec2` with the pixels of the target.
     pub fn target_size(&self) -> Expr {
-        let (name, ty) = (reglow_protocol::TARGET_SIZE, Ty::Vector(ScalarKind::Float, 2));
+        self.supplied_uniform(reglow_protocol::TARGET_SIZE, Ty::Vector(ScalarKind::Float, 2))
+    }
+
+    /// Adds a uniform that the source does not declare, and reads it.
+    pub fn supplied_uniform(&self, name: &str, ty: Ty) -> Expr {
         let global = self.lowering.add_global(name, AddressSpace::Uniform, self.lowering.naga_type(&ty));
         let uniform = reflect(&Leaf { name: name.into(), path: Vec::new(), ty }, 0, None);
         self.lowering.unit.borrow_mut().uniforms.push((global, vec![uniform]));

@@ -1,12 +1,12 @@
 //! The arguments of a draw or dispatch: vertex buffers, counts and workgroups.
 
 use reglow_protocol::{
-    Indices, PerInstance, PipelineState, ResourceKind, Semantic, TextureClass, Topology, VertexInput,
+    Indices, PerInstance, PipelineState, Primitive, ResourceKind, Semantic, TextureClass, Topology, VertexInput,
 };
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BufferUsages, IndexFormat, VertexStepMode};
 
-use super::provoking::last_vertex_first;
+use super::opengl::{last_vertex_first, squares, with_corners};
 use super::subject::Subject;
 use super::textures::texture_size;
 use crate::gpu::store::{Raster, Store, VertexFeed};
@@ -29,14 +29,22 @@ pub fn draw(
         return Err(format!("this device cannot blend in a target of the format {format:?}").into());
     }
     let of_model = |reason| Obstacle::Refused(Culprit::Model, reason);
+    let corners = subject.point_corners();
+    let repeated = subject.primitive.filter(|_| corners > 1).map(with_corners);
+    let primitive = repeated.as_ref().or(subject.primitive);
     let (buffers, feeds) =
-        inputs.iter().map(|input| feed(store, subject, input)).collect::<Result<(Vec<_>, Vec<_>), _>>()?;
+        inputs.iter().map(|input| feed(store, subject, primitive, input)).collect::<Result<(Vec<_>, Vec<_>), _>>()?;
     let (mut count, mut indices) = (subject.vertices(), None);
     let stored = subject.primitive.and_then(|primitive| primitive.indices.as_ref());
-    state.topology = state.topology.or(subject.primitive.map(|primitive| primitive.topology));
+    state.topology = subject.topology();
     let wants_last = subject.variant.program.stages().any(|stage| stage.flat_from_last_vertex);
-    let turned = wants_last.then(|| last_vertex_first(state.topology.unwrap_or(Topology::TriangleList), stored, count));
-    let turned = turned.flatten().inspect(|(topology, _)| state.topology = Some(*topology));
+    let turned = if corners > 1 {
+        state.cull = None;
+        squares(stored, count)
+    } else {
+        wants_last.then(|| last_vertex_first(state.topology.unwrap_or(Topology::TriangleList), stored, count)).flatten()
+    };
+    let turned = turned.inspect(|(topology, _)| state.topology = Some(*topology));
     if let Some(stored) = turned.as_ref().map(|(_, indices)| indices).or(stored) {
         let (blob, format) = match stored {
             Indices::U16(blob) => (blob, IndexFormat::Uint16),
@@ -49,12 +57,17 @@ pub fn draw(
     let strip_indices = indices.as_ref().map(|(_, format)| *format).filter(|_| is_strip);
     let batch = if store.gpu.quirks.splits_instances { (BATCH_VERTICES / count.max(1)).max(1) } else { u32::MAX };
     let [first, end] = subject.kind.geometry.placed_instances.unwrap_or([0, subject.kind.geometry.instances]);
-    let call = Call::Draw { buffers, indices, count, instances: first..end, batch };
+    let call = Call::Draw { buffers, indices, count, corners, instances: first..end, batch };
     Ok((call, Raster { state, strip_indices, feeds, outputs: outputs.to_vec(), attachments }))
 }
 
 /// Finds the values of a vertex input: those of the project's node, of the model's instances, or of the mesh.
-fn feed(store: &mut Store, subject: &Subject, input: &VertexInput) -> Result<(VertexBuffer, VertexFeed), Obstacle> {
+fn feed(
+    store: &mut Store,
+    subject: &Subject,
+    primitive: Option<&Primitive>,
+    input: &VertexInput,
+) -> Result<(VertexBuffer, VertexFeed), Obstacle> {
     let Store { gpu, uploads, meshes, .. } = store;
     let of_model = |reason| Obstacle::Refused(Culprit::Model, reason);
     let name = if let Some(Semantic::Custom(name)) = &input.semantic { Some(name) } else { None };
@@ -88,7 +101,7 @@ fn feed(store: &mut Store, subject: &Subject, input: &VertexInput) -> Result<(Ve
                 Some(Semantic::TexCoord(set @ ..2)) => Some(Semantic::TexCoord(subject.uv_sets()[set as usize])),
                 other => other,
             };
-            let (buffer, components) = meshes.attribute(gpu, uploads, subject.primitive, semantic).map_err(of_model)?;
+            let (buffer, components) = meshes.attribute(gpu, uploads, primitive, semantic).map_err(of_model)?;
             let feed = packed(components.unwrap_or(4), VertexStepMode::Vertex);
             (whole(buffer), VertexFeed { stride: components.map_or(0, |_| feed.stride), ..feed })
         }

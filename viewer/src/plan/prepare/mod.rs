@@ -2,7 +2,7 @@
 
 mod bindings;
 mod call;
-mod provoking;
+mod opengl;
 pub mod subject;
 mod textures;
 mod uniforms;

@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use glam::Mat4;
 use reglow_protocol::{
-    Factor, ImageId, Material, Model, ModelNode, Output, PassId, Primitive, Program, Semantic, Snapshot, Source, Stage,
+    Factor, ImageId, Material, Model, ModelNode, Output, POINT_CORNERS, PassId, Primitive, Program, Semantic, Snapshot,
+    Source, Stage, Topology,
 };
 
+use super::opengl::MOST_VERTICES;
 use crate::gpu::store::Attachments;
 use crate::plan::canvas::Canvas;
 use crate::plan::kind::DrawKind;
@@ -93,6 +95,19 @@ impl<'a> Subject<'a> {
         let mut higher = used.range(2..).copied();
         let [second, first] = [1, 0].map(|set| if used.contains(&set) { set } else { higher.next().unwrap_or(set) });
         [first, second]
+    }
+
+    /// That of the effect, or else of the primitive.
+    pub fn topology(&self) -> Option<Topology> {
+        let stated = self.kind.effect().state.and_then(|state| state.pipeline.topology);
+        stated.or(self.primitive.map(|primitive| primitive.topology))
+    }
+
+    /// As [`reglow_protocol::Builtin::PointCorners`].
+    pub fn point_corners(&self) -> u32 {
+        let mut uniforms = self.variant.program.stages().flat_map(|stage| stage.uniforms());
+        let are_points = self.topology() == Some(Topology::PointList) && self.vertices() <= MOST_VERTICES / 4;
+        if are_points && uniforms.any(|uniform| uniform.name == POINT_CORNERS) { 4 } else { 1 }
     }
 
     pub fn morph_targets(&self) -> u32 {

@@ -97,6 +97,7 @@ fn builtin(subject: &Subject, stage: usize, builtin: Builtin, pass: Option<PassI
         MorphCount => subject.morph_targets(),
         VertexCount => subject.vertices(),
         InstanceMatrixCount => subject.instance_matrices().len() as u32,
+        PointCorners => subject.point_corners(),
         LightCount => subject.scene.lights as u32,
         LinearOutput => u32::from(subject.scene.output == Output::Srgb),
         ChannelResolution => {
