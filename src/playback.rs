@@ -82,7 +82,8 @@ impl Playback {
     /// `also_read` is a further file that the command must not replace.
     pub fn build<'a>(&self, printer: &'a Printer, also_read: Option<&Path>) -> anyhow::Result<Option<Stage<'a>>> {
         quieten_mesa();
-        let input = self.paths.input()?;
+        let mut input = self.paths.input()?;
+        input.options.size = Some(self.size_or(None));
         let gpu = std::thread::spawn(|| Gpu::open(&Gpu::instance(), None));
         let engine = args::build(input);
         let mut snapshot = engine.snapshot().clone();

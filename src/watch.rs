@@ -29,7 +29,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, trace: Option<&Path>) -> anyhow::Result<ExitCode> {
-    let input = args.daemon.paths.input()?;
+    let mut input = args.daemon.paths.input()?;
+    input.options.size = args.window.size.map(|size| size.0);
     until_stopped(async {
         let (listener, _folder) = listen(&args.daemon, &input)?;
         let mut arguments: Vec<OsString> = vec!["view".into(), "--supervised".into(), "--socket".into()];

@@ -41,7 +41,7 @@ pub struct WindowArgs {
     pub output: Option<PathBuf>,
     /// The picture's size, in physical pixels
     #[arg(long, value_name = "WxH")]
-    size: Option<Size>,
+    pub size: Option<Size>,
     /// Draws the scene at this share of the window's size, for a shader that is too slow
     #[arg(long, value_name = "SHARE", default_value_t = 1.0, value_parser = share, conflicts_with = "output")]
     scale: f32,

@@ -9,6 +9,7 @@ mod examples;
 mod frames;
 mod glsl;
 mod harness;
+mod hosts;
 mod loops;
 mod media;
 mod models;

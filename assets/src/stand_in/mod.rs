@@ -41,6 +41,8 @@ pub enum Look {
     Surface(Surface),
     /// A landscape with colour bars and a grey ramp, which gives a filter edges, hues and shades to work on.
     TestPicture,
+    /// A sky over a ground, all the way round, with the zenith in the top row.
+    Panorama,
     /// One face (+X −X +Y −Y +Z −Z) of a sky over a ground of this colour.
     CubeFace {
         face: u8,
@@ -93,6 +95,7 @@ impl StandIn {
             }
             Look::Surface(surface) => Box::new(move |at| opaque(surface.color(uv(at)))),
             Look::TestPicture => Box::new(move |at| opaque(scenery::test_picture(uv(at)))),
+            Look::Panorama => Box::new(move |at| opaque(scenery::panorama(uv(at)))),
             Look::CubeFace { face, ground, is_blurred } => {
                 Box::new(move |at| opaque(scenery::cube_face(face, uv(at), ground, is_blurred)))
             }

@@ -54,6 +54,12 @@ pub fn cube_face(face: u8, uv: Vec2, ground: [u8; 3], is_blurred: bool) -> Vec3 
     landscape(direction.normalize(), color(ground), is_blurred)
 }
 
+pub fn panorama(uv: Vec2) -> Vec3 {
+    let (around, down) =
+        (Vec2::from_angle(uv.x * std::f32::consts::TAU), Vec2::from_angle(uv.y * std::f32::consts::PI));
+    landscape(vec3(around.x * down.y, down.x, around.y * down.y), vec3(0.4, 0.4, 0.3), false)
+}
+
 pub fn test_picture(uv: Vec2) -> Vec3 {
     let bar = 7 - (uv.x * 8.0) as u32;
     match uv.y {

@@ -10,9 +10,6 @@ use reglow_shaders::{Wrapper, builtin_file};
 use super::media::{Media, MediaSource};
 use super::values::{reading_target, table};
 
-/// The name of the pass that [`Import::show`] adds.
-pub const WINDOW_PASS: &str = "window";
-
 /// Every path in it is a whole [`FileName`], and not relative to the host's file.
 #[derive(Debug, PartialEq)]
 pub struct Import {
@@ -125,7 +122,7 @@ impl Import {
     /// Adds a pass that copies a target to the window.
     pub fn show(&mut self, target: &str) {
         let copy = HostedEffect::with_code(self.text.name.join("window.frag"), include_str!("window.frag"));
-        self.add_pass(WINDOW_PASS, copy, None).uniforms.0.push(reading_target("shown", target));
+        self.add_pass("window", copy, None).uniforms.0.push(reading_target("shown", target));
     }
 
     /// Makes each control one parameter that all the passes share, so that it has one slider.
@@ -149,6 +146,12 @@ impl HostedEffect {
     /// An effect whose shader is the host's own, under a name from [`Opened::part`](super::Opened::part).
     pub fn with_code(shader: FileName, code: &str) -> Self {
         Self { texts: [(shader.clone(), code.into())].into(), ..Self::of(&shader) }
+    }
+
+    /// Whether it is one of those that [`Self::with_code`] makes, which have none of the user's uniforms.
+    pub fn is_hosts_own(&self) -> bool {
+        let shader = self.effect.shader.as_ref();
+        !self.is_self_contained && shader.is_some_and(|shader| self.texts.contains_key(&FileName::new(shader)))
     }
 
     pub fn set(&mut self, uniform: &str, value: impl Into<Spanned<Value>>) {

@@ -6,6 +6,7 @@
 
 mod bonzomatic;
 mod composer;
+mod compute_toys;
 mod glslviewer;
 mod host;
 mod import;
@@ -34,7 +35,8 @@ pub(crate) use self::splice::splice;
 pub use self::written::written_places;
 
 /// The first host that recognises a file gets it.
-const HOSTS: &[Host] = &[isf::HOST, bonzomatic::HOST, shadertoy::HOST, three::HOST, glslviewer::HOST, composer::HOST];
+const HOSTS: &[Host] =
+    &[isf::HOST, bonzomatic::HOST, shadertoy::HOST, three::HOST, glslviewer::HOST, compute_toys::HOST, composer::HOST];
 
 /// What `--host` and an effect's `host` take for a file that is to be read as it is.
 const NO_HOST: &str = "none";

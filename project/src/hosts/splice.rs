@@ -3,13 +3,14 @@
 use reglow_config::{Either, Params, Pass, Project, Span, Spanned, Value};
 use reglow_protocol::Formula;
 
-use super::import::WINDOW_PASS;
+use super::import::Import;
 
 /// Gives the passes that do the work of `user`, and adds their targets and buffers to `project`.
 ///
 /// Their names start with `prefix`, so that a shader can be used twice. Each gets the user's values, and the one that
 /// would draw to the window draws where the user's pass does.
-pub fn splice(project: &mut Project, user: &Spanned<Pass>, hosted: &Project, prefix: &str) -> Vec<Spanned<Pass>> {
+pub fn splice(project: &mut Project, user: &Spanned<Pass>, import: &Import, prefix: &str) -> Vec<Spanned<Pass>> {
+    let Some(hosted) = &import.project else { return Vec::new() };
     let span = user.effect.as_ref().map_or(user.span, |effect| effect.span);
     let renamed = |name: &str| Spanned { span, value: format!("{prefix}/{name}") };
     project.target.0.extend(hosted.target.iter().map(|(name, target)| {
@@ -28,6 +29,7 @@ pub fn splice(project: &mut Project, user: &Spanned<Pass>, hosted: &Project, pre
         let mut pass = inner.value.clone();
         pass.effect = inner.effect.as_ref().map(|name| renamed(name));
         pass.name = inner.name.as_ref().map(|name| renamed(name));
+        pass.cover = inner.cover.as_ref().map(|name| renamed(name));
         // The effects hold the controls' defaults, and the host's parameters are not the project's.
         pass.uniforms.0.retain(|(_, value)| value.get("link").is_none());
         for (key, value) in &mut pass.uniforms.0 {
@@ -39,7 +41,8 @@ pub fn splice(project: &mut Project, user: &Spanned<Pass>, hosted: &Project, pre
                 }
             }
         }
-        if inner.name.as_ref().is_none_or(|name| name.value != WINDOW_PASS) {
+        let part = inner.effect.as_ref().and_then(|name| import.parts.get(name.as_str()));
+        if part.is_none_or(|part| !part.is_hosts_own()) {
             pass.uniforms.0.extend(user.uniforms.iter().cloned());
         }
         if !inner.targets().is_empty() {

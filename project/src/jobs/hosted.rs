@@ -119,9 +119,7 @@ pub fn splice_passes(context: &Context, plan: &mut Plan) -> Result<(), Pending> 
     }
     let (mut spliced, mut prefixes) = (Project { pass: Vec::new(), ..project.clone() }, Vec::new());
     for (pass, import) in project.pass.iter().zip(imports) {
-        let Some(((named, opening, import), hosted)) =
-            import.as_ref().and_then(|it| Some((it, it.2.project.as_ref()?)))
-        else {
+        let Some((named, opening, import)) = &import else {
             spliced.pass.push(pass.clone());
             continue;
         };
@@ -129,7 +127,7 @@ pub fn splice_passes(context: &Context, plan: &mut Plan) -> Result<(), Pending> 
         let uses = prefixes.iter().filter(|earlier| *earlier == stem).count();
         prefixes.push(stem.to_owned());
         let prefix = if uses == 0 { stem.to_owned() } else { format!("{stem} {}", uses + 1) };
-        let passes = hosts::splice(&mut spliced, pass, hosted, &prefix);
+        let passes = hosts::splice(&mut spliced, pass, import, &prefix);
         spliced.pass.extend(passes);
         for (name, mut key) in programs(opening, import) {
             // An effect file's settings hold for each pass of its shader.

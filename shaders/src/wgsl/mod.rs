@@ -99,7 +99,9 @@ fn parse(source: &Expanded) -> Result<Module, Diagnostic> {
     limits::check(source)?;
     let rewritten = Rewritten::new(&source.text);
     let original = |span| rewritten.as_ref().map_or(span, |rewritten| rewritten.original(span));
-    let parsed = naga::front::wgsl::parse_str(rewritten.as_ref().map_or(&source.text, |rewritten| &rewritten.text));
+    // naga has the subgroup functions, but refuses the directive that browsers want for them.
+    let (text, directive) = (rewritten.as_ref().map_or(&source.text, |rewritten| &rewritten.text), "enable subgroups;");
+    let parsed = naga::front::wgsl::parse_str(&text.replace(directive, &" ".repeat(directive.len())));
     let mut module = parsed.map_err(|error| errors::unparsed(source, &error, original))?;
     if let Some(rewritten) = &rewritten {
         swizzles::restore_spans(&mut module, rewritten);

@@ -20,7 +20,8 @@ fn is_live(files: &[(&str, &str)], line: u32) {
     project.succeed(&["set", "gain", "1", "--project", &opened]);
     window.shows(YELLOW);
     save("nope");
-    let errors = window.process.next("built", |event| event.errors().iter().any(|it| it.message.contains("nope"))).errors();
+    let errors =
+        window.process.next("built", |event| event.errors().iter().any(|it| it.message.contains("nope"))).errors();
     assert!(errors.len() == 1 && errors[0].file.starts_with(&opened) && errors[0].line == line, "{errors:?}");
     window.shows(YELLOW);
     save("1.0");
@@ -38,7 +39,13 @@ fn a_shadertoy_export() {
 
 #[test]
 fn a_shader_with_directives() {
-    is_live(&[("a.glsl", &format!("#iChannel0 \"self\"\n#iUniform float gain = 0.0\n{}", main_image("vec4(gain, 1, BLUE, 1)")))], 3);
+    is_live(
+        &[(
+            "a.glsl",
+            &format!("#iChannel0 \"self\"\n#iUniform float gain = 0.0\n{}", main_image("vec4(gain, 1, BLUE, 1)")),
+        )],
+        3,
+    );
 }
 
 #[test]
@@ -81,6 +88,7 @@ fn compute_toys() {
 
 #[test]
 fn three() {
-    let shader = "uniform float gain;\nvoid main() { gl_FragColor = vec4(gain, 1, BLUE, 1);\n#include <colorspace_fragment>\n}";
+    let shader =
+        "uniform float gain;\nvoid main() { gl_FragColor = vec4(gain, 1, BLUE, 1);\n#include <colorspace_fragment>\n}";
     is_live(&[("a.frag", shader)], 2);
 }

@@ -3,6 +3,7 @@
 mod bonzomatic;
 mod common_names;
 mod composer;
+mod compute_toys;
 mod glslviewer;
 mod isf;
 mod live;
