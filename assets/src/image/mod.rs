@@ -7,6 +7,7 @@ mod ktx2;
 mod layout;
 mod orientation;
 mod png;
+mod tiff;
 
 use std::io::Cursor;
 
@@ -52,9 +53,10 @@ pub fn decode_oriented(name: &FileName, bytes: &[u8], orient: Orient, on_band: O
         }
         [b'G', b'I', b'F', b'8', ..] => ("GIF", whole(GifDecoder::new(cursor), orient, on_band)),
         [b'B', b'M', ..] => ("BMP", whole(BmpDecoder::new(cursor), orient, on_band)),
-        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => {
-            ("TIFF", whole(TiffDecoder::new(cursor), orient, on_band))
-        }
+        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => (
+            "TIFF",
+            tiff::decode_grey(bytes, on_band).unwrap_or_else(|| whole(TiffDecoder::new(cursor), orient, on_band)),
+        ),
         // TGA has no signature, but its header has few valid values: a palette or none, the kind, and the bits of a pixel.
         [_, 0 | 1, 1..=3 | 9..=11, rest @ ..] if matches!(rest.get(13), Some(8 | 15 | 16 | 24 | 32)) => {
             ("TGA", whole(TgaDecoder::new(cursor), orient, on_band))

@@ -28,11 +28,19 @@ fn zstd_run(byte: u8, count: u8) -> Vec<u8> {
     vec![0x28, 0xb5, 0x2f, 0xfd, 0x20, count, count << 3 | 3, count >> 5, 0, byte]
 }
 
+fn float_tiff() -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    let mut encoder = tiff::encoder::TiffEncoder::new(&mut bytes).unwrap();
+    encoder.write_image::<tiff::encoder::colortype::Gray32Float>(1, 2, &[-1.5, 300.0]).unwrap();
+    bytes.into_inner()
+}
+
 /// One good file of each format and of each way through its decoder.
 pub fn one_of_each() -> Vec<Vec<u8>> {
     let mut files = Vec::from(PICTURE_FORMATS.map(|format| picture(format, [4, 4], &RED_OVER_BLUE.repeat(8))));
     files.extend(BASIS.map(Vec::from));
     files.extend([
+        float_tiff(),
         dds(&Header::new_cube_map(4, 4, Dds::BC1_UNORM).with_mipmaps(), &BC1_RED.repeat(18)),
         dds(&Header::new_volume(2, 2, 2, Dds::B5G6R5_UNORM), &[7; 16]),
         dds(&Header::new_image(5, 5, Dds::BC6H_UF16), &[3; 64]),
@@ -183,4 +191,10 @@ fn a_grey_dds_is_read_whatever_its_masks() {
         let image = decode(&[bytemuck::cast_slice(&header), texel].concat());
         assert_eq!((image.channels, &image.bands[0].bytes()[..]), (channels, texel));
     }
+}
+
+#[test]
+fn a_tiff_may_be_one_channel_of_floats() {
+    let heights = decode(&float_tiff());
+    assert_eq!((heights.channels, [0, 1].map(|y| texel(&heights, 0, y).x)), (Channels::R, [-1.5, 300.0]));
 }
