@@ -4,8 +4,9 @@ use std::error::Error;
 
 use naga::back::pipeline_constants::process_overrides;
 use naga::back::{hlsl, msl, spv, wgsl};
+use naga::proc::IndexableLength;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use naga::{AddressSpace, ArraySize, Module, ResourceBinding, TypeInner};
+use naga::{AddressSpace, ArraySize, Module, ResourceBinding, Type, TypeInner};
 use reglow_protocol::{Diagnostic, Outcome, Place, Stage};
 
 use super::{EmittedBinding, EmittedStage, names, text};
@@ -88,6 +89,7 @@ impl EmittedStage {
         if (target != Target::Wgsl || has_open_length) && !module.overrides.is_empty() {
             let (resolved, resolved_info) = process_overrides(&module, &info, None, &Default::default())?;
             (module, info) = (resolved.into_owned(), resolved_info.into_owned());
+            settle_lengths(&mut module)?;
         }
         if target != Target::SpirV {
             names::spell_as_identifiers(&mut module);
@@ -160,6 +162,20 @@ impl EmittedStage {
         let restore = |text: &str| names::restore(text, &module, keywords);
         Ok((restore(&text).into(), restore(&entry_point)))
     }
+}
+
+/// Writes out the lengths of arrays that are still the names of overrides, whose values are known by now.
+fn settle_lengths(module: &mut Module) -> Result<(), Box<dyn Error>> {
+    for (handle, ty) in module.types.clone().iter() {
+        if let TypeInner::Array { base, size: size @ ArraySize::Pending(_), stride } = ty.inner
+            && let IndexableLength::Known(length) = size.resolve(module.to_ctx())?
+        {
+            let inner = TypeInner::Array { base, size: ArraySize::Constant(length.try_into()?), stride };
+            // The name keeps it apart from an equal type that the module may have.
+            module.types.replace(handle, Type { name: Some(format!("settled{}", handle.index())), inner });
+        }
+    }
+    Ok(())
 }
 
 /// The words of HLSL and MSL that end in a digit, and that someone might give to a variable in another language.

@@ -182,4 +182,5 @@ fn an_override_stays_one_in_wgsl() {
     build(&project, &["a.wgsl"]);
     let wgsl = project.read("out/wgsl/a.comp.wgsl");
     assert!(wgsl.contains("@id(3)") && wgsl.contains("override gain"), "{wgsl}");
+    build(project.write("a.wgsl", shader.replace("f32, 4", "f32, width")), &["a.wgsl"]);
 }
