@@ -164,6 +164,9 @@ impl Target {
         if let Some(second) = stacked.nth(usize::from(self.cube != Some(true))) {
             return Err(second.span.fault("a target has only one of `cube`, `layers` and `slices`"));
         }
+        if let Some(count) = self.layers.or(self.slices).filter(|_| self.samples.is_some_and(|samples| samples.0 > 1)) {
+            return Err(count.span.fault("a target with `layers` or `slices` has one sample a pixel"));
+        }
         match (self.scale, &self.size) {
             (Some(scale), _) if self.cube == Some(true) => Err(scale.span.fault("a cube has a `size`, and no `scale`")),
             (Some(scale), Some(_)) => Err(scale.span.fault("give either `scale` or `size`")),

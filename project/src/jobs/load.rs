@@ -59,8 +59,15 @@ impl Load {
     }
 }
 
+/// A model is drawn without an image that cannot be decoded, so that is only a warning.
 fn decode_stored(context: &Context, name: &FileName, bytes: &[u8]) -> Outcome<Value> {
-    Outcome::from(assets::decode_oriented(name, bytes, Orient::AsStored, &|band| context.offer(band))).map(Value::from)
+    match assets::decode_oriented(name, bytes, Orient::AsStored, &|band| context.offer(band)) {
+        Ok(image) => quietly(Some(image.into())),
+        Err(error) => {
+            let message = format!("a model's texture cannot be used: {}", error.message);
+            Outcome { value: None, diagnostics: vec![Diagnostic::warning(error.place, message)] }
+        }
+    }
 }
 
 fn padded(file: &File) -> Blob {
@@ -81,7 +88,9 @@ fn model(context: &Context, file: &File, options: &ModelOptions) -> Outcome<Valu
             }
             ImageSource::File(name) => {
                 context.want(Key::Load(Load::Stored(name.clone())));
-                let missing = || Diagnostic::error(Place::file(&file.name), unreadable(name, &ReadError::Missing));
+                // An OBJ file is often passed on without its textures.
+                let report = if file.name.ends_with(".obj") { Diagnostic::warning } else { Diagnostic::error };
+                let missing = || report(Place::file(&file.name), unreadable(name, &ReadError::Missing));
                 outcome.diagnostics.extend((!context.exists(name)).then(missing));
             }
         }

@@ -7,6 +7,7 @@ use crate::harness::*;
 fn an_obj_has_its_texture_and_an_fbx_gets_advice() {
     let obj = "mtllib m.mtl\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl a\nf 1/1 2/2 3/3 4/4";
     let project = Project::new(&[("m.obj", obj), ("m.mtl", "newmtl a\nmap_Kd t.png"), ("m.fbx", "")]);
+    assert!(project.render(&["m.obj"]).at(0.5, 0.5)[1] > 150, "it is white without its texture");
     project.write("t.png", Picture::from_fn(8, 8, |_, y| if y < 4 { RED } else { BLUE }).png());
     let picture = project.render(&["m.obj"]);
     let [[red, _, blue], [dark, _, bright]] = [0.4, 0.6].map(|y| picture.at(0.5, y));
@@ -38,8 +39,7 @@ fn an_image_that_cannot_be_decoded_costs_only_its_texture() {
     (model["textures"], model["images"]) = (json!([{"source": 0}]), json!([{"bufferView": 0}]));
     let project = scene("", "", model, &[]);
     assert!(project.run(&["check"]).stderr.contains("is not a PNG"));
-    let _watch = project.start(&["watch", "--output", "out.png"]);
-    eventually(|| Picture::open(&project.path("out.png"))?.has(0.5, 0.5, GREEN));
+    project.render(&[]).assert_at(0.5, 0.5, GREEN);
 }
 
 #[test]
@@ -125,4 +125,22 @@ fn a_shader_that_asks_for_the_joint_count_is_not_warned_of_missing_joints() {
         project.write("a.effect.toml", "vertex = \"a.vert\"");
         assert_eq!(project.run(&["check"]).stderr.contains("`a_Joints0`, which"), is_warned);
     }
+}
+
+#[test]
+fn a_model_follows_its_texture_through_a_damaged_save() {
+    let mut model = square(unlit([1.0; 3]));
+    model["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": 0});
+    (model["textures"], model["images"]) = (json!([{"source": 0}]), json!([{"uri": "t.png"}]));
+    let project = scene("", "", model, &[]);
+    project.write("t.png", "not yet");
+    let _watch = project.start(&["watch", "--output", "out.png"]);
+    let shows = |colour| eventually(|| Picture::open(&project.path("out.png"))?.has(0.5, 0.5, colour));
+    shows(WHITE);
+    project.write("t.png", Picture::from_fn(2, 2, |_, _| RED).png());
+    shows(RED);
+    // The model's change shows that the damaged save has been seen.
+    project.write("t.png", "damaged").write("reglow.toml", project.read("reglow.toml") + "scale = 0.5");
+    eventually(|| Picture::open(&project.path("out.png"))?.has(0.1, 0.1, BLACK));
+    shows(RED);
 }
