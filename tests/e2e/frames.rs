@@ -40,6 +40,9 @@ fn a_frame_creates_nothing_but_its_command_encoder() {
     for example in ["showcase", "particles", "reaction-diffusion", "shadow-map", "volume"] {
         let snapshot = snapshot_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(example));
         let (mut player, _) = Player::load(&gpu, snapshot, [32, 32]).unwrap();
+        // The first frame of a scene whose loops are on a budget makes room for the last good picture.
+        player.draw_alone().unwrap();
+        player.clock.step();
         CREATED.take();
         for _ in 0..FRAMES {
             player.draw_alone().unwrap();

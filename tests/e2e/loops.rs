@@ -84,6 +84,23 @@ fn the_last_good_program_runs_on_in_the_same_window() {
 
 #[test]
 #[cfg(target_os = "linux")]
+fn a_long_loop_that_ends_is_shown_though_its_draft_takes_too_many_turns() {
+    let long = "uniform int u_turns = 12000;
+        float heavy(float x) { return sin(x) + cos(x) * tan(x) + exp(sin(x)) + atan(x) + pow(abs(x), 0.3); }
+        void main() { float x = gl_FragCoord.x;
+        for (int i = 0; i < u_turns; i++) x = heavy(heavy(heavy(heavy(heavy(heavy(heavy(heavy(x))))))));
+        gl_FragColor = vec4(x == 12345.0 ? 1.0 : 0.0, 1, 0, 1); }";
+    let project = Project::new(&[("a.frag", &shader("1.0", "vec3(1, 0, 0)")), ("reglow.toml", PROJECT)]);
+    let screen = Screen::new(8, 8);
+    let mut command = project.command(&["watch", "--no-ui", "--json", "--size", "8x8"]);
+    let window = Window { process: Process::start(command.env("DISPLAY", &screen.display)), screen };
+    window.shows(RED);
+    project.write("a.frag", long);
+    window.shows(GREEN);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn a_value_that_makes_a_loop_endless_holds_the_picture_until_it_changes() {
     let project =
         Project::new(&[("a.frag", &shader("u_step", "vec3(u_step, 1.0 - u_step, 0)")), ("reglow.toml", PROJECT)]);

@@ -182,9 +182,11 @@ impl Player {
         } else {
             record_whole(&self.gpu, &mut encoder, plan, &frame.runs, timer, &mut self.debugger);
         }
-        match portion.ends_frame {
-            true => self.debugger.end_frame(&mut encoder, plan),
-            false => self.unfinished = Some(frame),
+        if portion.ends_frame {
+            self.debugger.end_frame(&mut encoder, plan);
+            self.watchdog.copy_report(&self.gpu, &mut encoder, plan);
+        } else {
+            self.unfinished = Some(frame);
         }
         self.gpu.queue.submit([encoder.finish()]);
         if portion.ends_frame {

@@ -5,7 +5,7 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
 use crate::gpu::backup::Backup;
 use crate::gpu::device::Gpu;
-use crate::gpu::picture::fill_and_map;
+use crate::gpu::picture::map;
 use crate::plan::bans::Runaway;
 use crate::plan::planned::Plan;
 
@@ -28,12 +28,22 @@ impl Watchdog {
         self.picture.save(gpu, encoder, std::slice::from_ref(plan.resources.screen.color.texture()), &[]);
     }
 
+    /// Comes after the last of a frame's commands.
+    pub fn copy_report(&mut self, gpu: &Gpu, encoder: &mut CommandEncoder, plan: &Plan) {
+        let Some(report) = &plan.loop_report else { return };
+        let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
+        let copy = self.copy.get_or_insert_with(|| gpu.buffer("copy of the loop report", 4, usage));
+        encoder.copy_buffer_to_buffer(report, 0, copy, 0, 4);
+    }
+
     /// Waits for the frame that has been submitted. If a loop has cut it short, restores the picture and lets `undo` add
     /// to that.
     pub fn end_frame(&mut self, gpu: &Gpu, plan: &Plan, undo: impl FnOnce(&mut CommandEncoder)) {
-        let Some(report) = &plan.loop_report else { return };
+        if plan.loop_report.is_none() {
+            return;
+        }
         self.is_wary = false;
-        let overrun = self.read(gpu, report).and_then(Overrun::from_word);
+        let overrun = self.read(gpu).and_then(Overrun::from_word);
         self.runaway = overrun.and_then(|overrun| Runaway::find(&plan.snapshot, overrun));
         if self.runaway.is_some() {
             let mut encoder = gpu.encoder("undo a frame");
@@ -44,10 +54,9 @@ impl Watchdog {
     }
 
     /// `None` if the device is lost, which its other users will tell.
-    fn read(&mut self, gpu: &Gpu, report: &Buffer) -> Option<u32> {
-        let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
-        let copy = self.copy.get_or_insert_with(|| gpu.buffer("copy of the loop report", 4, usage));
-        fill_and_map(gpu, copy, |encoder, copy| encoder.copy_buffer_to_buffer(report, 0, copy, 0, 4)).ok()?;
+    fn read(&self, gpu: &Gpu) -> Option<u32> {
+        let copy = self.copy.as_ref()?;
+        map(gpu, copy).ok()?;
         let word = bytemuck::pod_read_unaligned(&copy.get_mapped_range(..).ok()?);
         copy.unmap();
         Some(word)

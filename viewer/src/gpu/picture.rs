@@ -49,19 +49,15 @@ fn read_back(
     copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
 ) -> anyhow::Result<wgpu::Buffer> {
     let buffer = gpu.buffer("read back", bytes, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
-    fill_and_map(gpu, &buffer, copy)?;
+    let mut encoder = gpu.encoder("read back");
+    copy(&mut encoder, &buffer);
+    gpu.queue.submit([encoder.finish()]);
+    map(gpu, &buffer)?;
     Ok(buffer)
 }
 
-/// Has `copy` fill a buffer that the processor can read, and maps it. Waits for the GPU.
-pub fn fill_and_map(
-    gpu: &Gpu,
-    buffer: &wgpu::Buffer,
-    copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
-) -> anyhow::Result<()> {
-    let mut encoder = gpu.encoder("read back");
-    copy(&mut encoder, buffer);
-    gpu.queue.submit([encoder.finish()]);
+/// Waits for the GPU, and maps a buffer that the processor can read.
+pub fn map(gpu: &Gpu, buffer: &wgpu::Buffer) -> anyhow::Result<()> {
     let (sender, mapped) = std::sync::mpsc::channel();
     buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
     gpu.finish()?;

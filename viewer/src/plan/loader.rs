@@ -123,7 +123,7 @@ impl<F: FnMut(Progress)> Work<F> {
                     Message::Configure(settings) => self.settings = settings,
                     Message::Look(view_projection) => self.view_projection = Some(view_projection),
                     Message::Shown(revision) => {
-                        self.planner.shown(revision);
+                        has_new_bans |= self.planner.shown(revision);
                         self.background.resume();
                     }
                     Message::Ban(runaway) => has_new_bans |= self.planner.bans.set(runaway),

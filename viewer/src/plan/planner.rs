@@ -83,7 +83,7 @@ impl Planner {
         Self {
             store: Store::new(gpu, compiled),
             tuning: Tuning::default(),
-            bans: Bans::default(),
+            bans: Bans::new(gpu.quirks.ends_loops_early),
             cache: Cache::default(),
             listing: None,
             uniform_bytes: FIRST_UNIFORM_BYTES,
@@ -212,12 +212,11 @@ impl Planner {
         Poll::Ready(Some((plan, self.store.leases.take())))
     }
 
-    /// Takes note that a frame of this revision has been drawn to its end.
-    pub fn shown(&mut self, revision: u64) {
-        if let Some(last) = self.last.as_ref().filter(|last| last.version.snapshot.revision == revision) {
-            self.bans.trust(&last.version);
-        }
+    /// Takes note that a frame of this revision has been drawn to its end. True if that lifts a ban.
+    pub fn shown(&mut self, revision: u64) -> bool {
         self.tuning.is_live = true;
+        let last = self.last.as_ref().filter(|last| last.version.snapshot.revision == revision);
+        last.is_some_and(|last| self.bans.trust(&last.version))
     }
 
     /// Leaves the compiles so far out of the next update's count, and returns how many they were.
