@@ -23,6 +23,8 @@ pub struct Wrapper {
     pub declaring: Option<(&'static str, &'static str)>,
     /// WGSL has no strings. These literals, with their quotes, stand for the code that the other tool puts in their place.
     pub strings: Vec<(String, String)>,
+    /// Whether the code may be in the WGSL of 2022, which had `@stage(compute)`, `type`, and `let` outside functions.
+    pub is_early_wgsl: bool,
     /// Whether exported source leaves out the prelude and the epilogue, since its readers add their own.
     pub is_left_out_of_exports: bool,
 }

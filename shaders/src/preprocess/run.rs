@@ -136,6 +136,9 @@ impl<'a> Run<'a> {
             if self.language == Language::Wgsl {
                 wrapping::hoist_directives(&mut self.output);
             }
+            if wrapper.is_early_wgsl {
+                wrapping::update_early_wgsl(&mut self.output);
+            }
         }
         Ok(())
     }

@@ -59,3 +59,23 @@ pub(super) fn hoist_directives(expanded: &mut Expanded) {
         expanded.edit(edits);
     }
 }
+
+/// Puts today's words in the place of those that WGSL had in 2022.
+pub(super) fn update_early_wgsl(expanded: &mut Expanded) {
+    let tokens = Vec::from_iter(Lexer::new(&expanded.text, Language::Wgsl));
+    let (mut depth, mut edits) = (0, Vec::new());
+    for (index, token) in tokens.iter().enumerate() {
+        depth += i32::from(token.text == "{") - i32::from(token.text == "}");
+        let (range, text) = match (token.text, &tokens[index + 1..]) {
+            ("let", _) if depth == 0 => (token.range(), "const"),
+            ("type", _) if depth == 0 => (token.range(), "alias"),
+            ("smoothStep", _) => (token.range(), "smoothstep"),
+            ("@", [attribute, _, stage, close, ..]) if attribute.text == "stage" => {
+                (attribute.start..close.end(), stage.text)
+            }
+            _ => continue,
+        };
+        edits.push(Edit { range, text: text.to_owned() });
+    }
+    expanded.edit(edits);
+}

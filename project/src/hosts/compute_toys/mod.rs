@@ -7,7 +7,7 @@ mod settings;
 use reglow_config::{Buffer, Either, EntryPoints, Keyword, Length, Spanned, Target, Text, Value, Whole};
 use reglow_protocol::{Diagnostic, Filter, Language, Sampling, TargetFormat, Wrap};
 use reglow_shaders::Wrapper;
-use reglow_syntax::{DeclarationKind, Outline, mentions};
+use reglow_syntax::{DeclarationKind, Lexer, Outline, mentions};
 
 use self::directives::{Directives, Runs};
 use self::library::STRING_MAX_LEN;
@@ -24,7 +24,9 @@ const FIXED_SIZE: [u32; 2] = [960, 600];
 const STORAGE_BYTES: u32 = 128 << 20;
 
 fn recognises(opened: &Opened) -> bool {
-    if opened.language() != Some(Language::Wgsl) || !opened.text.contains("@compute") || !opened.text.contains("screen")
+    if opened.language() != Some(Language::Wgsl)
+        || !opened.text.contains("@workgroup_size")
+        || !opened.text.contains("screen")
     {
         return false;
     }
@@ -73,6 +75,8 @@ fn import(opened: &Opened, import: &mut Import) -> Result<(), Diagnostic> {
     }
 
     let mut wrapper = declare(&directives, &settings, texel, &mut effect);
+    wrapper.prelude += &aliases(opened.text);
+    wrapper.is_early_wgsl = opened.text.contains("@stage(") || is_used("type");
     if directives.includes.iter().any(|name| name.value == "string") {
         wrapper.strings = library::strings(opened.text).map_err(|fault| source.error(fault))?;
     }
@@ -119,7 +123,7 @@ fn own_effect(opened: &Opened, name: &str, code: &str) -> HostedEffect {
 
 /// Declares what the site declares, and feeds it.
 fn declare(directives: &Directives, settings: &Settings, texel: &str, effect: &mut HostedEffect) -> Wrapper {
-    let mut prelude = aliases() + include_str!("prelude.wgsl") + &settings.declaration();
+    let mut prelude = include_str!("prelude.wgsl").to_owned() + &settings.declaration();
     prelude += &format!("var pass_out: texture_storage_2d_array<{texel}, write>;\n");
     for (name, filter, mipmaps) in [
         ("nearest", Filter::Nearest, Filter::Nearest),
@@ -149,13 +153,18 @@ fn declare(directives: &Directives, settings: &Settings, texel: &str, effect: &m
     }
 }
 
-/// HLSL's names for the scalars, vectors and matrices.
-fn aliases() -> String {
-    let mut text = String::from("alias int = i32; alias uint = u32; alias float = f32;\n");
-    for size in 2..=4 {
-        let vectors = [("int", "i32"), ("uint", "u32"), ("float", "f32"), ("bool", "bool")];
-        text.extend(vectors.map(|(name, scalar)| format!("alias {name}{size} = vec{size}<{scalar}>;\n")));
-        text.extend((2..=4).map(|rows| format!("alias float{size}x{rows} = mat{size}x{rows}f;\n")));
+/// HLSL's names for the scalars, vectors and matrices. Early shaders declare some themselves, and those are left out.
+fn aliases(source: &str) -> String {
+    let mut types = Vec::new();
+    for (name, scalar) in [("int", "i32"), ("uint", "u32"), ("float", "f32"), ("bool", "bool")] {
+        types.extend((name != scalar).then(|| (name.to_owned(), scalar.to_owned())));
+        types.extend((2..=4).map(|size| (format!("{name}{size}"), format!("vec{size}<{scalar}>"))));
     }
-    text
+    for columns in 2..=4 {
+        types.extend((2..=4).map(|rows| (format!("float{columns}x{rows}"), format!("mat{columns}x{rows}f"))));
+    }
+    let words = Vec::from_iter(Lexer::new(source, Language::Wgsl).map(|token| token.text));
+    let own = Vec::from_iter(words.windows(2).filter(|pair| matches!(pair[0], "type" | "alias")).map(|pair| pair[1]));
+    types.retain(|(name, _)| !own.contains(&name.as_str()));
+    types.iter().map(|(name, ty)| format!("alias {name} = {ty};\n")).collect()
 }
