@@ -33,8 +33,8 @@ BLANK = "fn picture(uv: vec2f) -> vec3f { return vec3f(uv, 0.0); }\n"
 
 # While the pin is on the right, its card is on the left. These pixels are on the card only once it has its values.
 CARD = (28, 29, 35)
-CARD_EDGE = (12, HEIGHT - 30)
-VALUES = [(x, y) for y in range(110, 200, 10) for x in range(220, 370)]
+CARD_EDGE = (12, 200)
+VALUES = (10, 42, 370, HEIGHT - 10)
 
 
 class Hands:
@@ -44,6 +44,13 @@ class Hands:
         self._x, self._test = ctypes.CDLL("libX11.so.6"), ctypes.CDLL("libXtst.so.6")
         self._x.XOpenDisplay.restype = ctypes.c_void_p
         self._display = ctypes.c_void_p(self._x.XOpenDisplay(display.env["DISPLAY"].encode()))
+
+    def focus(self) -> None:
+        """Gives the keys to the window under the pointer, as a window manager would."""
+        root, window = ctypes.c_ulong(self._x.XDefaultRootWindow(self._display)), ctypes.c_ulong()
+        unused = [ctypes.byref(ctypes.c_ulong()) for _ in range(6)]
+        self._x.XQueryPointer(self._display, root, unused[0], ctypes.byref(window), *unused[1:])
+        self._x.XSetInputFocus(self._display, window, 0, ctypes.c_ulong(0))
 
     def point(self, x: int, y: int) -> None:
         self._test.XTestFakeMotionEvent(self._display, -1, x, y, 0)
@@ -92,6 +99,7 @@ def measure(program: str, marcher: str, folder: Path) -> str:
         next(line for line in process.stdout or [] if json.loads(line)["event"] == "presented")
         hands = Hands(display)
         hands.point(500, 250)
+        hands.focus()
         hands.press(" ")
         time.sleep(4)
         drawn_before = spans("probe")
@@ -100,8 +108,8 @@ def measure(program: str, marcher: str, folder: Path) -> str:
         for move in range(MOVES):
             hands.point(420 + 13 * move, 200 + 60 * (move % 2))
             time.sleep(0.3)
-            before = [display.pixel(*at) for at in VALUES]
-            moves.append(timed(lambda: (hands.click(), until(lambda: [display.pixel(*at) for at in VALUES] != before))))
+            before = display.area(*VALUES)
+            moves.append(timed(lambda: (hands.click(), until(lambda: display.area(*VALUES) != before))))
         hands.close()
         move = statistics.median(moves)
         return (

@@ -52,6 +52,11 @@ class Screen:
         blue, green, red = self._memory[at : at + 3]
         return red, green, blue
 
+    def area(self, left: int, top: int, right: int, bottom: int) -> list[bytes]:
+        """The raw rows of a rectangle, for telling whether it has changed."""
+        starts = (self._start + y * self._stride for y in range(top, bottom))
+        return [self._memory[start + 4 * left : start + 4 * right] for start in starts]
+
     def rgb(self) -> bytes:
         """The whole screen, top row first, three bytes a pixel."""
         bgrx = self._memory[self._start : self._start + self.height * self._stride]
