@@ -89,7 +89,12 @@ impl Viewer {
 
     /// Takes in what the daemon and the loaders have sent.
     pub fn receive(&mut self) -> anyhow::Result<()> {
+        let was_busy = !self.session.live.is_idle();
         let news = self.session.receive()?;
+        // The overlay's time begins only when the GPU is free for it.
+        if was_busy && self.held_until.is_some() {
+            self.give_way();
+        }
         if let Some(overlay) = &mut self.overlay {
             news.presented.iter().for_each(|presented| overlay.note(*presented, &mut self.session));
             if news.is_from_daemon && !news.is_picture_new || !news.presented.is_empty() {
@@ -110,7 +115,7 @@ impl Viewer {
         let session = &mut self.session;
         let is_seen = self.display.next_frame().is_some();
         let is_wanted = session.live.player.is_halfway() || session.is_dirty || is_seen && session.wants_frame();
-        self.held_until.take_if(|until| *until <= Instant::now());
+        self.held_until.take_if(|until| *until <= Instant::now() && session.live.is_idle());
         // A value that is being dragged still shows, unless its frame would take longer than the wait.
         let is_held =
             self.held_until.is_some() && (!session.is_dirty || session.live.longest_submission() > GIVING_WAY);
@@ -252,7 +257,8 @@ impl Viewer {
             self.show_title();
             self.session.live.send(&Request::Open(std::mem::take(&mut self.dropped)));
         }
-        self.session.relay().into_iter().chain(self.schedule_frame()).chain(self.held_until).min()
+        let held_until = self.held_until.filter(|_| self.session.live.is_idle());
+        self.session.relay().into_iter().chain(self.schedule_frame()).chain(held_until).min()
     }
 
     fn schedule_frame(&mut self) -> Option<Instant> {
