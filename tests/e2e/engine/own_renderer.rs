@@ -14,7 +14,7 @@ const MATERIAL: [f32; 8] = [1.0, 0.0, 0.0, 1.0, 0.2, 0.6, 0.0, 0.0];
 const CORNERS: [f32; 6] = [-1.0, -1.0, 3.0, -1.0, -1.0, 3.0];
 
 fn draw([vertex, fragment]: [ShaderSource; 2]) -> Rgb {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    let instance = reglow_viewer::Gpu::instance();
     let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
     let buffer = |contents: &[u8], usage| {
