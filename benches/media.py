@@ -70,20 +70,20 @@ def video(reglow: str) -> None:
     ours, rgba, bare = seconds(play(10), [*decode, "-pix_fmt", "rgba", "-f", "null", "-"], [*decode, "-f", "null", "-"])
     print(f"300 frames of 1080p as a texture: {ours:.2f} s")
     print(f"  {ours / rgba:.2f}× ffmpeg decoding them to RGBA ({rgba:.2f} s), {ours / bare:.2f}× to YUV ({bare:.2f} s)")
-    print("  peak memory:", ", ".join(f"{peak_mebibytes(play(length))} MiB for {length} s" for length in (2, 20)), flush=True)
+    print("  peak memory:", ", ".join(f"{peak_mebibytes(play(length))} MiB for {length} s" for length in (10, 20)), flush=True)
 
 
 def export(reglow: str) -> None:
     Path("waves.glsl").write_text(WAVES)
     for turns in 2, 40:
-        render = [reglow, "render", "waves.glsl", f"-DTURNS={turns}", "--size", "1280x720", "--frames", 90, "-o"]
+        render = [reglow, "render", "waves.glsl", f"-DTURNS={turns}", "--size", "1280x720", "--frames", 60, "-o"]
         # Uncompressed frames, so that the floor decodes nothing.
         subprocess.run([str(word) for word in [*render, "frames.png", "--animated"]], check=True)
         subprocess.run([*FFMPEG, "-i", "frames.png", "-pix_fmt", "bgra", "-c:v", "rawvideo", "frames.nut"], check=True)
         colours = "scale=out_color_matrix=bt709:out_range=tv:flags=bilinear+accurate_rnd"
         encode = [*FFMPEG, "-i", "frames.nut", "-vf", colours, "-pix_fmt", "yuv420p", "-crf", 17, "-preset", "fast", "o.mp4"]
         both, drawing, encoding = seconds([*render, "o.mp4"], [*render, "o.png"], encode)
-        print(f"90 frames of 720p to MP4, {turns} turns a pixel: {both:.2f} s; drawing {drawing:.2f} s, encoding {encoding:.2f} s")
+        print(f"60 frames of 720p to MP4, {turns} turns a pixel: {both:.2f} s; drawing {drawing:.2f} s, encoding {encoding:.2f} s")
         print(f"  {both / max(drawing, encoding):.2f}× the slower, {both / (drawing + encoding):.2f}× their sum", flush=True)
 
 
