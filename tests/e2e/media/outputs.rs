@@ -95,10 +95,13 @@ fn a_video_has_its_frames_and_the_sound_of_its_time() {
         ("a.json", &export(&[("image", SHOW, None), ("sound", &sound_tab(100), None)])),
     ]);
     project.write("song.wav", tones(&[100, 300]));
+    let tabs = export(&[("image", SHOW, None), ("sound", "// See Common.", None), ("common", &sound_tab(300), None)]);
+    project.write("common.json", tabs);
     for (arguments, frames, bin) in [
         ("a.frag song.wav -o ./-a$.mp4 --time 1", 10, 300),
         ("a.frag song.wav -o ./-a$.webm --duration 0.5", 5, 100),
         ("a.json -o ./-a$.mp4 --time 200 --duration 2", 20, 100),
+        ("common.json -o ./-a$.mp4 --duration 1", 10, 300),
     ] {
         project.succeed(&words(&format!("render --size 16x16 --fps 10 {arguments}")));
         let name = words(arguments).into_iter().find(|word| word.starts_with("./")).unwrap();

@@ -54,9 +54,17 @@ fn spell_out_tabs(uniforms: &mut Uniforms, read: &mut Vec<String>) {
 /// Adds a pass for each tab that holds code.
 pub fn add_tabs(disk: Disk, toy: &Shadertoy, embedded: Option<&Embedded>, import: &mut Import) {
     import.given.sound |= import.project.as_ref().is_some_and(|project| project.sound.is_some());
+    let code_of = |file: &FileName| match embedded {
+        Some(tabs) => tabs.get(file).map(|code| code.to_string()),
+        None => disk.text(file),
+    };
     for (tab, target) in toy.tabs() {
         let file = disk.files.resolve(&import.text.folder, &tab.shader);
-        let code = embedded.map_or_else(|| disk.text(&file), |tabs| tabs.get(&file).map(|code| code.to_string()));
+        // Some shaders have their `mainSound` in the Common tab, so that the picture can call it too.
+        let common = toy.common.as_ref().filter(|_| target == Some(Shadertoy::SOUND));
+        let common = common.and_then(|name| code_of(&disk.files.resolve(&import.text.folder, name)));
+        let common = common.filter(|code| Lexer::new(code, Language::Glsl).any(|token| token.text == "mainSound"));
+        let code = common.or_else(|| code_of(&file));
         if code.as_ref().is_some_and(|code| Lexer::new(code, Language::Glsl).next().is_none()) {
             continue;
         }
