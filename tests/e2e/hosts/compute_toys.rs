@@ -113,6 +113,7 @@ fn a_mistake_is_named_on_its_line() {
 #[test]
 fn the_wgsl_of_2022_runs() {
     let start = "type float3x3 = mat3x3<f32>;\nlet HALF = 0.5;\n";
-    let shader = image("smoothStep(0.0, HALF, f32(id.z + 1)), float3x3()[0].xy").replace("@compute", "@stage(compute)");
+    let shader = image("smoothStep(0.0, HALF, f32(atomicLoad(&atomic_storage[0]) + 1)), float3x3()[0].xy")
+        .replace("@compute", "@stage(compute)");
     Project::new(&[("a.wgsl", &(start.to_owned() + &shader))]).render(&["a.wgsl"]).assert_at(0.5, 0.5, RED);
 }

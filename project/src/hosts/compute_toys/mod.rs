@@ -80,9 +80,14 @@ fn import(opened: &Opened, import: &mut Import) -> Result<(), Diagnostic> {
     if directives.includes.iter().any(|name| name.value == "string") {
         wrapper.strings = library::strings(opened.text).map_err(|fault| source.error(fault))?;
     }
+    // Before `#storage`, the site had this one buffer for every shader.
+    let outline = Outline::new(opened.text, Language::Wgsl);
+    if directives.storage.is_empty() && outline.uses_undeclared("atomic_storage") {
+        wrapper.prelude += "var<storage, read_write> atomic_storage: array<atomic<i32>>;\n";
+        uniforms.push(add_buffer(import, "atomic_storage", STORAGE_BYTES));
+    }
     effect.wrappers.insert(opened.file().clone(), wrapper);
     uniforms.extend(settings.links());
-    let outline = Outline::new(opened.text, Language::Wgsl);
     let functions = outline.globals().filter(|it| it.kind == DeclarationKind::Function);
     let mut names =
         Vec::from_iter(functions.filter(|it| outline.has_qualifier(it, "compute")).map(|it| outline.text(&it.name)));
