@@ -9,6 +9,9 @@ use crate::edit::edit_function;
 use crate::flow::Sketch;
 use crate::visit::{blocks, blocks_mut};
 
+/// What a driver spends on a loop beyond its operations.
+const SETUP_COST: f64 = 30.0;
+
 /// `never` is always false, though no driver can tell. Gives the indices of the functions that it changes.
 pub(super) fn keep_loops_rolled(
     module: &mut Module,
@@ -58,7 +61,7 @@ impl Roller<'_> {
             let inner: Vec<_> = blocks(statement).map(|inner| self.survey.block(self.scope(), inner)).collect();
             let [before, after] =
                 [*span, rolled].map(|span| self.survey.statement(self.scope(), statement, span, inner.iter().cloned()));
-            let pays = self.survey.gain(repeats, before.size - after.size, after.work - before.work) > 0.0;
+            let pays = self.survey.gain(repeats, before.size - after.size - SETUP_COST, after.work - before.work) > 0.0;
             if pays && !after.needs_group && self.hide_end(statement).is_some() {
                 (*span, self.has_changed) = (rolled, true);
             }

@@ -31,6 +31,9 @@ const MAX_DEPTH: usize = 12;
 const PASSING_COST: f64 = 4.0;
 const STATE_SHARE: f64 = 0.25;
 
+/// What a driver spends on the loop around a shared call beyond its operations, mostly to find registers.
+const SETUP_COST: f64 = 100.0;
+
 /// The best way to share one callee within one block.
 #[derive(Default)]
 struct Choice {
@@ -203,7 +206,7 @@ impl Search<'_> {
         let (inside, outside) = (calls.in_loops.rolled_size, (between - calls.in_loops.size).max(0.0));
         let branches = if calls.diverge { 3.0 } else { 1.0 } * BRANCH_COST;
         let overhead = LOOP_COST + copies * (branches + PASSING_COST * self.traffic[callee]) + STATE_SHARE * between;
-        let (saved, own_work) = ((copies - 1.0) * shared.size - overhead, outside + calls.in_loops.work);
+        let (saved, own_work) = ((copies - 1.0) * shared.size - overhead - SETUP_COST, outside + calls.in_loops.work);
         // Some devices run both sides of each branch, and so all the code between the calls in each turn. On any device,
         // invocations that get to a loop between the calls in different turns run it one after the other.
         let mut work = runs * (inside + overhead) - own_work;

@@ -127,3 +127,11 @@ fn what_depends_only_on_uniforms_is_computed_before_the_loops() {
     assert_eq!(calls(&draft), 1, "only the call of the prologue is left");
     assert!(draw_with(&draft, &[5000, 6000, 7000, 8000]) == draw_with(&exact, &[5000, 6000, 7000, 8000]));
 }
+
+#[test]
+fn a_long_chain_of_cheap_calls_is_not_cut_into_many_loops() {
+    let grain = "fn grain(p: vec2f) -> f32 { return fract(sin(dot(p, vec2f(12.9, 78.2))) * 437.5); }";
+    let chain: String = (2..152).map(|i| format!("x = grain(at.xy * {i}.0 + vec2f(x, at.y));")).collect();
+    let exact = compile(&stage(grain, &format!("var x = at.x; {chain} out = u32(x * 9.0);")));
+    assert_eq!(calls(&drafted(&exact, 17.0)), 150);
+}
