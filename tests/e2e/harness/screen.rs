@@ -54,14 +54,17 @@ impl Screen {
         Picture { width: width.into(), height: height.into(), pixels }
     }
 
-    /// Wine leaves room for a frame around each.
+    /// Wine leaves room for a frame around each, and puts a window of one pixel in that corner, which this hides.
     #[cfg(windows)]
     fn move_windows_to_the_corner(&self) {
         let (x, corner) = (&self.connection, xproto::ConfigureWindowAux::new().x(0).y(0));
         for window in x.query_tree(self.root().root).unwrap().reply().unwrap().children {
             let attributes = x.get_window_attributes(window).unwrap().reply();
             if attributes.is_ok_and(|it| it.map_state == xproto::MapState::VIEWABLE) {
-                x.configure_window(window, &corner).unwrap().ignore_error();
+                match x.get_geometry(window).unwrap().reply().is_ok_and(|it| it.width > 1) {
+                    true => x.configure_window(window, &corner).unwrap().ignore_error(),
+                    false => x.unmap_window(window).unwrap().ignore_error(),
+                }
             }
         }
     }
