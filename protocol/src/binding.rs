@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Attribute, Builtin, Channels, ClipFact, Compare, CustomName, Factor, FrameRate, ImageId, PassId, Slot, SoundTexture,
+    Attribute, Builtin, Channels, ClipFact, CustomName, Factor, FrameRate, ImageId, Origin, PassId, Sampling, Slot, SoundTexture,
 };
 
 /// Numbers as a flat list: arrays item by item, matrices column by column, bools as 0 and 1.
@@ -37,40 +37,6 @@ pub struct Part {
     pub start: u32,
     pub count: u32,
     pub source: Source,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Filter {
-    #[default]
-    Linear,
-    Nearest,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Wrap {
-    #[default]
-    Repeat,
-    Clamp,
-    Mirror,
-}
-
-/// The corner at UV (0,0).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Origin {
-    TopLeft,
-    BottomLeft,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Sampling {
-    pub magnify: Filter,
-    pub minify: Filter,
-    /// The filter between mip levels; `None` for a texture without them.
-    pub mipmaps: Option<Filter>,
-    /// Along U and V. A volume's W follows U.
-    pub wrap: [Wrap; 2],
-    /// For a shadow sampler; `None` is less-equal.
-    pub compare: Option<Compare>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -5,43 +5,14 @@ mod target;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Mat4, Vec3};
+use glam::Mat4;
 use serde::{Deserialize, Serialize};
 
 pub use self::target::{Resize, Target, TargetFormat, TargetSize};
 use crate::{
-    Bindings, Blob, EffectId, ImageId, Light, LiveInput, MidiLink, ModelId, NodeId, Numbers, PassId, Places, ProgramId,
+    Bindings, Blob, Camera, EffectId, ImageId, Light, LiveInput, MidiLink, ModelId, NodeId, Numbers, PassId, Places, ProgramId,
     Scalar, SoundSource, State,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Lens {
-    /// The vertical field of view in degrees.
-    Perspective {
-        fov: f32,
-    },
-    Orthographic {
-        height: f32,
-    },
-}
-
-impl Default for Lens {
-    fn default() -> Self {
-        Self::Perspective { fov: 35.0 }
-    }
-}
-
-/// The viewer chooses whatever is absent so that the scene's bounds fit, looking from +Z.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Camera {
-    pub position: Option<Vec3>,
-    pub target: Option<Vec3>,
-    /// `None` is +Y.
-    pub up: Option<Vec3>,
-    pub lens: Lens,
-    pub near: Option<f32>,
-    pub far: Option<f32>,
-}
 
 /// A parameter, or one member of a parameter that is a struct (`lamp.power`).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
