@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Attribute, Builtin, Channels, ClipFact, CustomName, Factor, FrameRate, ImageId, Origin, PassId, Sampling, Slot, SoundTexture,
+    Attribute, Builtin, Channels, ClipFact, CustomName, Factor, FrameRate, ImageId, Origin, PassId, Sampling, Slot,
+    SoundTexture,
 };
 
 /// Numbers as a flat list: arrays item by item, matrices column by column, bools as 0 and 1.

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::target::{Resize, Target, TargetFormat, TargetSize};
 use crate::{
-    Bindings, Blob, Camera, EffectId, ImageId, Light, LiveInput, MidiLink, ModelId, NodeId, Numbers, PassId, Places, ProgramId,
-    Scalar, SoundSource, State,
+    Bindings, Blob, Camera, EffectId, ImageId, Light, LiveInput, MidiLink, ModelId, NodeId, Numbers, PassId, Places,
+    ProgramId, Scalar, SoundSource, State,
 };
 
 /// A parameter, or one member of a parameter that is a struct (`lamp.power`).

@@ -35,7 +35,11 @@ impl Panorama {
         let light = |(x, y): (usize, usize)| {
             let stored = Vec3A::from_vec4(rows.get(x, y));
             // An EXR may hold NaN and negative light, either of which would spread over the whole blur.
-            if is_srgb { stored.map(srgb_to_linear) } else { stored.map(|value| value.max(0.0).min(1e20)) }
+            if is_srgb {
+                stored.map(srgb_to_linear)
+            } else {
+                stored.map(|value| if value > 0.0 { value.min(1e20) } else { 0.0 })
+            }
         };
         if image.has_cube_faces() {
             let fine = (2 * columns).next_power_of_two().clamp(height, 2048);

@@ -6,11 +6,14 @@ use reglow_debug::{Role, Step, Trace, Value};
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
+/// The indices of the steps that write each variable, by its call and its name.
+type StepsByVariable = FxHashMap<(Option<u32>, String), Vec<usize>>;
+
 /// The steps that write each name, by the call that it is local to. A condition in a long loop looks up the same names
 /// over and over.
 pub struct Writes<'a> {
     trace: &'a Trace,
-    steps: OnceCell<FxHashMap<(Option<u32>, String), Vec<usize>>>,
+    steps: OnceCell<StepsByVariable>,
 }
 
 impl<'a> Writes<'a> {

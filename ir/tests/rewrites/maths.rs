@@ -5,11 +5,14 @@ use reglow_ir::guard_maths;
 use crate::device::draw;
 use crate::{compile, stage};
 
+/// What an expression of `x` and `y` should give.
+type Expected<'a> = &'a dyn Fn(f32, f32) -> f32;
+
 #[test]
 fn guarded_functions_are_right_at_their_edges_as_scalars_and_vectors() {
     let smoothstep =
         |x: f32| ((x - 2.0) / -4.0).clamp(0.0, 1.0).powi(2) * (3.0 - 2.0 * ((x - 2.0) / -4.0).clamp(0.0, 1.0));
-    let cases: [(&str, &dyn Fn(f32, f32) -> f32); 7] = [
+    let cases: [(&str, Expected); 7] = [
         ("tanh(x * x * x * y)", &|x, y| (x * x * x * y).tanh()),
         ("asinh(x * 1e4)", &|x, _| (x * 1e4).asinh()),
         ("atan2(y, x)", &|x, y| y.atan2(x)),

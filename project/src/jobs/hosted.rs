@@ -15,6 +15,9 @@ use crate::hosts::{self, Disk, Import, Opened, Opening, Packed};
 use crate::keys::program::{ProgramKey, SharedOptions, Variant};
 use crate::keys::{Context, Key};
 
+/// A file, how it is opened, and what its host makes of it.
+type HostedFile = (FileName, Arc<Opening>, Arc<Import>);
+
 /// The job of [`Key::Hosted`].
 pub fn import(compiler: &Compiler, context: &Context, opening: &Opening) -> Result<Outcome<Import>, Pending> {
     let (name, disk) = (&opening.file, Disk { files: context, exists: &|file| context.exists(file) });
@@ -87,10 +90,7 @@ pub fn plan_project(context: &Context, document: Arc<Document<Project>>) -> Resu
 }
 
 /// The import of the shader that a pass names directly or through an effect file, if that shader has passes of its own.
-fn import_with_passes(
-    context: &Context,
-    file: FileName,
-) -> Result<Option<(FileName, Arc<Opening>, Arc<Import>)>, Pending> {
+fn import_with_passes(context: &Context, file: FileName) -> Result<Option<HostedFile>, Pending> {
     let document = match FileKind::of(&file) {
         Some(FileKind::Effect) => Key::Effect(file.clone()).need::<Document<Effect>>(context)?,
         Some(FileKind::Shader | FileKind::Export) => None,

@@ -12,6 +12,9 @@ use std::process::Command;
 
 use crate::harness::*;
 
+/// A tab's type, its code, and the type and path of the input on its channel 0, if any.
+type Tab<'a> = (&'a str, &'a str, Option<(&'a str, &'a str)>);
+
 const SHOW: &str = "void mainImage(out vec4 o, vec2 p) { o = texture(iChannel0, p / iResolution.xy); }";
 
 /// Red for a tone in bin 100 of the spectrum, and green for one in bin 300.
@@ -61,8 +64,8 @@ fn words(text: &str) -> Vec<&str> {
     text.split(' ').collect()
 }
 
-/// A Shadertoy export. Each tab is its type, its code, and the type and path of the input on its channel 0, if any.
-fn export(tabs: &[(&str, &str, Option<(&str, &str)>)]) -> String {
+/// A Shadertoy export.
+fn export(tabs: &[Tab]) -> String {
     let passes = tabs.iter().map(|(kind, code, input)| {
         let inputs = input.iter().map(|(kind, path)| serde_json::json!({ "channel": 0, "ctype": kind, "src": path }));
         serde_json::json!({ "type": kind, "code": code, "inputs": Vec::from_iter(inputs) })

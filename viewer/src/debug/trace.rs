@@ -111,14 +111,14 @@ fn record(workbench: &mut Workbench, visit: Visit, drawn: Drawn, pin: Pin) -> Re
 
 /// Of the fragments that one draw leaves at a pixel, the one that its depth test favours, or else the last.
 fn seen_fragment(candidates: &[[u32; 4]], drawn: Drawn) -> Option<[u32; 4]> {
-    let fragments = candidates.iter().copied().filter(|&[identity, ..]| identity != 0);
+    let mut fragments = candidates.iter().copied().filter(|&[identity, ..]| identity != 0);
     let by_depth = |a: &[u32; 4], b: &[u32; 4]| f32::from_bits(a[1]).total_cmp(&f32::from_bits(b[1]));
     match drawn.prepared.state.pipeline.depth_test {
         Some(Compare::Less) => fragments.min_by(by_depth),
         Some(Compare::LessEqual) => fragments.rev().min_by(by_depth),
         Some(Compare::Greater) => fragments.rev().max_by(by_depth),
         Some(Compare::GreaterEqual) => fragments.max_by(by_depth),
-        _ => fragments.last(),
+        _ => fragments.next_back(),
     }
 }
 

@@ -19,6 +19,9 @@ use crate::plan::canvas::Canvas;
 use crate::plan::planned::PassOutput;
 use crate::plan::prepared::Call;
 
+/// A canvas's size, its format of depth, and whether it is the painting.
+type CanvasKey = ([u32; 2], Option<TextureFormat>, bool);
+
 /// The report has room for this many rows until a trace needs more.
 const FIRST_ROW_LIMIT: u32 = 1 << 16;
 
@@ -38,8 +41,7 @@ pub(super) struct Workbench {
     pub backup: Backup,
     /// The uniform buffer and the report, with the report's row limit.
     buffers: Option<(wgpu::Buffer, wgpu::Buffer, u32)>,
-    /// By their size, their format of depth, and whether each is the painting.
-    canvases: Vec<(([u32; 2], Option<TextureFormat>, bool), Canvas)>,
+    canvases: Vec<(CanvasKey, Canvas)>,
     painting: Option<TextureView>,
     blitter: Blitter,
 }

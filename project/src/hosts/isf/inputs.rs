@@ -9,6 +9,9 @@ use crate::hosts::json;
 use crate::hosts::media::TEST_PICTURE;
 use crate::hosts::values::{list_at, string, string_at, table};
 
+/// The name of an imported image, and its table.
+type Imported<'a> = (Spanned<String>, &'a Spanned<Value>);
+
 const TYPES: [&str; 9] = ["event", "bool", "long", "float", "point2D", "color", "image", "audio", "audioFFT"];
 
 #[derive(Default)]
@@ -126,7 +129,7 @@ fn control(input: &Spanned<Value>, kind: &str, name: Spanned<String>) -> Result<
 }
 
 /// `IMPORTED` is a table by name, or a list of tables that each have a `NAME`.
-fn imported(header: &Value) -> Result<Vec<(Spanned<String>, &Spanned<Value>)>, Fault> {
+fn imported(header: &Value) -> Result<Vec<Imported<'_>>, Fault> {
     match header.get("IMPORTED").map(|found| &found.value) {
         Some(Value::Table(images)) => images.iter().map(|(name, image)| Ok((variable(name.clone())?, image))).collect(),
         _ => list_at(header, "IMPORTED").iter().map(|image| Ok((variable_at(image, "NAME")?, image))).collect(),

@@ -91,7 +91,7 @@ impl Lowering<'_> {
                     let sampler = Declared::new(format!("{}_sampler", texture.name), ResourceClass::Sampler, None);
                     let place = place.map(|[group, binding]| [group, binding + index]);
                     resources.push(Declared::new(texture.name.clone(), ResourceClass::Texture, place));
-                    resources.extend(has_sampler.then(|| Declared { combined_with: Some(texture.name), ..sampler }));
+                    resources.extend(has_sampler.then_some(Declared { combined_with: Some(texture.name), ..sampler }));
                 }
             }
         }

@@ -15,6 +15,9 @@ use super::spirv::{Class, Id, Spirv};
 use super::ty::{Packing, Ty, scalar, vector_size};
 use crate::Unit;
 
+/// A uniform's block, and its index there unless it is the block.
+type PlaceInBlock = (Global, Option<u32>);
+
 pub type Global = Handle<GlobalVariable>;
 
 /// A SPIR-V function, and the textures that it is written for.
@@ -45,8 +48,8 @@ pub struct Lowering<'a> {
     pub touched: RefCell<FxHashSet<(Id, Option<u32>)>>,
     /// The variables, and the struct members in them, that atomic functions work on.
     pub atomics: RefCell<FxHashSet<(Id, Vec<u32>)>>,
-    /// For [`Layout::Declared`](super::Layout::Declared): each uniform's block, and its index there unless it is the block.
-    pub blocks: RefCell<Option<FxHashMap<Id, (Global, Option<u32>)>>>,
+    /// For [`Layout::Declared`](super::Layout::Declared): where each uniform is.
+    pub blocks: RefCell<Option<FxHashMap<Id, PlaceInBlock>>>,
     /// For that layout too: the packing of each block and buffer.
     pub packings: RefCell<FxHashMap<Id, Packing>>,
     structs: RefCell<FxHashMap<Id, Handle<Type>>>,
