@@ -230,10 +230,14 @@ impl Job {
             }
             let budget =
                 stage_budget(gpu.quirks.ends_loops_early, *loop_budget, loop_tags[index], self.loop_reports[index]);
+            let turns = budget.turns;
             reglow_ir::limit_loops(&mut module, budget);
             match task {
                 _ if index != *stage => (module, _) = trace::paint(module, &Brush::FromVertexStage),
-                Task::Record => (module, layout) = trace::record(module),
+                Task::Record => {
+                    (module, layout) = trace::record(module);
+                    compile_sooner(&mut module, turns);
+                }
                 Task::Paint(brush) => (module, counted_lines) = trace::paint(module, brush),
                 Task::CheckAssertions => (module, counted_lines) = trace::check_assertions(module),
             }
@@ -258,6 +262,17 @@ impl Job {
         key.stages.push((Blob::new(Vec::new()), entries));
         let pipeline = create_pipeline(gpu, "probe", &key, &modules)?;
         Ok(Probe { pipeline, group, stores_picture: is_compute && paints, layout: Arc::new(layout), counted_lines })
+    }
+}
+
+/// A recording runs for a few invocations, so all its cost is in the compile, which a draft cuts.
+fn compile_sooner(module: &mut naga::Module, turns: Option<f64>) {
+    const RUNS_PER_COMPILE: f64 = 1e6;
+    // The draft finds the loop budget by its name.
+    let (mut draft, _) = reglow_ir::canonical_as(reglow_ir::Form::Named, module, &module.entry_points[0]);
+    if reglow_ir::draft(&mut draft, reglow_ir::Device { runs_per_compile: RUNS_PER_COMPILE, turns }) {
+        draft.entry_points[0].name.clone_from(&module.entry_points[0].name);
+        *module = draft;
     }
 }
 
