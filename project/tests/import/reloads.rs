@@ -129,7 +129,9 @@ fn whatever_is_broken_keeps_its_last_good_version() {
     ] {
         let mut fixture = start();
         let before = drawn(&fixture);
-        assert!(fixture.edit(file, old, new).problems().iter().any(|problem| problem.contains("error")), "{new}");
+        // A model is still drawn if one of its images is damaged.
+        let severity = if new == "ZZZZ" { "warning" } else { "error" };
+        assert!(fixture.edit(file, old, new).problems().iter().any(|problem| problem.contains(severity)), "{new}");
         assert!(drawn(&fixture) == before, "{new}");
         // It also outlasts the next run of the scene.
         assert!(drawn(fixture.edit("a.effect.toml", "defines", "\ndefines")) == before, "{new}");
