@@ -61,6 +61,9 @@ pub fn decode_oriented(name: &FileName, bytes: &[u8], orient: Orient, on_band: O
         [_, 0 | 1, 1..=3 | 9..=11, rest @ ..] if matches!(rest.get(13), Some(8 | 15 | 16 | 24 | 32)) => {
             ("TGA", whole(TgaDecoder::new(cursor), orient, on_band))
         }
+        _ if bytes.starts_with(b"version https://git-lfs") => {
+            return Err(error("this is a Git LFS pointer, and not the image; fetch that with `git lfs pull`".into()));
+        }
         [] => return Err(error("the image is empty".into())),
         _ => {
             let formats = "PNG, JPEG, WebP, GIF, TGA, BMP, TIFF, Radiance HDR, EXR, KTX2 or DDS";

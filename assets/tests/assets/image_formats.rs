@@ -172,6 +172,7 @@ fn each_refusal_has_its_cause() {
         (grey([1, 1, 0, 0, 1], &[&[0], &[0]]), "no room for 2 mip levels"),
         (grey([2, 2, 0, 0, 1], &[&[0]]), "level 0 has the wrong length"),
         (ktx2(Format::D32_SFLOAT, [1, 1, 0, 0, 1], None, &[&[0; 4]]), "D32_SFLOAT, is not supported"),
+        (b"version https://git-lfs.github.com/spec/v1\n".to_vec(), "git lfs pull"),
         (b"\xabKTX 11\xbb".to_vec(), "convert it to KTX2"),
         (dds(&Header::new_image(8, 8, Dds::BC1_UNORM), &BC1_RED), "ends too soon"),
     ];

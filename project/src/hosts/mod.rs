@@ -58,7 +58,9 @@ pub fn entry_points() -> impl Iterator<Item = &'static str> {
 
 /// The declarations that a shader's host puts above it, with comments on their meanings, for an editor.
 pub fn prelude(files: &dyn Files, file: &FileName) -> Option<String> {
-    wrapper(files, file).map(|wrapper| wrapper.prelude)
+    let Wrapper { prelude, declaring, .. } = wrapper(files, file)?;
+    let Some(declaring) = declaring else { return Some(prelude) };
+    Some(prelude + &written::declarations(&files.read_source(file).ok()?.text(), declaring))
 }
 
 /// What a shader's host puts around it.

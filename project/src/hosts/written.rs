@@ -12,10 +12,25 @@ const DECLARING_DIRECTIVES: [(&str, usize); 2] = [("iUniform", 3), ("storage", 2
 /// The keys of an ISF header whose values name nothing in the code.
 const KEYS_OF_WORDS: [&str; 3] = ["\"TYPE\"", "\"LABEL\"", "\"DESCRIPTION\""];
 
+fn directive_lines(text: &str) -> Vec<Vec<Token<'_>>> {
+    let tokens = Vec::from_iter(Lexer::new(text, Language::Glsl).filter(|token| token.directive.is_some()));
+    tokens.chunk_by(|one, next| one.line == next.line).map(<[Token]>::to_vec).collect()
+}
+
+/// The variables that the lines of a [declaring directive](reglow_shaders::Wrapper::declaring) stand for.
+pub(super) fn declarations(text: &str, (directive, start): (&str, &str)) -> String {
+    let declaration = |line: Vec<Token>| match &line[..] {
+        [_, _, name, .., last] if name.directive == Some(directive) => {
+            Some(format!("\n{start} {}:{};", name.text, &text[name.end()..last.end()]))
+        }
+        _ => None,
+    };
+    directive_lines(text).into_iter().filter_map(declaration).collect()
+}
+
 /// The bytes at which a directive or an ISF header has `name`. There are none for a name that is the host's own.
 pub fn written_places(text: &str, name: &str) -> Vec<Range<usize>> {
-    let directives = Vec::from_iter(Lexer::new(text, Language::Glsl).filter(|token| token.directive.is_some()));
-    let declared = directives.chunk_by(|one, next| one.line == next.line).filter_map(|line| {
+    let declared = directive_lines(text).into_iter().filter_map(|line| {
         let (_, index) = DECLARING_DIRECTIVES.iter().find(|(directive, _)| line[0].directive == Some(*directive))?;
         line.get(*index).filter(|token| token.text == name).map(Token::range)
     });

@@ -65,10 +65,14 @@ const ISF: [(&str, &str); 2] = [
 ];
 const DIRECTIVE: [(&str, &str); 1] =
     [("a.glsl", "#iUniform float $ = 1.0\nvoid mainImage(out vec4 o, vec2 p) { o = vec4(‸$); }")];
+const STORAGE: [(&str, &str); 1] = [(
+    "a.wgsl",
+    "#storage $ array<f32, 4>\n@compute @workgroup_size(1) fn main() { textureStore(screen, vec2u(), vec4f(‸$[0])); }",
+)];
 
 #[test]
 fn a_rename_reaches_every_use_and_nothing_else() {
-    let unusual = [&FROM_A_KEY[..], &IN_COMMENTS, &LOCAL_IN_MACRO, &MEMBER_IN_MACRO, &ISF, &DIRECTIVE];
+    let unusual = [&FROM_A_KEY[..], &IN_COMMENTS, &LOCAL_IN_MACRO, &MEMBER_IN_MACRO, &ISF, &DIRECTIVE, &STORAGE];
     for files in [&GLSL[..], &UNIFORM, &MEMBER, &WESL].into_iter().chain(unusual) {
         let (project, mut expected) = (Project::empty(), BTreeSet::new());
         for (name, text) in files {
