@@ -155,12 +155,7 @@ impl Server {
     ) {
         let Some(document) = self.context.documents.by_uri(&text_document.uri) else { return };
         let text = content_changes.into_iter().fold(document.text.clone(), text::apply);
-        let is_same = text == document.text;
         self.set_text(&text_document.uri, text_document.version, text);
-        // The engines report on a new text by themselves, and have nothing to say about the same one.
-        if is_same {
-            self.publish();
-        }
     }
 
     fn set_text(&mut self, uri: &Url, version: i32, text: String) {

@@ -80,6 +80,8 @@ pub struct Workspace {
     pub folders: Vec<PathBuf>,
     projects: BTreeMap<PathBuf, Checker>,
     loose: BTreeMap<PathBuf, Checker>,
+    /// Whether a file has a text that the engines have not looked at yet.
+    has_unseen_text: bool,
 }
 
 impl Workspace {
@@ -92,11 +94,14 @@ impl Workspace {
     }
 
     pub fn set_overlay(&mut self, path: &Path, text: Option<&String>) {
+        self.has_unseen_text = true;
         self.checkers_mut().for_each(|checker| checker.engine.set_overlay(path, text.cloned()));
     }
 
-    /// Works until some engine has a new report, or has caught up. Nothing is lost if the future is dropped.
+    /// Works until some engine has a new report, or has caught up, or until all have looked at a new text: it may be the
+    /// one that they last saw, of which they have nothing to report. Nothing is lost if the future is dropped.
     pub async fn next(&mut self) {
+        let had_unseen_text = std::mem::take(&mut self.has_unseen_text);
         let build = async |checker: &mut Checker| {
             while !matches!(checker.engine.next().await, Step::Built(_) | Step::Settled) {}
             checker.report = checker.engine.snapshot().report.clone();
@@ -105,13 +110,13 @@ impl Workspace {
         poll_fn(|context| {
             // Each is polled, so that none claims to be up to date with an overlay that it has not looked at.
             let done = builds.iter_mut().map(|build| build.as_mut().poll(context)).filter(Poll::is_ready).count();
-            if done > 0 { Poll::Ready(()) } else { Poll::Pending }
+            if done > 0 || had_unseen_text { Poll::Ready(()) } else { Poll::Pending }
         })
         .await;
     }
 
     pub fn is_up_to_date(&self) -> bool {
-        self.checkers().all(|checker| checker.has_built() && checker.engine.is_up_to_date())
+        !self.has_unseen_text && self.checkers().all(|checker| checker.has_built() && checker.engine.is_up_to_date())
     }
 
     /// Starts the projects that the open files may belong to, and ends the others.

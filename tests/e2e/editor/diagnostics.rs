@@ -131,3 +131,16 @@ fn wrong_messages_are_refused_and_the_server_goes_on() {
     editor.notify("exit", Value::Null);
     assert!(editor.server.wait().unwrap().success());
 }
+
+#[test]
+fn an_edit_that_is_undone_at_once_still_gets_its_diagnostics() {
+    let project = Project::with_include(RED);
+    let (mut editor, saved) = (Editor::new(&project), project.read(COLOUR_FILE));
+    editor.open(COLOUR_FILE);
+    for _ in 0..20 {
+        let document = json!({ "uri": editor.uri(COLOUR_FILE), "version": 0 });
+        let change = json!({ "textDocument": document, "contentChanges": [{ "text": BROKEN }] });
+        editor.notify("textDocument/didChange", change);
+        assert_eq!(editor.write(COLOUR_FILE, &saved), [] as [Value; 0]);
+    }
+}
