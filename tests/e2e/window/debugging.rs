@@ -179,7 +179,8 @@ fn a_click_on_an_error_tells_editors_its_place() {
     Hands::on(&window.screen).click(Button::Left, [100, 325]);
     let first = eventually(|| relayed.try_recv().map_err(|error| error.to_string()));
     let Relayed::Reveal(place) = first else { panic!("no place came") };
-    assert_eq!((place.path, place.line, place.column), (project.path(COLOUR_FILE).canonicalize().unwrap(), 2, 31));
+    let [told, real] = [place.path, project.path(COLOUR_FILE)].map(|path| path.canonicalize().unwrap());
+    assert_eq!((told, place.line, place.column), (real, 2, 31));
 }
 
 #[test]
