@@ -162,7 +162,10 @@ fn a_marked_loop_repeats_and_is_recorded() {
     let stderr = window.process.stderr();
     let frames = ffmpeg(
         &project,
-        &format!("-i {} -s 1x1 -f rawvideo -pix_fmt rgb24 -", stderr.split("Saved ").last().unwrap().trim()),
+        &format!(
+            "-i {} -s 1x1 -f rawvideo -pix_fmt rgb24 -",
+            stderr.split("Saved ").last().unwrap().lines().next().unwrap()
+        ),
     );
     assert_eq!(frames.len(), 3 * 120);
     assert!(frames[3 * 59] > 240 && frames[3 * 60 + 1] > 240);
