@@ -1,6 +1,6 @@
 //! Making a function without minding its `Emit` statements.
 
-use naga::{Block, Expression, Function, Span, Statement};
+use naga::{Binding, Block, Expression, Function, Interpolation, Sampling, Span, Statement};
 
 use crate::Id;
 
@@ -65,4 +65,10 @@ pub(crate) fn is_result(expression: &Expression) -> bool {
             | SubgroupBallotResult
             | SubgroupOperationResult { .. }
     )
+}
+
+/// The binding of a colour, or of a varying with the usual interpolation.
+pub fn smooth_location(location: u32) -> Binding {
+    let (interpolation, sampling) = (Some(Interpolation::Perspective), Some(Sampling::Center));
+    Binding::Location { location, interpolation, sampling, blend_src: None, per_primitive: false }
 }

@@ -37,7 +37,7 @@ mod uniforms;
 mod visit;
 
 pub use budget::{Budget, Overrun, limit_loops};
-pub use builder::Builder;
+pub use builder::{Builder, smooth_location};
 pub use canonical::{Form, canonical, canonical_as};
 pub use draft::{Device, draft};
 pub use flow::{flatten, inline_many_calls};

@@ -85,6 +85,11 @@ impl PipelineState {
     pub const OPAQUE: u8 = 14;
     pub const TRANSPARENT: u8 = 11;
 
+    /// Suits it to a mirrored mesh, whose faces have the opposite winding.
+    pub fn mirror(&mut self) {
+        self.front_face = if self.front_face == FrontFace::Ccw { FrontFace::Cw } else { FrontFace::Ccw };
+    }
+
     /// From the four switches: blend, depth test, depth write and cull, from bit 0.
     pub fn from_byte(byte: u8) -> Self {
         let on = |bit: u8| byte & (1 << bit) != 0;

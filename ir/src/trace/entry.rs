@@ -1,12 +1,12 @@
 //! A probe's own entry point, which calls the stage's.
 
 use naga::{
-    Binding, BuiltIn, Expression, Function, FunctionArgument, FunctionResult, Handle, Interpolation, Module, Sampling,
-    Scalar, ScalarKind, ShaderStage, Span, Statement, StructMember, Type, TypeInner, VectorSize,
+    Binding, BuiltIn, Expression, Function, FunctionArgument, FunctionResult, Handle, Module, Scalar, ScalarKind,
+    ShaderStage, Span, Statement, StructMember, Type, TypeInner, VectorSize,
 };
 
 use super::code::{Code, Number, Types, add_type};
-use crate::{Id, canonical};
+use crate::{Id, canonical, smooth_location};
 
 /// A value of the stage's interface.
 #[derive(Clone)]
@@ -25,11 +25,6 @@ pub(super) struct Wrapper {
     arguments: Vec<Id>,
     inputs: Vec<Port>,
     outputs: Vec<Port>,
-}
-
-pub(super) fn location(location: u32) -> Binding {
-    let (interpolation, sampling) = (Some(Interpolation::Perspective), Some(Sampling::Center));
-    Binding::Location { location, interpolation, sampling, blend_src: None, per_primitive: false }
 }
 
 impl Wrapper {
@@ -138,7 +133,7 @@ impl Wrapper {
         if self.stage == ShaderStage::Fragment {
             self.outputs.retain(|port| port.binding == Binding::BuiltIn(BuiltIn::FragDepth));
             let colour = colour.unwrap_or_else(|| self.code.colour([0.0; 3].map(|zero| self.code.float(zero))));
-            self.output(location(0), colour);
+            self.output(smooth_location(0), colour);
         }
         let Self { code, mut module, outputs, .. } = self;
         let mut span = 0;

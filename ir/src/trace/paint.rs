@@ -10,12 +10,12 @@ use naga::{
 
 use super::checks::Hazard;
 use super::code::{Code, Global, Types, add_type};
-use super::entry::{Wrapper, location};
+use super::entry::Wrapper;
 use super::layout::{Location, Role};
 use super::memory::{COUNTERS, Memory, PICTURE_BINDING, add_bound, add_private};
 use super::observe::{Observer, observe};
 use super::writes::Write;
-use crate::{ASSERTION, Id};
+use crate::{ASSERTION, Id, smooth_location};
 
 /// The varying in which a vertex stage hands its paint on. It is the last that every device has.
 const PAINT_LOCATION: u32 = 15;
@@ -124,9 +124,8 @@ pub fn paint(mut module: Module, brush: &Brush) -> (Module, Vec<u32>) {
             let code = &wrapper.code;
             code.colour([0, 1, 2].map(|channel| code.part(code.get(colour), channel)))
         }
-        Brush::FromVertexStage => {
-            wrapper.input(location(PAINT_LOCATION), TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::F32 })
-        }
+        Brush::FromVertexStage => wrapper
+            .input(smooth_location(PAINT_LOCATION), TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::F32 }),
         Brush::LoopTurns => turn_colour(&wrapper.code, wrapper.code.get(count)),
         Brush::FirstFault => {
             let (position, code) = (wrapper.position(), &wrapper.code);
@@ -140,7 +139,7 @@ pub fn paint(mut module: Module, brush: &Brush) -> (Module, Vec<u32>) {
         }
     };
     match wrapper.stage {
-        ShaderStage::Vertex => wrapper.output(location(PAINT_LOCATION), painted),
+        ShaderStage::Vertex => wrapper.output(smooth_location(PAINT_LOCATION), painted),
         ShaderStage::Compute => store_pixel(&mut wrapper, memory, painted),
         _ => {}
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock, Weak, mpsc};
 
 use naga::ResourceBinding;
 use reglow_ir::trace::{self, Brush, Layout, PICTURE_BINDING, PIN_BINDING, REPORT_BINDING};
-use reglow_protocol::{Blob, FrontFace, SourceMap, Stage, panic_text};
+use reglow_protocol::{Blob, SourceMap, Stage, panic_text};
 use rustc_hash::FxHashMap;
 use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, ShaderStages, TextureFormat};
 
@@ -147,7 +147,7 @@ impl Probes {
                 (state.depth_test, state.stencil) = (None, None);
             }
             if drawn.placed.mirrored {
-                state.front_face = if state.front_face == FrontFace::Ccw { FrontFace::Cw } else { FrontFace::Ccw };
+                state.mirror();
             }
             // The fragment stage of a vertex stage's probe stays as it is, and its colours go nowhere.
             raster.outputs = if stage == 0 && !matches!(task, Task::Paint(_)) { Vec::new() } else { vec![0] };

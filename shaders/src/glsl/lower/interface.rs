@@ -7,6 +7,7 @@ use naga::{
     Binding, BuiltIn, EntryPoint, FunctionResult, Handle, Interpolation, Sampling, ShaderStage, Span, Statement,
     StructMember,
 };
+use reglow_ir::smooth_location;
 use rspirv::spirv::{Decoration, ExecutionMode};
 
 use super::memory::{Reference, Step};
@@ -140,11 +141,6 @@ impl<'a> Lowering<'a> {
     }
 }
 
-fn smooth(location: u32) -> Binding {
-    let (interpolation, sampling) = (Some(Interpolation::Perspective), Some(Sampling::Center));
-    Binding::Location { location, interpolation, sampling, blend_src: None, per_primitive: false }
-}
-
 impl Writer<'_> {
     fn port(&self, port: &Port) -> Reference {
         port.leaf
@@ -173,7 +169,7 @@ impl Writer<'_> {
             "gl_WorkGroupID" => argument(BuiltIn::WorkGroupId, ty),
             "gl_NumWorkGroups" => argument(BuiltIn::NumWorkGroups, ty),
             "gl_PointCoord" if self.lowering.blocks.borrow().is_none() => {
-                let offset = self.argument(POINT_OFFSET, self.lowering.naga_type(ty), Some(smooth(location)));
+                let offset = self.argument(POINT_OFFSET, self.lowering.naga_type(ty), Some(smooth_location(location)));
                 self.binary(offset, Add, self.splat(self.float(0.5), 2))
             }
             "gl_PointCoord" | "gl_SamplePosition" => self.splat(self.float(0.5), 2),
@@ -227,7 +223,7 @@ impl Writer<'_> {
             let (name, binding) = self.lowering.varying(port, location);
             outputs.push(self.output(&name, &port.leaf.ty, binding, self.load(&self.port(port))));
         }
-        let next = smooth(outputs.len() as u32);
+        let next = smooth_location(outputs.len() as u32);
         outputs.extend(corner.map(|corner| self.output(POINT_OFFSET, &VEC2, next, corner.point_offset(self))));
         outputs
     }

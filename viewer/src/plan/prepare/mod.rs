@@ -9,7 +9,7 @@ mod uniforms;
 
 use std::sync::Arc;
 
-use reglow_protocol::{Blob, Builtin, FrontFace, PipelineState, Program, Stage, State};
+use reglow_protocol::{Blob, Builtin, PipelineState, Program, Stage, State};
 use subject::Subject;
 pub use textures::written_targets;
 use wgpu::ShaderStages;
@@ -82,8 +82,7 @@ fn pipeline(
     is_visible: bool,
 ) -> Result<Pipeline, Obstacle> {
     if let Some(raster) = key.raster.as_mut().filter(|_| mirrored) {
-        raster.state.front_face =
-            if raster.state.front_face == FrontFace::Ccw { FrontFace::Cw } else { FrontFace::Ccw };
+        raster.state.mirror();
     }
     Ok(store.pipelines.get(&subject.kind.program.0, key, is_visible).ok_or(Obstacle::Pending)??)
 }
