@@ -1,13 +1,13 @@
 //! Setting values in the daemons that are running for a project, by the names that a user would give them.
 
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
 use anyhow::{Context, ensure};
 use parking_lot::Mutex;
-use reglow_protocol::net::{Address, Interest, Sender, connect};
+use reglow_protocol::net::{Address, Interest, Sender, connect, is_unattended};
 use reglow_protocol::{BadSetting, Numbers, Request};
 
 /// Connections that stay open, so that a stream of values costs one small message each.
@@ -32,7 +32,7 @@ impl Remote {
         for address in &addresses {
             match Connection::open(address) {
                 Ok(connection) => connections.push(connection),
-                Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => {}
+                Err(error) if is_unattended(&error) => {}
                 Err(error) => failure = Err(error).with_context(|| format!("cannot connect to {address}")),
             }
         }

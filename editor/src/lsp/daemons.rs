@@ -7,11 +7,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::{self, Thread};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 use reglow_protocol::Request;
-use reglow_protocol::net::{Address, Interest, Pinned, Relayed, Reveal, Sender, Variable, connect};
+use reglow_protocol::net::{Address, Interest, Pinned, Relayed, Reveal, Sender, Variable, connect, is_unattended};
 use tokio::sync::mpsc::UnboundedSender;
 
 /// How often to look for new daemons, with and without unsaved text to show them.
@@ -37,6 +37,8 @@ struct State {
     unsaved: BTreeMap<PathBuf, String>,
     /// A daemon has no sender until it has answered.
     daemons: HashMap<Address, Option<Sender>>,
+    /// A daemon that was killed leaves its announcement behind. These are the times of those that led nowhere.
+    abandoned: HashMap<Address, SystemTime>,
 }
 
 impl State {
@@ -61,10 +63,14 @@ impl Shared {
     fn search(&self, sockets: &[Address]) {
         loop {
             for address in Address::announced(|_| true).into_iter().chain(sockets.iter().cloned()) {
-                self.state.lock().daemons.entry(address.clone()).or_insert_with(|| {
+                let (announced, mut state) = (address.announced_at(), self.state.lock());
+                if announced.is_some() && state.abandoned.get(&address) == announced.as_ref() {
+                    continue;
+                }
+                state.daemons.entry(address.clone()).or_insert_with(|| {
                     // A daemon that is suspended takes for ever to answer.
                     let shared = self.clone();
-                    thread::spawn(move || shared.stay_connected(&address));
+                    thread::spawn(move || shared.stay_connected(&address, announced));
                     None
                 });
             }
@@ -75,8 +81,12 @@ impl Shared {
         }
     }
 
-    fn stay_connected(&self, address: &Address) {
-        if let Ok((sender, mut receiver)) = connect(address, Interest::Reports) {
+    fn stay_connected(&self, address: &Address, announced: Option<SystemTime>) {
+        let connection = connect(address, Interest::Reports);
+        if connection.as_ref().is_err_and(is_unattended) {
+            self.state.lock().abandoned.extend(announced.map(|time| (address.clone(), time)));
+        }
+        if let Ok((sender, mut receiver)) = connection {
             let mut state = self.state.lock();
             if !state.hides_unsaved {
                 state.send_texts(&sender);

@@ -1,6 +1,7 @@
 //! Where a daemon listens.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{fmt, fs, io};
 
 use interprocess::local_socket::{GenericFilePath, Name, ToFsName};
@@ -43,6 +44,11 @@ impl Address {
     /// The file in which a daemon at one of the usual addresses names its project's folder.
     pub fn note(&self) -> Option<PathBuf> {
         self.0.starts_with(Self::folder()).then(|| self.0.with_extension("project"))
+    }
+
+    /// When a daemon last announced itself at this address, which it does once it listens.
+    pub fn announced_at(&self) -> Option<SystemTime> {
+        self.note()?.metadata().ok()?.modified().ok()
     }
 
     /// The address for a further daemon on the same project.

@@ -35,6 +35,11 @@ pub fn connect(address: &Address, interest: Interest) -> io::Result<(Sender, Rec
     Ok((Sender(sender), receiver))
 }
 
+/// Whether an error of [`connect`] means that no daemon is at the address.
+pub fn is_unattended(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused)
+}
+
 struct Shared(Arc<Stream>);
 
 impl Read for Shared {

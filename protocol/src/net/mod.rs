@@ -19,7 +19,7 @@ mod update;
 mod wire;
 
 pub use address::Address;
-pub use client::{Receiver, Sender, connect};
+pub use client::{Receiver, Sender, connect, is_unattended};
 pub use encoder::Encoder;
 pub use relay::{Pinned, PinnedFile, PinnedValue, Relayed, Reveal, Variable};
 pub use update::{Change, Part, PartId, Update};
