@@ -50,3 +50,7 @@ pub use state::*;
 
 /// The most bytes in one file or one decoded asset.
 pub const MAX_ASSET_BYTES: u64 = 2 << 30;
+
+/// The stack of every thread that handles a shader: glslang, naga and the drivers recurse as deep as its code nests. The
+/// space is only reserved, and a page takes memory once it is touched.
+pub const SHADER_STACK_BYTES: usize = 256 << 20;

@@ -6,10 +6,7 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread::{self, Builder, JoinHandle};
 
-use reglow_protocol::{Diagnostic, FileName, Outcome, Place, panic_text};
-
-/// This is enough for a shader at every limit. Only the pages that a compile touches take memory.
-const STACK_BYTES: usize = 32 << 20;
+use reglow_protocol::{Diagnostic, FileName, Outcome, Place, SHADER_STACK_BYTES, panic_text};
 
 thread_local! {
     static HAS_ROOM: Cell<bool> = const { Cell::new(false) };
@@ -17,7 +14,7 @@ thread_local! {
 
 /// Starts a thread that compiles on its own stack. Any other thread starts one for each compile, and waits for it.
 pub fn spawn<T: Send + 'static>(name: &str, work: impl FnOnce() -> T + Send + 'static) -> io::Result<JoinHandle<T>> {
-    Builder::new().name(name.into()).stack_size(STACK_BYTES).spawn(|| {
+    Builder::new().name(name.into()).stack_size(SHADER_STACK_BYTES).spawn(|| {
         HAS_ROOM.set(true);
         work()
     })
@@ -34,7 +31,7 @@ pub(crate) fn guarded<T: Send>(
     let result = if HAS_ROOM.get() {
         catch_unwind(AssertUnwindSafe(work))
     } else {
-        thread::scope(|scope| match Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work) {
+        thread::scope(|scope| match Builder::new().stack_size(SHADER_STACK_BYTES).spawn_scoped(scope, work) {
             Ok(thread) => thread.join(),
             Err(error) => Err(Box::new(error.to_string()) as _),
         })

@@ -35,7 +35,12 @@ fn every_kind_of_depth_is_drawn_right() {
             assert!(functions(&mut module).all(|it| statements(&it.body).all(|(_, level)| level < 32)));
             assert!((0..LEVELS).map(|n| n * n + n).eq(draw(&module).into_iter().take(LEVELS as usize)), "{body:.60}");
         };
-        std::thread::Builder::new().stack_size(256 << 20).spawn(work).unwrap().join().unwrap();
+        std::thread::Builder::new()
+            .stack_size(reglow_protocol::SHADER_STACK_BYTES)
+            .spawn(work)
+            .unwrap()
+            .join()
+            .unwrap();
     }
 }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 use std::{env, panic, process, thread};
 
 use parking_lot::Mutex;
+use reglow_protocol::SHADER_STACK_BYTES;
 use serde::Serialize;
 
 use super::{Job, Reply};
@@ -19,8 +20,6 @@ const TIME_LIMIT: Duration = Duration::from_secs(15);
 /// How often a waiting job asks whether its result is still wanted. A quicker compile runs to its end either way, which
 /// costs less than a new worker would.
 const TICK: Duration = Duration::from_millis(50);
-/// glslang and the lowering both recurse once for each `else if`. The space is reserved, not used.
-const STACK_BYTES: usize = 256 << 20;
 
 /// Whether this program serves as its own worker.
 static AVAILABLE: AtomicBool = AtomicBool::new(false);
@@ -43,7 +42,7 @@ pub fn serve_if_worker() {
             }
         }
     };
-    thread::Builder::new().stack_size(STACK_BYTES).spawn(work).expect("a worker can start one thread");
+    thread::Builder::new().stack_size(SHADER_STACK_BYTES).spawn(work).expect("a worker can start one thread");
 
     // Input ends when the parent does, however that happens, and even in the middle of a job.
     while let Some(job) = receive(&mut io::stdin().lock()).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok()) {

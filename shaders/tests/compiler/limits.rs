@@ -67,7 +67,7 @@ fn chains() {
 #[test]
 fn long_chains_translate() {
     // The fixture decodes modules, for which a viewer has a stack of this size.
-    let thread = std::thread::Builder::new().stack_size(32 << 20);
+    let thread = std::thread::Builder::new().stack_size(reglow_protocol::SHADER_STACK_BYTES);
     thread.spawn(|| [else_ifs(1000), sum(4050)].map(|source| wgsl(&source).compiled())).unwrap().join().unwrap();
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock, Weak, mpsc};
 
 use naga::ResourceBinding;
 use reglow_ir::trace::{self, Brush, Layout, PICTURE_BINDING, PIN_BINDING, REPORT_BINDING};
-use reglow_protocol::{Blob, SourceMap, Stage, panic_text};
+use reglow_protocol::{Blob, SHADER_STACK_BYTES, SourceMap, Stage, panic_text};
 use rustc_hash::FxHashMap;
 use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, ShaderStages, TextureFormat};
 
@@ -13,7 +13,7 @@ use super::names::check_name;
 use super::visit::Drawn;
 use crate::gpu::device::Gpu;
 use crate::gpu::store::pipeline::{create_module, create_pipeline};
-use crate::gpu::store::{Pipeline, PipelineKey, STACK_BYTES};
+use crate::gpu::store::{Pipeline, PipelineKey};
 use crate::plan::tuning::{loop_tag, stage_budget};
 
 /// What every probe draws in.
@@ -168,7 +168,7 @@ impl Probes {
         });
         *used = self.frame;
         if let Some(messages) = self.unstarted.take() {
-            let thread = std::thread::Builder::new().name("compile probes".into()).stack_size(STACK_BYTES);
+            let thread = std::thread::Builder::new().name("compile probes".into()).stack_size(SHADER_STACK_BYTES);
             thread.spawn(move || serve(messages)).expect("threads can be started");
         }
         let result = if self.waits { Some(promise.wait()) } else { promise.get() };

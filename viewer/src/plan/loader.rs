@@ -5,14 +5,13 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use glam::Mat4;
-use reglow_protocol::{ProgramId, Refusal, Snapshot};
+use reglow_protocol::{ProgramId, Refusal, SHADER_STACK_BYTES, Snapshot};
 
 use super::background::Background;
 use super::bans::Runaway;
 use super::planner::{Planner, Update};
 use super::resources::Settings;
 use crate::gpu::device::Gpu;
-use crate::gpu::store::STACK_BYTES;
 
 /// How long a slow compile may hold back the rest of a revision.
 const PATIENCE: Duration = Duration::from_millis(100);
@@ -60,7 +59,7 @@ impl Loader {
     ) -> std::io::Result<Self> {
         let (sender, messages) = mpsc::channel();
         let (gpu, compiled) = (gpu.clone(), sender.clone());
-        std::thread::Builder::new().name("loader".into()).stack_size(STACK_BYTES).spawn(move || {
+        std::thread::Builder::new().name("loader".into()).stack_size(SHADER_STACK_BYTES).spawn(move || {
             let wake = move || drop(compiled.send(Message::Compiled));
             let (planner, background) = (Planner::new(&gpu, wake.clone()), Background::new(&gpu, wake));
             Work { planner, background, settings, wanted: None, view_projection: None, patience: None, report }

@@ -6,7 +6,7 @@
 use std::sync::mpsc;
 use std::task::Poll;
 
-use reglow_protocol::Topology;
+use reglow_protocol::{SHADER_STACK_BYTES, Topology};
 
 use super::fallback::Version;
 use super::listing::Draw;
@@ -16,7 +16,7 @@ use super::prepared::Call;
 use super::resources::Settings;
 use crate::frame::record::{PlacedDraw, begin, begin_compute};
 use crate::gpu::device::Gpu;
-use crate::gpu::store::{Pipeline, STACK_BYTES};
+use crate::gpu::store::Pipeline;
 use crate::gpu::threads::lower_priority;
 
 /// Submits each of a plan's draws with too little to do for any shader to run.
@@ -76,7 +76,7 @@ impl SecondDevice {
                 (order.done)();
             }
         };
-        let thread = std::thread::Builder::new().name("second device".into()).stack_size(STACK_BYTES);
+        let thread = std::thread::Builder::new().name("second device".into()).stack_size(SHADER_STACK_BYTES);
         thread.spawn(work).expect("threads can be started");
         Self(sender)
     }

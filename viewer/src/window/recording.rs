@@ -8,14 +8,13 @@ use std::thread::JoinHandle;
 use anyhow::{Context, ensure};
 use reglow_media::encode::{Encoding, Format, Timeline};
 use reglow_output::Writer;
-use reglow_protocol::Snapshot;
+use reglow_protocol::{SHADER_STACK_BYTES, Snapshot};
 
 use super::file_name::fresh_names;
 use super::waker::Waker;
 use crate::export::{Shot, encode_while_drawing, sound_track};
 use crate::frame::clock::FRAME_SECONDS;
 use crate::frame::player::Player;
-use crate::gpu::store::STACK_BYTES;
 
 /// It is given up when this is dropped.
 pub struct Recording {
@@ -65,12 +64,13 @@ impl Recording {
             })?;
             Ok(format!("Saved {name}{remark}"))
         };
-        let thread = std::thread::Builder::new().name("recording".into()).stack_size(STACK_BYTES).spawn(move || {
-            let result = record(&shared);
-            shared.is_over.store(true, Ordering::Release);
-            wake_at_end.wake();
-            result
-        })?;
+        let thread =
+            std::thread::Builder::new().name("recording".into()).stack_size(SHADER_STACK_BYTES).spawn(move || {
+                let result = record(&shared);
+                shared.is_over.store(true, Ordering::Release);
+                wake_at_end.wake();
+                result
+            })?;
         Ok(Self { thread: Some(thread), state, frames: timeline.frames })
     }
 

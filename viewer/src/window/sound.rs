@@ -6,12 +6,11 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use reglow_media::sound::{Speaker, Track, Transport};
-use reglow_protocol::Snapshot;
+use reglow_protocol::{SHADER_STACK_BYTES, Snapshot};
 
 use crate::export::synthesiser::{Synthesiser, block_at, file_tracks, piece, score};
 use crate::frame::player::Player;
 use crate::gpu::device::Gpu;
-use crate::gpu::store::STACK_BYTES;
 
 /// How often the thread looks where the clock has got to.
 const LOOK: Duration = Duration::from_millis(20);
@@ -76,7 +75,7 @@ impl Output {
         let (gpu, speaker, failure) = (gpu.clone(), output.speaker.clone(), output.failure.clone());
         let run =
             move || supply(&gpu, &speaker, &received).unwrap_or_else(|error| _ = failure.set(format!("{error:#}")));
-        if let Err(error) = std::thread::Builder::new().name("sound".into()).stack_size(STACK_BYTES).spawn(run) {
+        if let Err(error) = std::thread::Builder::new().name("sound".into()).stack_size(SHADER_STACK_BYTES).spawn(run) {
             _ = output.failure.set(format!("nothing is heard: {error}"));
         }
         output

@@ -21,7 +21,7 @@ pub use groups::{Bound, Groups};
 pub use live::{LiveKey, LiveTexture, LiveTextures};
 pub use meshes::Meshes;
 pub use pipeline::{Attachments, Pipeline, PipelineKey, Raster, VertexFeed};
-pub use pipelines::{Pipelines, STACK_BYTES};
+pub use pipelines::Pipelines;
 pub use pool::Lease;
 use pool::{Leases, Pool};
 use reglow_protocol::Blob;

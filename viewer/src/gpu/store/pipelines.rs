@@ -4,15 +4,12 @@ use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
-use reglow_protocol::{Blob, Digest};
+use reglow_protocol::{Blob, Digest, SHADER_STACK_BYTES};
 
 use super::pipeline::{Pipeline, PipelineKey, create_module, create_pipeline};
 use super::pool::{Leases, Pool};
 use crate::gpu::device::Gpu;
 use crate::gpu::threads::{CORES, Urgency, lower_priority};
-
-/// The stack of every thread that handles a shader: naga and the drivers recurse as deep as its expressions go.
-pub const STACK_BYTES: usize = 256 << 20;
 
 /// How much of the pipelines that nothing draws with is kept for an undo, counted as in [`PipelineKey::weight`].
 const SPARE_BYTES: usize = 32 << 20;
@@ -95,7 +92,7 @@ impl Pipelines {
                     compiled();
                 }
             };
-            let thread = std::thread::Builder::new().name("compile".into()).stack_size(STACK_BYTES);
+            let thread = std::thread::Builder::new().name("compile".into()).stack_size(SHADER_STACK_BYTES);
             thread.spawn(work).expect("threads can be started");
         }
     }
