@@ -35,6 +35,10 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - if: runner.os == 'Windows'
+        run: choco install --no-progress ffmpeg
+      - if: runner.os == 'macOS'
+        run: brew install ffmpeg
       # The end-to-end tests drive X11, so these systems run the libraries' tests and the program's own checks.
       - run: cargo test --workspace --exclude reglow --locked --no-fail-fast
       - run: cargo run --locked -- doctor
