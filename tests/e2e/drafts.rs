@@ -36,7 +36,6 @@ fn the_draft_of_a_ray_marcher_draws_the_same() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn numbers_are_ready_before_they_are_touched_and_the_exact_program_returns() {
     let done = |goal: &str, count: usize, window: &Window| {
         let has_come = |log: String| (log.matches(&format!("goal={goal}")).count() >= count).then_some(()).ok_or(log);

@@ -64,11 +64,12 @@ fn a_project_can_change_the_budget() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn the_last_good_program_runs_on_in_the_same_window() {
     let project = Project::new(&[("a.frag", &shader("1.0", "vec3(u_step, 0, 0)")), ("reglow.toml", PROJECT)]);
     let mut window = project.watch();
     window.process.presented();
+    window.shows(RED);
+    #[cfg(target_os = "linux")]
     let viewer = window.process.viewer();
     project.write("a.frag", shader("0.0", "vec3(0, u_step, 1)"));
     assert_blames_the_loop(&window.process.next("built", |event| !event.errors().is_empty()).errors());
@@ -79,11 +80,11 @@ fn the_last_good_program_runs_on_in_the_same_window() {
     project.write("a.frag", shader("2.0", "vec3(0, 1, 0)"));
     window.shows(GREEN);
     window.process.next("built", |event| event.errors().is_empty());
+    #[cfg(target_os = "linux")]
     assert_eq!(window.process.viewer(), viewer);
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn a_long_loop_that_ends_is_shown_though_its_draft_takes_too_many_turns() {
     let long = "uniform int u_turns = 12000;
         float heavy(float x) { return sin(x) + cos(x) * tan(x) + exp(sin(x)) + atan(x) + pow(abs(x), 0.3); }
@@ -100,7 +101,6 @@ fn a_long_loop_that_ends_is_shown_though_its_draft_takes_too_many_turns() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn a_value_that_makes_a_loop_endless_holds_the_picture_until_it_changes() {
     let project =
         Project::new(&[("a.frag", &shader("u_step", "vec3(u_step, 1.0 - u_step, 0)")), ("reglow.toml", PROJECT)]);

@@ -1,6 +1,6 @@
 //! A server with clients on its real socket.
 
-use std::io::{ErrorKind, Read, Write};
+use std::io::{Read, Write};
 use std::process::ExitStatus;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
@@ -355,6 +355,7 @@ fn other_versions_and_damaged_frames_end_only_their_connection() {
 #[test]
 #[cfg(unix)]
 fn a_socket_is_private_and_replaces_only_a_stale_one() {
+    use std::io::ErrorKind;
     use std::os::unix::fs::PermissionsExt;
     let folder = passes(1);
     drop(std::os::unix::net::UnixListener::bind(folder.path("../socket")).unwrap());

@@ -12,7 +12,6 @@ fn typing<'a>(project: &'a Project, text: &str) -> Editor<'a> {
     editor
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn unsaved_text_shows_until_it_is_closed_or_the_editor_dies() {
     let project = Project::with_include(RED);

@@ -59,6 +59,7 @@ impl Process {
         Self { child, lines, stderr, events: Vec::new() }
     }
 
+    #[cfg(unix)]
     pub fn id(&self) -> u32 {
         self.child.id()
     }

@@ -56,7 +56,7 @@ impl Screen {
 
     /// Wine leaves room for a frame around each, and puts a window of one pixel in that corner, which this hides.
     #[cfg(windows)]
-    fn move_windows_to_the_corner(&self) {
+    pub fn move_windows_to_the_corner(&self) {
         let (x, corner) = (&self.connection, xproto::ConfigureWindowAux::new().x(0).y(0));
         for window in x.query_tree(self.root().root).unwrap().reply().unwrap().children {
             let attributes = x.get_window_attributes(window).unwrap().reply();

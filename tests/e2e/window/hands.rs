@@ -36,6 +36,8 @@ pub struct Hands<'a> {
 impl<'a> Hands<'a> {
     /// Gives the focus to the window, which must be open.
     pub fn on(screen: &'a Screen) -> Self {
+        #[cfg(windows)]
+        screen.move_windows_to_the_corner();
         let (x, root) = (&screen.connection, screen.root().root);
         let is_shown =
             |&id: &u32| x.get_window_attributes(id).unwrap().reply().unwrap().map_state == xproto::MapState::VIEWABLE;
