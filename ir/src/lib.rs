@@ -8,6 +8,7 @@
 //! | [`canonical`] | Gives an entry point the one form whose digest names its pipeline. The others expect that form. |
 //! | [`flatten`] | Keeps nesting within what drivers handle. |
 //! | [`inline_many_calls`] | Spares a driver thousands of calls in one function. |
+//! | [`break_long_row`] | Spares a driver a row of loops that it would take minutes over. |
 //! | [`move_tables`] | Puts large constant arrays in a buffer. |
 //! | [`limit_loops`] | Ends, and reports, a loop that would hang the device. |
 //! | [`Tunable`] | Puts literals in a buffer, so that an edit of one needs no compile. |
@@ -39,7 +40,7 @@ mod visit;
 pub use budget::{Budget, Overrun, limit_loops};
 pub use builder::{Builder, smooth_location};
 pub use canonical::{Form, canonical, canonical_as};
-pub use draft::{Device, draft};
+pub use draft::{Device, break_long_row, draft};
 pub use flow::{flatten, inline_many_calls};
 pub use live::{ASSERTION, Keep, live_expressions};
 pub use maths::guard_maths;

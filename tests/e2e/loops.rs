@@ -113,3 +113,23 @@ fn a_value_that_makes_a_loop_endless_holds_the_picture_until_it_changes() {
     window.process.next("built", |event| event.errors().is_empty());
     window.shows(GREEN);
 }
+
+/// Without its workaround, lavapipe of Mesa 22 would compile each of these for days.
+#[test]
+fn long_rows_of_loops_compile() {
+    let counting = "for (int i = 0; i < 2 + int(gl_FragCoord.x); i++) x = mod(x + 1.0, 999.0);";
+    let shader = |row: &str| {
+        format!(
+            "float x = 0.0; void count() {{ {counting} }}\nvoid main() {{ {row}\ngl_FragColor = vec4(x == 80.0, 0, 0, 1); }}"
+        )
+    };
+    for row in [counting.repeat(40), "count();".repeat(40), "for (int j = 0; j < 20; j++) { count(); count(); }".into()]
+    {
+        let project = Project::new(&[("a.frag", &shader(&row))]);
+        for show in [&[][..], &["--show", "a.frag:3:x"]] {
+            let mut command = project.command(&[&["render", "a.frag", "-o", "o.png", "--size", "1x1"], show].concat());
+            assert!(command.env("REGLOW_QUIRKS", "all").status().unwrap().success());
+            assert_eq!(Picture::open(&project.path("o.png")).unwrap().pixels[0][0], 255, "{row}");
+        }
+    }
+}

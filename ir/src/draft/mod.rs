@@ -5,10 +5,11 @@
 //! made only where the time saved on the compile outweighs the time added to the first frame.
 //!
 //! `variables` and `invariants` tidy the code up. `survey` then measures it for `rolling` and `sharing`, which make those
-//! changes, and `shaping` finishes the loops that are left.
+//! changes, and `shaping` and `rows` finish the loops that are left.
 
 mod invariants;
 mod rolling;
+mod rows;
 mod shaping;
 mod sharing;
 mod survey;
@@ -16,6 +17,7 @@ mod variables;
 
 use naga::Module;
 
+pub use self::rows::break_long_row;
 use self::survey::Survey;
 use crate::budget::charge_turns;
 use crate::canonical;
@@ -54,7 +56,7 @@ pub(crate) fn draft_of(mut copy: Module, mut original: Option<Module>, device: D
     let mut changed = rolling::keep_loops_rolled(&mut copy, &mut survey, never);
     changed.extend(sharing::share_calls(&mut copy, &mut survey));
     changed.extend(shaping::test_at_the_end(&mut copy, &survey));
-    changed.extend(shaping::break_row(&mut copy, &survey, never));
+    changed.extend(rows::break_row(&mut copy, &survey, never));
     if let Some(turns) = device.turns {
         charge_turns(&mut copy, turns, |statement, span| survey.notes(statement, span).is_some_and(|it| it.is_added));
     }

@@ -1,7 +1,7 @@
 //! A draft draws what its module draws.
 
 use naga::{Module, Statement};
-use reglow_ir::{Device, draft, inlined_size, statements};
+use reglow_ir::{Device, break_long_row, draft, inlined_size, statements};
 
 use crate::device::{draw, draw_with};
 use crate::programs::program;
@@ -83,6 +83,21 @@ fn loops_that_take_no_turn_and_long_rows_of_loops_draw_the_same() {
     for body in [format!("out = n; {short} {counted}"), format!("out = n; {}", counted.repeat(20))] {
         let exact = compile(&stage("", &body));
         assert!(draw(&drafted(&exact, FAST)) == draw(&exact), "{body}");
+    }
+}
+
+#[test]
+fn only_a_long_row_is_broken_outside_a_draft() {
+    let one = "for (var i = 0u; i < n % 5u; i++) { out = out * 3u + i; if out % 11u == 0u { break; } }";
+    for (length, added) in [(8, 0), (9, 1)] {
+        let exact = compile(&stage("", &format!("out = n; {}", one.repeat(length))));
+        let mut broken = exact.clone();
+        break_long_row(&mut broken);
+        assert_valid(&broken);
+        let loops =
+            statements(&broken.entry_points[0].function.body).filter(|(it, _)| matches!(it, Statement::Loop { .. }));
+        assert_eq!(loops.count(), length + added);
+        assert!(draw(&broken) == draw(&exact));
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Quirks {
     pub always_blends: bool,
     /// Lavapipe silently ends an invocation's loops after 65,535 turns, so their budget must run out before that.
     pub ends_loops_early: bool,
+    /// Lavapipe of Mesa 22 takes twice as long to compile each further loop in a row, unless the row is broken up.
+    pub breaks_loop_rows: bool,
     /// A software driver compiles a pipeline when it first draws with it, and draws nothing else meanwhile.
     pub compiles_at_first_draw: bool,
     /// Lavapipe keeps what it has compiled on disk, so a second device can do that work for the first.
@@ -44,6 +46,7 @@ impl Quirks {
             hides_uniforms: is_on,
             always_blends: is_on,
             ends_loops_early: is_lavapipe,
+            breaks_loop_rows: is_on,
             compiles_at_first_draw: adapter.device_type == wgpu::DeviceType::Cpu,
             shares_compiles: is_lavapipe && !has_no_cache,
             splits_instances: is_on,
@@ -58,6 +61,7 @@ impl Quirks {
             (self.hides_uniforms, "hidden uniforms"),
             (self.always_blends, "forced blending"),
             (self.ends_loops_early, "short loop budget"),
+            (self.breaks_loop_rows, "broken rows of loops"),
             (self.compiles_at_first_draw, "priming draws"),
             (self.shares_compiles, "second device"),
             (self.splits_instances, "split instances"),

@@ -62,6 +62,10 @@ pub fn create_module(gpu: &Gpu, label: &str, blob: &Blob) -> Result<wgpu::Shader
 }
 
 fn compile_module(gpu: &Gpu, label: &str, mut module: naga::Module) -> Result<wgpu::ShaderModule, String> {
+    if gpu.quirks.breaks_loop_rows {
+        let _span = tracing::info_span!("break row of loops").entered();
+        reglow_ir::break_long_row(&mut module);
+    }
     if gpu.quirks.guards_maths {
         reglow_ir::guard_maths(&mut module);
     }
