@@ -109,3 +109,21 @@ fn drafts_of_shadertoy_samples_draw_the_same() {
     // A hash of floats can magnify their last bit into a picture of its own.
     assert!(compared > 0 && different.len() <= compared / 12, "{different:?}");
 }
+
+#[test]
+fn a_recording_has_the_same_steps_without_its_draft() {
+    let source = "float heavy(float x) { return sin(x) + cos(x) * tan(x * 0.001) + exp(sin(x * 0.3)) + atan(x); }
+        void main() { float t = gl_FragCoord.x;
+        for (int i = 0; i < 4; i++) t += floor(heavy(t));
+        gl_FragColor = vec4(heavy(t), heavy(-t), 0, 1); }";
+    let project = Project::new(&[("a.frag", source)]);
+    let [draft, exact] = ["always", "never"].map(|drafts| {
+        let mut command = project.command(&["debug", "a.frag", "--pixel", "3,3", "--size", "8x8", "--json"]);
+        let trace: serde_json::Value =
+            serde_json::from_slice(&command.env("REGLOW_DRAFTS", drafts).output().unwrap().stdout).unwrap();
+        let steps = trace["steps"].as_array().unwrap().iter();
+        Vec::from_iter(steps.map(|step| (step["line"].clone(), (step["name"] == "t").then(|| step["value"].clone()))))
+    });
+    assert!(draft.iter().filter(|(_, t)| t.is_some()).count() >= 5, "{draft:?}");
+    assert_eq!(draft, exact);
+}

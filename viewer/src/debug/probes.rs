@@ -14,7 +14,7 @@ use super::visit::Drawn;
 use crate::gpu::device::Gpu;
 use crate::gpu::store::pipeline::{create_module, create_pipeline};
 use crate::gpu::store::{Pipeline, PipelineKey};
-use crate::plan::tuning::{loop_tag, stage_budget};
+use crate::plan::tuning::{loop_tag, may_draft, stage_budget};
 
 /// What every probe draws in.
 pub(super) const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
@@ -77,6 +77,12 @@ struct Job {
     loop_reports: Vec<Option<ResourceBinding>>,
     /// It is dead once no frame asks for the probe any more.
     result: Weak<Promise>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Draft,
+    Exact,
 }
 
 enum Failure {
@@ -218,8 +224,19 @@ fn serve(messages: mpsc::Receiver<Message>) {
 }
 
 impl Job {
+    /// A recording is tried as a draft first.
     fn compile(&self) -> Result<Probe, Failure> {
         let _span = tracing::info_span!("compile probe").entered();
+        if self.key.task == Task::Record && may_draft() {
+            match catch_unwind(AssertUnwindSafe(|| self.compile_as(Form::Draft))) {
+                Ok(Ok(probe)) => return Ok(probe),
+                _ => tracing::info!("the draft of a recording was refused, so the exact one is compiled"),
+            }
+        }
+        self.compile_as(Form::Exact)
+    }
+
+    fn compile_as(&self, form: Form) -> Result<Probe, Failure> {
         let (gpu, Key { task, stage, pipeline, loop_budget, loop_tags }) = (&self.gpu, &self.key);
         let (mut key, mut layout, mut counted_lines) = (pipeline.clone(), Layout::default(), Vec::new());
         let is_compute = key.raster.is_none();
@@ -234,12 +251,12 @@ impl Job {
             reglow_ir::limit_loops(&mut module, budget);
             match task {
                 _ if index != *stage => (module, _) = trace::paint(module, &Brush::FromVertexStage),
-                Task::Record => {
-                    (module, layout) = trace::record(module);
-                    compile_sooner(&mut module, turns);
-                }
+                Task::Record => (module, layout) = trace::record(module),
                 Task::Paint(brush) => (module, counted_lines) = trace::paint(module, brush),
                 Task::CheckAssertions => (module, counted_lines) = trace::check_assertions(module),
+            }
+            if form == Form::Draft {
+                compile_sooner(&mut module, turns);
             }
             key.stages[index].0 = Stage::encode_module(&module);
         }

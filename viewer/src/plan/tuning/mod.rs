@@ -38,6 +38,10 @@ static FORCED: LazyLock<Option<bool>> = LazyLock::new(|| match std::env::var("RE
     _ => None,
 });
 
+pub fn may_draft() -> bool {
+    *FORCED != Some(false)
+}
+
 #[derive(Default)]
 pub struct Tuning {
     programs: BTreeMap<ProgramId, Tuner>,
@@ -74,7 +78,7 @@ impl Tuning {
     }
 
     pub fn wants(&self, goal: Goal) -> bool {
-        *FORCED != Some(false) && self.programs.values().any(|tuner| tuner.wants(goal))
+        may_draft() && self.programs.values().any(|tuner| tuner.wants(goal))
     }
 
     pub fn runs_a_draft(&self) -> bool {
