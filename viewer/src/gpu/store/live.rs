@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use reglow_protocol::{Dimension, LiveInput};
-use wgpu::{TextureDimension, TextureFormat, TextureUsages};
+use wgpu::TextureFormat;
 
 use super::blit::{Blit, Blitter};
 use super::pool::{Leases, Pool};
 use super::texels::Reading;
-use crate::gpu::device::{Gpu, whole_view};
+use super::textures::create_sampled;
+use crate::gpu::device::Gpu;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct LiveKey {
@@ -71,30 +72,11 @@ fn create(gpu: &Gpu, blitter: &mut Blitter, key: &LiveKey) -> Result<LiveTexture
         LiveInput::Movie(..) | LiveInput::Webcam if key.reading.srgb => TextureFormat::Rgba8UnormSrgb,
         LiveInput::Movie(..) | LiveInput::Webcam => TextureFormat::Rgba8Unorm,
     };
-    let ([width, height], limit) = (key.size, gpu.limits.max_texture_dimension_2d);
-    if width.max(height) > limit {
-        return Err(format!("it is past this device's limit of {limit} pixels a side"));
-    }
-    let (dimension, height) =
-        if key.dimension == Dimension::D1 { (TextureDimension::D1, 1) } else { (TextureDimension::D2, height) };
-    let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
-    let (mip_level_count, drawn) = match key.reading.mipmaps && dimension == TextureDimension::D2 {
-        true => (size.max_mips(dimension), TextureUsages::RENDER_ATTACHMENT),
-        false => (1, TextureUsages::empty()),
-    };
-    let label = format!("{:?}", key.input);
-    let texture = gpu.checked(|| {
-        gpu.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some(&label),
-            size,
-            mip_level_count,
-            sample_count: 1,
-            dimension,
-            format,
-            usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | drawn,
-            view_formats: &[],
-        })
-    })?;
-    let mipmaps = if mip_level_count > 1 { blitter.mipmaps(&texture) } else { Vec::new() };
-    Ok(LiveTexture { key: key.clone(), view: whole_view(&label, &texture), mipmaps })
+    let (read_as, height) =
+        if key.dimension == Dimension::D1 { (Dimension::D1, 1) } else { (Dimension::D2, key.size[1]) };
+    let size = wgpu::Extent3d { width: key.size[0], height, depth_or_array_layers: 1 };
+    let view =
+        create_sampled(gpu, &format!("{:?}", key.input), read_as, size, format, key.reading.mipmaps.then_some(1))?;
+    let mipmaps = if view.texture().mip_level_count() > 1 { blitter.mipmaps(view.texture()) } else { Vec::new() };
+    Ok(LiveTexture { key: key.clone(), view, mipmaps })
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use reglow_protocol::{Dimension, Image, ImageId, Sample};
-use wgpu::{Extent3d, TextureDimension, TextureUsages, TextureView};
+use wgpu::{Extent3d, TextureDimension, TextureFormat, TextureUsages, TextureView};
 
 use super::adapt::adapt;
 use super::blit::Blitter;
@@ -109,30 +109,36 @@ impl Textures {
     }
 }
 
-fn create(
-    gpu: &Gpu,
-    key: &TextureKey,
-    images: &[Arc<Image>],
-    format: wgpu::TextureFormat,
-) -> Result<TextureView, String> {
-    let (dimension, limit) = match key.dimension {
-        Dimension::D1 => (TextureDimension::D1, gpu.limits.max_texture_dimension_1d),
-        Dimension::D3 => (TextureDimension::D3, gpu.limits.max_texture_dimension_3d),
-        _ => (TextureDimension::D2, gpu.limits.max_texture_dimension_2d),
-    };
+fn create(gpu: &Gpu, key: &TextureKey, images: &[Arc<Image>], format: TextureFormat) -> Result<TextureView, String> {
     let &Image { size: [width, height, depth], layers, levels, .. } = &*images[0];
-    if width.max(height).max(depth) > limit {
-        return Err(format!("it is past this device's limit of {limit} pixels a side"));
-    }
     let size = Extent3d { width, height, depth_or_array_layers: depth * layers * images.len() as u32 };
-    let (mip_level_count, drawn) = match key.reading.mipmaps && dimension != TextureDimension::D1 {
-        true if levels == 1 => (size.max_mips(dimension), TextureUsages::RENDER_ATTACHMENT),
-        true => (levels, TextureUsages::empty()),
-        false => (1, TextureUsages::empty()),
-    };
     let label = match &key.content {
         Content::Images(ids) => &ids[0].0,
         Content::Solid(_) => "stand-in texel",
+    };
+    create_sampled(gpu, label, key.dimension, size, format, key.reading.mipmaps.then_some(levels))
+}
+
+/// A texture that is filled by copies. `given_levels` is `None` if it needs no mipmaps, and 1 if they are to be drawn.
+pub(super) fn create_sampled(
+    gpu: &Gpu,
+    label: &str,
+    read_as: Dimension,
+    size: Extent3d,
+    format: TextureFormat,
+    given_levels: Option<u32>,
+) -> Result<TextureView, String> {
+    let (dimension, limit, depth) = match read_as {
+        Dimension::D1 => (TextureDimension::D1, gpu.limits.max_texture_dimension_1d, 1),
+        Dimension::D3 => (TextureDimension::D3, gpu.limits.max_texture_dimension_3d, size.depth_or_array_layers),
+        _ => (TextureDimension::D2, gpu.limits.max_texture_dimension_2d, 1),
+    };
+    if size.width.max(size.height).max(depth) > limit {
+        return Err(format!("it is past this device's limit of {limit} pixels a side"));
+    }
+    let (mip_level_count, drawn) = match given_levels.filter(|_| dimension != TextureDimension::D1) {
+        Some(1) => (size.max_mips(dimension), TextureUsages::RENDER_ATTACHMENT),
+        levels => (levels.unwrap_or(1), TextureUsages::empty()),
     };
     gpu.checked(|| {
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
@@ -145,9 +151,9 @@ fn create(
             usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | drawn,
             view_formats: &[],
         });
-        let dimension = Some(view_dimension(key.dimension));
+        let dimension = Some(view_dimension(read_as));
         // A binding that has no room for all the layers sees the first.
-        let array_layer_count = match key.dimension {
+        let array_layer_count = match read_as {
             Dimension::D2 => Some(1),
             Dimension::Cube => Some(6),
             _ => None,
