@@ -31,7 +31,7 @@ use crate::gpu::store::{Lease, Pipelines};
 /// Tuned variants are prepared for no more programs at a time.
 const MOST_PREPARED: usize = 8;
 
-/// `REGLOW_DRAFTS=always` has even `render` use drafts, and `never` has every edit compiled exact. Both are for comparing.
+/// `REGLOW_DRAFTS=always` has even `render` use drafts, and `never` has nothing use one. Both are for comparing.
 static FORCED: LazyLock<Option<bool>> = LazyLock::new(|| match std::env::var("REGLOW_DRAFTS").as_deref() {
     Ok("always") => Some(true),
     Ok("never") => Some(false),
