@@ -6,6 +6,7 @@ mod daemon;
 mod dap;
 mod debug;
 mod doctor;
+mod exit;
 mod export;
 mod graph;
 mod init;
@@ -88,19 +89,8 @@ fn main() {
         print::note(format_args!("error: {error:#}"));
         if error.is::<args::WrongCall>() { 2 } else { 1 }.into()
     });
-    exit_at_once(code)
-}
-
-/// Ends the process without the exit handlers of C libraries. Those of a graphics driver or layer can crash while another
-/// thread is still releasing its objects, which would turn a success into a failure, and reopen a closed window.
-#[expect(unsafe_code)]
-fn exit_at_once(code: ExitCode) -> ! {
-    // SAFETY: every C library has `_exit`, with this signature and no precondition.
-    unsafe extern "C" {
-        safe fn _exit(status: std::ffi::c_int) -> !;
-    }
     let _ = std::io::Write::flush(&mut std::io::stdout());
-    _exit((0..=u8::MAX).find(|&status| ExitCode::from(status) == code).unwrap_or(1).into())
+    exit::at_once((0..=u8::MAX).find(|&status| ExitCode::from(status) == code).unwrap_or(1))
 }
 
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {

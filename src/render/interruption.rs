@@ -6,10 +6,11 @@ use std::time::Duration;
 use anyhow::ensure;
 
 use crate::daemon::until_stopped;
+use crate::exit;
 
 /// How long a frame may take to notice Ctrl-C, before the process ends without tidying up.
 const GRACE: Duration = Duration::from_secs(3);
-const EXIT_CODE: i32 = 130;
+const EXIT_CODE: u8 = 130;
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -19,7 +20,7 @@ pub fn listen() {
         if until_stopped(std::future::pending()).is_ok() {
             IS_INTERRUPTED.store(true, Ordering::Relaxed);
             std::thread::sleep(GRACE);
-            std::process::exit(EXIT_CODE);
+            exit::at_once(EXIT_CODE);
         }
     });
 }

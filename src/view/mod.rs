@@ -14,7 +14,7 @@ use reglow_protocol::Presented;
 use reglow_viewer::{CannotStart, Gpu, window};
 
 use crate::args::{Messages, Socket};
-use crate::print;
+use crate::{exit, print};
 pub use size::Size;
 
 #[derive(clap::Args)]
@@ -97,7 +97,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     quieten_mesa();
     std::thread::spawn(|| {
         let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
-        std::process::exit(0)
+        exit::at_once(0)
     });
     match show(&args) {
         Err(error) if error.is::<CannotStart>() => {

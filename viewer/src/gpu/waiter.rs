@@ -63,5 +63,7 @@ mod tests {
             finished.recv().unwrap();
             assert_eq!(gpu.health().is_ok(), survives);
         }
+        // A waiter's thread might otherwise close the device while the process exits, which a driver may not survive.
+        std::mem::forget(gpu);
     }
 }
