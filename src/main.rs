@@ -1,5 +1,6 @@
 //! The command line: parses, wires, prints.
 
+mod allocator;
 mod args;
 mod check;
 mod daemon;
@@ -26,7 +27,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 /// Live reload for shader and 3D authors: save, and see it in the next frame.
 #[derive(Parser)]
