@@ -12,6 +12,7 @@ use mimalloc::MiMalloc;
 pub struct Allocator;
 
 // SAFETY: each method passes its caller's promises on to mimalloc, and returns what that gave.
+#[expect(clippy::undocumented_unsafe_blocks, reason = "the comment above holds for every block")]
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         advise(unsafe { MiMalloc.alloc(layout) }, layout.size())
